@@ -76,17 +76,24 @@ pub(crate) struct ScopeTimer {
 }
 
 /// Opens a timed scope. By convention, a scope that lies within another is named `parent/child`.
+#[inline]
 pub(crate) fn scope(name: &'static str) -> ScopeTimer {
     ScopeTimer { name, start: SPANS.with_borrow(Option::is_some).then(Instant::now) }
 }
 
 impl Drop for ScopeTimer {
+    #[inline]
     fn drop(&mut self) {
         if let Some(start) = self.start {
-            let span = TraceSpan { track: TraceTrack::Main, name: self.name, start, duration: start.elapsed() };
-            SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| spans.push(span)));
+            record_span(self.name, start);
         }
     }
+}
+
+#[inline(never)]
+fn record_span(name: &'static str, start: Instant) {
+    let span = TraceSpan { track: TraceTrack::Main, name, start, duration: start.elapsed() };
+    SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| spans.push(span)));
 }
 
 /// A recorder collects the scopes of the thread that started it, until the recorder is dropped.

@@ -82,7 +82,7 @@ use self::state::trip_ledger::TripLedger;
 pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, TripSource, VehicleLocation};
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
-pub(crate) use self::threads::Threads;
+pub(crate) use self::threads::TickThreads;
 use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
 use self::vehicle_type::VehicleTypes;
@@ -157,7 +157,7 @@ impl Traffic {
                 self.demand.set_focus(focus);
                 return CommandOutcome::Done;
             }
-            _ => self.complete_tick(Threads::One),
+            _ => self.complete_tick(TickThreads::One),
         }
         self.schedule(self.state.clock.now(), command);
         self.execute_due_commands()

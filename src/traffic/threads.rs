@@ -4,13 +4,13 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 
 /// The result of a tick is the same with either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Threads {
+pub(crate) enum TickThreads {
     One,
     /// All the threads of the current rayon pool.
     All,
 }
 
-impl Threads {
+impl TickThreads {
     #[inline]
     pub(super) fn for_each<T: Send>(self, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync + Send) {
         match self {

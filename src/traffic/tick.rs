@@ -18,7 +18,7 @@ use super::prefetch::{self, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
 use super::routing::travel_time_sampling::sample_travel_times;
-use super::threads::Threads;
+use super::threads::TickThreads;
 use super::tick_scratch::{SliceScratch, TickPhase};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
@@ -30,18 +30,18 @@ const MIN_SLICES_FOR_THREADS: usize = 4;
 impl Traffic {
     /// Runs one tick on the calling thread, or what is left of it.
     pub(crate) fn step(&mut self) {
-        self.step_on(Threads::One);
+        self.step_on(TickThreads::One);
     }
 
-    pub(crate) fn step_on(&mut self, threads: Threads) {
-        if threads == Threads::All
+    pub(crate) fn step_on(&mut self, threads: TickThreads) {
+        if threads == TickThreads::All
             && self.state.motion.slice_count() >= MIN_SLICES_FOR_THREADS
             && rayon::current_num_threads() > 1
         {
             // The phases that cannot be shared then run on one of the threads, which saves waking it for the next.
-            rayon::scope(|_| self.complete_tick(Threads::All));
+            rayon::scope(|_| self.complete_tick(TickThreads::All));
         } else {
-            self.complete_tick(Threads::One);
+            self.complete_tick(TickThreads::One);
         }
         self.phase = TickPhase::Begin;
     }
@@ -50,19 +50,19 @@ impl Traffic {
     pub(crate) fn prepare_step(&mut self) -> bool {
         let has_work = !matches!(self.phase, TickPhase::Drive | TickPhase::Done);
         if has_work {
-            self.run_phase(1, Threads::One);
+            self.run_phase(1, TickThreads::One);
         }
         has_work
     }
 
-    pub(super) fn complete_tick(&mut self, threads: Threads) {
+    pub(super) fn complete_tick(&mut self, threads: TickThreads) {
         while self.phase != TickPhase::Done {
             self.run_phase(self.scratch.slices.len(), threads);
         }
     }
 
     /// Runs the phase that comes next, on at most `most` slices if it can be cut.
-    fn run_phase(&mut self, most: usize, threads: Threads) {
+    fn run_phase(&mut self, most: usize, threads: TickThreads) {
         let count = self.scratch.slices.len();
         let slices = |first: usize| first..count.min(first + most);
         self.phase = match self.phase {
@@ -158,7 +158,7 @@ impl Traffic {
         &mut self,
         name: &'static str,
         slices: Range<usize>,
-        threads: Threads,
+        threads: TickThreads,
         phase: fn(&Network, &TrafficState, &mut SliceScratch),
     ) {
         let _scope = scope(name);
@@ -195,7 +195,7 @@ impl Traffic {
         }
     }
 
-    fn drive(&mut self, threads: Threads) {
+    fn drive(&mut self, threads: TickThreads) {
         let _scope = scope("traffic/drive");
         let Self { network, state, scratch, .. } = self;
         let surroundings = (&**network, &state.occupancy, &state.vehicles);
@@ -205,7 +205,7 @@ impl Traffic {
     }
 
     /// Makes the new speeds and positions the ones that everybody reads.
-    fn publish_motion(&mut self, threads: Threads) {
+    fn publish_motion(&mut self, threads: TickThreads) {
         let _scope = scope("traffic/publish");
         let Self { state, scratch, .. } = self;
         state.motion.finish_tick(state.vehicles.just_gone());

@@ -2,7 +2,7 @@
 
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, LaneId, PriorityRank};
-use crate::traffic::decide::junction::AdmissionRequest;
+use crate::traffic::decide::junction::{AdmissionRequest, is_crowded_short_lane};
 use crate::traffic::decide::kerb::stop_in_lane_m;
 use crate::traffic::decide::lane_plan::plan_lanes;
 use crate::traffic::decide::room::{NOTABLE_WAIT_S, inherited_wait_s, waited_s};
@@ -41,6 +41,12 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
             }
             state.occupancy.set_held_at_entry(id, request.is_held_at_entry);
             update_lane_plan(network, state, id);
+            let lane = state.occupancy.foremost(id).lane;
+            if is_crowded_short_lane(network, state, lane)
+                && let Some((_, first)) = state.occupancy.front_to_back(lane).find(|it| !it.1.is_admitted_onward())
+            {
+                state.motion.wake(first.vehicle);
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use super::ring_order::must_follow_on_ring;
 use super::room::{can_wait_on, has_room_after, overflow_across, unbooked_m};
 use super::single_track::{can_overbook, oncoming_with_priority};
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, ConnectorId, Lane};
+use crate::roads::network::{ApproachControl, ConnectorId, Lane, LaneId};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
@@ -59,22 +59,19 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
     driver.is_within_horizon(speed_m_s, to_line_m) || lane.merges && to_line_m <= speed_m_s * MERGE_NOTICE_S
 }
 
-/// Whether a vehicle on a short lane may ask for its next junction early. Only a driver with priority and no signal
-/// may, since its claim then takes nothing from anyone.
+/// Whether a lane is short, and so full that the bookings in it would keep the next vehicle out.
+#[inline]
+pub(crate) fn is_crowded_short_lane(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
+    network.lanes[lane].is_short_piece && unbooked_m(network, state, lane) < CROWDED_ROOM_M
+}
+
+/// Whether a vehicle on a crowded short lane may ask for its next junction early, and so give up its booking. Only a
+/// driver with priority and no signal may, since its claim then takes nothing from anyone.
 #[inline]
 pub(crate) fn may_ask_early(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
     let is_free = |via: ConnectorId| network.connectors[via].approach == ApproachControl::Free;
-    network.lanes[state.occupancy.foremost(id).lane].is_short_piece
+    is_crowded_short_lane(network, state, state.occupancy.foremost(id).lane)
         && state.routes.lane_plan(id).next_connector.is_some_and(is_free)
-}
-
-/// Whether a vehicle does ask early, because its booking would keep its followers out of the lane.
-#[inline]
-fn frees_short_lane(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
-    let foremost = state.occupancy.foremost(id);
-    may_ask_early(network, state, id)
-        && network.lanes[foremost.lane].stop_line_m - foremost.nose_m() < EARLY_NOTICE_M
-        && unbooked_m(network, state, foremost.lane) < CROWDED_ROOM_M
 }
 
 /// The request is empty unless the vehicle is near its junction and everyone ahead of it has been admitted.
@@ -90,7 +87,7 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
             && state.vehicles.trip(id).courtesy.is_some_and(|courtesy| courtesy.lane == foremost.lane)
     };
     if (is_time_to_ask(&vehicle.driver, state.motion.speed_m_s(id), lane, to_line_m)
-        || lane.is_short_piece && frees_short_lane(network, state, id))
+        || to_line_m < EARLY_NOTICE_M && may_ask_early(network, state, id))
         && !lane_plan.ends_in_lane
         && !lane_plan.stops_here
         && !foremost.is_held_at_entry

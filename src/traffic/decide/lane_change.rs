@@ -21,6 +21,8 @@ use crate::traffic::traffic_state::TrafficState;
 const BLINKER_S: f32 = 1.0;
 /// After a change the driver keeps its lane for this long, unless the route or an obstacle demands another.
 const COOLDOWN_S: f32 = 8.0;
+/// A slower driver than this looks for a faster lane only every other second, since little changes between looks.
+const SLOW_M_S: f32 = 7.0;
 /// The bias toward a lane that the route or an obstacle demands, which outweighs every gain.
 const MANDATORY_BIAS_M_S2: f32 = 100.0;
 /// Buses and lorries have this much more bias toward the kerb, and so overtake only for a large gain.
@@ -72,9 +74,12 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
     if lane.lanes_in_edge < 2 || !state.occupancy.is_between_junctions(id) || vehicle.shift.is_some() {
         return LaneChangeRequest::default();
     }
-    let is_unwilling =
-        || state.clock.seconds_since(vehicle.last_lane_change) < COOLDOWN_S || state.motion.is_standing(id);
-    if is_unwilling() && !may_have_to_change(network, state, own) {
+    let since_change_s = state.clock.seconds_since(vehicle.last_lane_change);
+    let skips_this_second = || {
+        since_change_s as u32 % 2 == 1 && state.motion.speed_m_s(id) < SLOW_M_S && vehicle.lane_change_intent.is_none()
+    };
+    let is_unwilling = since_change_s < COOLDOWN_S || skips_this_second() || state.motion.is_standing(id);
+    if is_unwilling && !may_have_to_change(network, state, own) {
         return LaneChangeRequest::default();
     }
     let suitability = LaneSuitability::new(network, state, own);
@@ -93,7 +98,7 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         let (is_mandatory, is_for_turn) =
             (target_penalty < own_penalty, target_penalty.for_turn < own_penalty.for_turn);
         if target_penalty > own_penalty
-            || !is_mandatory && (is_unwilling() || suitability.leaves_good_lanes(lane, &network.lanes[target]))
+            || !is_mandatory && (is_unwilling || suitability.leaves_good_lanes(lane, &network.lanes[target]))
         {
             continue;
         }

@@ -207,9 +207,9 @@ pub(crate) fn has_room_to_change(network: &Network, vehicle_type: &VehicleType, 
 }
 
 /// How well each lane of the edge on which a route starts suits that route.
-pub(crate) struct StartingLanes(LaneCosts);
+pub(crate) struct StartLaneCosts(LaneCosts);
 
-impl StartingLanes {
+impl StartLaneCosts {
     /// The route's `edges` follow `edge`, and are in reverse order.
     pub(crate) fn new(
         network: &Network,
@@ -235,7 +235,7 @@ impl StartingLanes {
     }
 }
 
-/// As [`StartingLanes::has_room`], for one lane alone.
+/// As [`StartLaneCosts::has_room`], for one lane alone.
 pub(crate) fn has_room_for_route(
     network: &Network,
     state: &TrafficState,
@@ -244,7 +244,7 @@ pub(crate) fn has_room_for_route(
     edges: &[EdgeId],
 ) -> bool {
     let lane = &network.lanes[lane];
-    StartingLanes::new(network, state, vehicle_type, lane.edge, edges).has_room(vehicle_type, lane, room_m)
+    StartLaneCosts::new(network, state, vehicle_type, lane.edge, edges).has_room(vehicle_type, lane, room_m)
 }
 
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.

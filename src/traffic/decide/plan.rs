@@ -88,7 +88,8 @@ fn wake_conditions(
         // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
         let asks_soon = to_line_m < (speed_m_s + 2.0) * (MERGE_NOTICE_S + DECISION_PERIOD_S);
         match (lane.merges, asks_soon) {
-            // The admission of the vehicle ahead wakes one that is not yet first.
+            // The admission of the vehicle ahead wakes one that is not yet first, and that of a follower wakes one
+            // whose lane it crowds.
             _ if may_ask_early(network, state, id) && state.occupancy.is_first_waiting(foremost) => {
                 ReplanInterval::Frequent
             }

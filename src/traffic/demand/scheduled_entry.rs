@@ -8,7 +8,7 @@ use super::departure::{Departure, Itinerary, find_gap, joining_speed_m_s, spawn}
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
-use crate::traffic::decide::lane_plan::StartingLanes;
+use crate::traffic::decide::lane_plan::StartLaneCosts;
 use crate::traffic::driver::Driver;
 use crate::traffic::state::routes::{Arrival, Destination, PlannedStop};
 use crate::traffic::state::trip_ledger::AskedTrip;
@@ -30,16 +30,16 @@ pub(super) struct ScheduledEntry<'a> {
 }
 
 /// What a trip's first try works out about its entrance, which the later tries reuse.
-pub(super) struct Entrance {
+pub(super) struct EntryOptions {
     /// The route's edges after the first, in reverse order.
     onward: Vec<EdgeId>,
-    suitability: StartingLanes,
+    suitability: StartLaneCosts,
     /// Each lane that can hold the vehicle, with the first and the last position that it may start at.
     places: SmallVec<[(LaneId, [f32; 2]); 4]>,
 }
 
 impl ScheduledEntry<'_> {
-    pub(super) fn entrance(&self, network: &Network, state: &TrafficState) -> Entrance {
+    pub(super) fn entrance(&self, network: &Network, state: &TrafficState) -> EntryOptions {
         let (edge, vehicle_type) = (self.course.edges[0], &state.vehicles.types()[self.trip.type_id]);
         let place_on = |lane: LaneId| {
             let (first_m, last_m) = standing_range_m(network, lane, vehicle_type.class)?;
@@ -51,8 +51,8 @@ impl ScheduledEntry<'_> {
             Some((lane, wanted_m.map(|wanted_m| wanted_m.min(last_m).max(first_m))))
         };
         let onward: Vec<EdgeId> = self.course.edges[1..].iter().rev().copied().collect();
-        let suitability = StartingLanes::new(network, state, vehicle_type, edge, &onward);
-        Entrance { onward, suitability, places: network.edges[edge].lanes.iter().filter_map(place_on).collect() }
+        let suitability = StartLaneCosts::new(network, state, vehicle_type, edge, &onward);
+        EntryOptions { onward, suitability, places: network.edges[edge].lanes.iter().filter_map(place_on).collect() }
     }
 
     /// Starts the trip if there is a gap for it, and returns whether there was.
@@ -60,7 +60,7 @@ impl ScheduledEntry<'_> {
         &self,
         network: &Network,
         state: &mut TrafficState,
-        (given, entrance): (&GivenEdges, &Entrance),
+        (given, entrance): (&GivenEdges, &EntryOptions),
         random: &mut Rng,
     ) -> bool {
         let (onward, shares) = (&entrance.onward, [random.f32(), random.f32()]);
@@ -86,7 +86,7 @@ impl ScheduledEntry<'_> {
         &self,
         network: &Network,
         state: &TrafficState,
-        entrance: &Entrance,
+        entrance: &EntryOptions,
         shares: [f32; 2],
     ) -> Option<Departure> {
         let (edge, rules, type_id) = (self.course.edges[0], self.schedule.rules, self.trip.type_id);

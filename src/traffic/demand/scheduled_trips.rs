@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::courses::{DrivenCourse, GivenEdges, check_places};
 use super::departure::draw_driver;
-use super::scheduled_entry::{Entrance, ScheduledEntry};
+use super::scheduled_entry::{EntryOptions, ScheduledEntry};
 use crate::geom::Id;
 use crate::roads::network::EdgeId;
 use crate::roads::{Network, VehicleClass};
@@ -48,7 +48,7 @@ struct WaitingTrip {
     driver: Driver,
     /// The index of the route that was drawn among those of the trip's schedule.
     route: usize,
-    entrance: Option<Box<Entrance>>,
+    entrance: Option<Box<EntryOptions>>,
 }
 
 /// The schedules and courses of a scenario, and after them those that a scene's lines and the library have added.

@@ -30,14 +30,14 @@ pub(super) struct LongitudinalStep {
     lane_offset_m: BlockColumn,
     /// A copy of the block's column. Without it the compiler would use a masked store, which is slow on some processors.
     curvature_per_m: BlockColumn,
-    /// For each of those two points, the vehicles whose point has passed the end of its segment.
+    /// The vehicles whose rear axle has passed the end of its segment, and those whose pursuit point has.
     pub past_segment: [SlotMask; 2],
     /// The vehicles that have just come to a stand or got going.
     stopped_or_started: u16,
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, column: &BlockColumn) -> f32x16<S> {
+pub(super) fn load<S: Simd>(simd: S, column: &BlockColumn) -> f32x16<S> {
     f32x16::load_array_ref(simd, column)
 }
 

@@ -1,11 +1,12 @@
 //! Running totals of how far each vehicle rolls and how much time it loses, for sixteen vehicles at a time.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 
 use super::Motion;
 use super::block::BlockColumn;
-use super::kernel::load_progress;
+use super::kernel::{load, load_progress};
 use super::kinematics::STANDING_M_S;
+use super::schedule::set_bit;
 use super::slot_mask::{SlotMask, block_and_slot};
 use crate::traffic::ids::VehicleId;
 
@@ -21,7 +22,7 @@ struct BlockOdometers {
     standing: u16,
 }
 
-/// They only read the motion, and are no part of the traffic's state.
+/// The odometers of all vehicles, which only read the motion and are no part of the traffic's state.
 #[derive(Default)]
 pub(crate) struct Odometers(Vec<BlockOdometers>);
 
@@ -38,13 +39,13 @@ impl Odometers {
                 if on_road == 0 {
                     continue;
                 }
-                let ((gained, speed), rolled) = (load_progress(simd, progress), f32x16::load_array_ref(simd, &block.rolled_m));
-                let lost = (-rolled * f32x16::load_array_ref(simd, &block.driver.desired_pace_s_m) + step_s).max(0.0);
-                let to_go = f32x16::load_array_ref(simd, &own.to_go_m) - gained;
-                (f32x16::load_array_ref(simd, &own.rolled_m) + rolled).store_array(&mut own.rolled_m);
-                (f32x16::load_array_ref(simd, &own.lost_s) + lost).store_array(&mut own.lost_s);
+                let ((gained, speed), rolled) = (load_progress(simd, progress), load(simd, &block.rolled_m));
+                let lost = (-rolled * load(simd, &block.driver.desired_pace_s_m) + step_s).max(0.0);
+                let to_go = load(simd, &own.to_go_m) - gained;
+                (load(simd, &own.rolled_m) + rolled).store_array(&mut own.rolled_m);
+                (load(simd, &own.lost_s) + lost).store_array(&mut own.lost_s);
                 to_go.store_array(&mut own.to_go_m);
-                let is_detached = f32x16::load_array_ref(simd, &block.ticks_to_wake).simd_lt(0.0);
+                let is_detached = load(simd, &block.ticks_to_wake).simd_lt(0.0);
                 let standing = speed.simd_lt(STANDING_M_S).to_bitmask() as u16;
                 let changed = std::mem::replace(&mut own.standing, standing) ^ standing | !own.known;
                 let reached = (to_go.simd_lt(0.0) | is_detached).to_bitmask() as u16;
@@ -58,7 +59,7 @@ impl Odometers {
     pub(crate) fn take(&mut self, id: VehicleId, next_after_m: Option<f32>) -> [f32; 2] {
         let (block, slot) = block_and_slot(id);
         let Some(own) = self.0.get_mut(block) else { return [0.0; 2] };
-        own.known = own.known & !(1 << slot) | u16::from(next_after_m.is_some()) << slot;
+        set_bit(&mut own.known, slot, next_after_m.is_some());
         own.to_go_m[slot] = next_after_m.unwrap_or(0.0);
         [&mut own.rolled_m[slot], &mut own.lost_s[slot]].map(std::mem::take)
     }

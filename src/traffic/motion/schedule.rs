@@ -69,7 +69,7 @@ impl BlockSchedule {
 }
 
 #[inline]
-fn set_bit(bits: &mut u16, slot: usize, is_set: bool) {
+pub(super) fn set_bit(bits: &mut u16, slot: usize, is_set: bool) {
     *bits = *bits & !(1 << slot) | u16::from(is_set) << slot;
 }
 
@@ -80,6 +80,9 @@ pub(super) fn take_due(first: usize, blocks: &mut [BlockSchedule], clock: TickCl
     due.clear();
     for (block, schedule) in (first..).zip(blocks) {
         let (woken, is_periodic) = (std::mem::take(&mut schedule.woken) & schedule.on_road, block == next_periodic);
+        if woken == 0 && !is_periodic {
+            continue;
+        }
         next_periodic += if is_periodic { period } else { 0 };
         let undisturbed = schedule.steady & !woken;
         for id in SlotMask(if is_periodic { schedule.on_road } else { woken }).vehicles(block) {

@@ -6,7 +6,7 @@ use crate::roads::network::{EdgeId, RoutingGraph, RoutingNodeId};
 
 /// The edges that follow some node, each as the rank of its turn among all the turns at the end of the edge before.
 #[derive(Debug)]
-pub(crate) struct DistantRoute {
+pub(crate) struct PackedRouteTail {
     from: RoutingNodeId,
     /// The ranks in driving order, of which the first `taken` have been unpacked.
     turns: Box<[u8]>,
@@ -20,7 +20,7 @@ fn turns_from(graph: &RoutingGraph, node: RoutingNodeId) -> impl Iterator<Item =
     graph.exits(node, AccessMask::NONE).map(|(next, _)| next)
 }
 
-impl DistantRoute {
+impl PackedRouteTail {
     /// Packs edges that are in driving order. `None` if one cannot be turned into from the one before.
     pub(super) fn new(
         graph: &RoutingGraph,

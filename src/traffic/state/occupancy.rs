@@ -17,7 +17,7 @@ use crate::roads::network::{ConnectorId, JunctionId, LaneId, RingId};
 use crate::traffic::cache_hint::prefetch;
 use crate::traffic::ids::{VehicleId, store_in_slot};
 use crate::traffic::state::vehicles::Vehicles;
-use crate::traffic::threads::Threads;
+use crate::traffic::threads::TickThreads;
 
 /// On a roundabout a vehicle takes this much more than its length.
 pub(crate) const RING_SPACING_M: f32 = 3.5;
@@ -242,7 +242,7 @@ impl LaneOccupancy {
 
     /// Moves every occupant along its lane by the distance that its vehicle has just driven. Reservations stay put.
     #[inline(never)]
-    pub(crate) fn advance(&mut self, threads: Threads, driven_m: impl Fn(VehicleId) -> f32 + Sync) {
+    pub(crate) fn advance(&mut self, threads: TickThreads, driven_m: impl Fn(VehicleId) -> f32 + Sync) {
         const OCCUPANTS_PER_JOB: usize = 4096;
         threads.for_each(self.occupants.chunks_mut(OCCUPANTS_PER_JOB), |occupants| {
             for occupant in occupants {

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::distant_route::DistantRoute;
+use super::distant_route::PackedRouteTail;
 use super::travel_times::TravelTimes;
 use crate::geom::{Id, IdVec};
 use crate::roads::Renumbering;
@@ -76,7 +76,7 @@ pub(crate) struct VehicleRoute {
     /// The edges after that of the vehicle's foremost lane, in reverse order, so that the next one can be popped. A
     /// long route has only its next few dozen here, which is further than any rule looks.
     pub edges: Vec<EdgeId>,
-    distant: Option<DistantRoute>,
+    distant: Option<PackedRouteTail>,
     pub destination: Destination,
     /// The routing graph's node for the foremost lane's edge, which also remembers turn restrictions under way.
     pub node: RoutingNodeId,
@@ -111,7 +111,7 @@ impl VehicleRoute {
     }
 
     pub(crate) fn edge_count(&self) -> usize {
-        self.edges.len() + self.distant.as_ref().map_or(0, DistantRoute::len)
+        self.edges.len() + self.distant.as_ref().map_or(0, PackedRouteTail::len)
     }
 
     /// The time that all the edges that are left take.
@@ -124,7 +124,7 @@ impl VehicleRoute {
         let (graph, (far, near)) = (&network.routing_graph, edges.split_at(edges.len().saturating_sub(EDGES_AT_HAND)));
         let pack = || {
             let from = near.iter().rev().try_fold(self.node, |node, &edge| graph.node_after_turn(node, edge))?;
-            DistantRoute::new(graph, from, far.iter().rev().copied(), times.route_delay_s(far))
+            PackedRouteTail::new(graph, from, far.iter().rev().copied(), times.route_delay_s(far))
         };
         self.distant = (!far.is_empty() && !self.is_fixed).then(pack).flatten();
         self.edges.clear();
@@ -254,7 +254,7 @@ impl Routes {
 
     pub(crate) fn size_bytes(&self) -> usize {
         let edge_bytes = |route: &VehicleRoute| {
-            route.edges.capacity() * size_of::<EdgeId>() + route.distant.as_ref().map_or(0, DistantRoute::size_bytes)
+            route.edges.capacity() * size_of::<EdgeId>() + route.distant.as_ref().map_or(0, PackedRouteTail::size_bytes)
         };
         size_of_val(&*self.routes) + size_of_val(&*self.lane_plans) + self.routes.iter().map(edge_bytes).sum::<usize>()
     }

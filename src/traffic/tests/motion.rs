@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::judge::Judge;
 use super::{grid_roads, scene, written};
 use crate::traffic::decide::following::scan_constraints;
-use crate::traffic::{Threads, TrafficCommand, VehicleView, VisibleVehicles};
+use crate::traffic::{TickThreads, TrafficCommand, VehicleView, VisibleVehicles};
 
 #[test]
 fn a_steady_tick_allocates_nothing() {
@@ -109,7 +109,7 @@ fn a_tick_gives_the_same_state_on_any_threads_and_in_any_parts() {
     for tick in 0..1200 {
         let command = || TrafficCommand::SetVehicles(7000 + tick);
         whole.step();
-        pool.install(|| shared.step_on(Threads::All));
+        pool.install(|| shared.step_on(TickThreads::All));
         let before_s = spread.time_s();
         (0..random.u32(1..24)).for_each(|_| _ = spread.prepare_step());
         spread.command(TrafficCommand::SetFocus(DVec2::ZERO));

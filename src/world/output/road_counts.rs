@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::trip_log::{TripStep, with_ends};
+use super::trip_log::{TripInterval, with_ends};
 use crate::formats::{FormatError, TableWriter, link_polyline, osm_highway_value, rounded_cell};
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
@@ -68,7 +68,7 @@ impl RoadCounts {
         })
     }
 
-    pub(super) fn add(&mut self, step: TripStep) {
+    pub(super) fn add(&mut self, step: TripInterval) {
         if let Some((edge, was_queuing)) = step.before {
             let used = &mut self.usage[edge];
             (used.distance_m, used.time_s) = (used.distance_m + step.distance_m, used.time_s + step.time_s);

@@ -45,7 +45,7 @@ struct OpenTrip {
 }
 
 /// What one vehicle has done between two readings.
-pub(super) struct TripStep {
+pub(super) struct TripInterval {
     /// The edge that the vehicle was on meanwhile and whether it queued there, and the same from now on.
     pub before: Option<(EdgeId, bool)>,
     pub after: Option<(EdgeId, bool)>,
@@ -89,7 +89,7 @@ impl TripLog {
     pub(super) fn record_tick(
         &mut self,
         traffic: &Traffic,
-        mut on_step: impl FnMut(TripStep),
+        mut on_step: impl FnMut(TripInterval),
     ) -> Result<(), FormatError> {
         let (now_s, step_s) = (traffic.clock_s(), traffic.step_s());
         for ended in traffic.trips_ended_after(self.trips_ended) {
@@ -110,7 +110,7 @@ impl TripLog {
     }
 
     /// Brings every trip's totals up to the latest tick.
-    pub(super) fn catch_up(&mut self, traffic: &Traffic, mut on_step: impl FnMut(TripStep)) {
+    pub(super) fn catch_up(&mut self, traffic: &Traffic, mut on_step: impl FnMut(TripInterval)) {
         let times_s = [traffic.clock_s(), traffic.step_s()];
         self.meters.read_all(traffic, |reading| on_step(self.under_way.add(reading, times_s)));
     }
@@ -163,7 +163,7 @@ impl TripLog {
 }
 
 impl OpenTrips {
-    fn add(&mut self, reading: MeterReading, [now_s, step_s]: [f64; 2]) -> TripStep {
+    fn add(&mut self, reading: MeterReading, [now_s, step_s]: [f64; 2]) -> TripInterval {
         if self.trips.len() <= reading.index {
             self.trips.resize_with(reading.index + 1, || None);
         }
@@ -189,14 +189,14 @@ impl OpenTrips {
         }
         let entered_from = now.edge.map(|on| edge.replace(on)).filter(|&before| before != now.edge);
         let [before, after] = [last, now].map(|it| Some((it.edge?, is_standing(&it))));
-        TripStep { before: before.filter(|_| !is_new), after, entered_from, distance_m, time_s, lost_s }
+        TripInterval { before: before.filter(|_| !is_new), after, entered_from, distance_m, time_s, lost_s }
     }
 
     /// Takes a trip's last reading, and returns the trip unless it ended before it was ever read.
-    fn close(&mut self, last: MeterReading, times_s: [f64; 2], on_step: impl FnOnce(TripStep)) -> Option<OpenTrip> {
+    fn close(&mut self, last: MeterReading, times_s: [f64; 2], on_step: impl FnOnce(TripInterval)) -> Option<OpenTrip> {
         let index = last.index;
         self.trips.get(index)?.as_ref()?;
-        on_step(TripStep { after: None, entered_from: None, ..self.add(last, times_s) });
+        on_step(TripInterval { after: None, entered_from: None, ..self.add(last, times_s) });
         self.trips[index].take()
     }
 }

@@ -22,7 +22,7 @@ use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
 use crate::traffic::{
-    CommandOutcome, PreparedNetwork, Threads, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind,
+    CommandOutcome, PreparedNetwork, TickThreads, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind,
 };
 use crate::worldgen::{Country, Region};
 
@@ -103,7 +103,7 @@ impl Simulation {
 
     /// Advances the traffic by one tick, which all of rayon's threads share if that is quicker.
     pub(crate) fn step_on_all_threads(&mut self) {
-        self.traffic.step_on(Threads::All);
+        self.traffic.step_on(TickThreads::All);
     }
 
     /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.

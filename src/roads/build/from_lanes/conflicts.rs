@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::junction_sweeps::{self, SweptConnector};
-use super::sweep::{ConnectorTrack, Contact, RUN_UP_M, STEP_M, Sweep};
+use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M, Sweep, SweepOverlap};
 use super::sweep_cache::ResultsByShape;
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{Conflict, ConflictTable, NetworkTables};
@@ -109,7 +109,7 @@ fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConne
 /// vehicle.
 #[inline(always)]
 fn conflict_zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2]> {
-    let Contact { first_steps, last_steps, leads } = first.contact(simd, second)?;
+    let SweepOverlap { first_steps, last_steps, leads } = first.contact(simd, second)?;
     Some([(0, 1), (1, 0)].map(|(later, earlier)| Conflict {
         entry_m: ConnectorTrack::along_m(first_steps[later] as usize),
         exit_m: ConnectorTrack::along_m(last_steps[earlier] as usize) + STEP_M,

@@ -77,14 +77,14 @@ impl AxlePoses {
 }
 
 /// The boxes of as many consecutive poses as fit in one SIMD vector.
-struct BoxVector<S: Simd> {
+struct SimdBoxes<S: Simd> {
     centre: [S::f32s; 2],
     axis: [S::f32s; 2],
     half_length_m: f32,
     half_width_m: S::f32s,
 }
 
-impl<S: Simd> BoxVector<S> {
+impl<S: Simd> SimdBoxes<S> {
     #[inline(always)]
     fn load(simd: S, poses: &AxlePoses, size: EnvelopeSize, first_step: usize) -> Self {
         let outline = PaddedEnvelope::of(size);
@@ -127,14 +127,14 @@ pub(super) struct Sweep<'a> {
 
 /// The extremes of the pairs of steps at which two sweeps overlap. Each array has the first sweep's value first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Contact {
+pub(super) struct SweepOverlap {
     pub first_steps: [i32; 2],
     pub last_steps: [i32; 2],
     /// The most steps by which each sweep is further along than the other while they overlap.
     pub leads: [i32; 2],
 }
 
-impl Contact {
+impl SweepOverlap {
     const NONE: Self = Self { first_steps: [i32::MAX / 2; 2], last_steps: [-1; 2], leads: [i32::MIN / 2; 2] };
 
     /// Takes in that the first sweep's step `own` overlaps the second's steps `first` and `last`.
@@ -160,13 +160,13 @@ impl<'a> Sweep<'a> {
 
     /// Where this sweep and another overlap, if they do.
     #[inline(always)]
-    pub(super) fn contact<S: Simd>(&self, simd: S, other: &Self) -> Option<Contact> {
-        let mut contact = Contact::NONE;
+    pub(super) fn contact<S: Simd>(&self, simd: S, other: &Self) -> Option<SweepOverlap> {
+        let mut contact = SweepOverlap::NONE;
         self.scan(simd, other, |own, [first, last], touching| {
             contact.add(own, [first + touching.trailing_zeros() as i32, first + touching.ilog2() as i32]);
             contact.next_that_matters(own + 1, [first, last])
         });
-        (contact != Contact::NONE).then_some(contact)
+        (contact != SweepOverlap::NONE).then_some(contact)
     }
 
     /// Every pair of steps at which this sweep and another overlap, in order.
@@ -190,7 +190,7 @@ impl<'a> Sweep<'a> {
         const MOST_PER_STEP_M: f32 = 2.0 * STEP_M;
         let (lanes, offset) = (S::f32s::LEN, self.steps.start as i32);
         for start in other.steps.clone().step_by(lanes) {
-            let theirs = BoxVector::load(simd, other.poses, other.size, start);
+            let theirs = SimdBoxes::load(simd, other.poses, other.size, start);
             let (count, mut own) = (lanes.min(other.steps.end - start), offset);
             while let Some(own_box) = self.boxes.get((own - offset) as usize) {
                 let gaps_m = theirs.gaps_m(own_box);
@@ -350,7 +350,7 @@ mod tests {
             let (mut expected, mut pairs) = (None, Vec::new());
             for (step, body) in own.steps.clone().zip(&own.boxes) {
                 for (at, _) in other.steps.clone().zip(&other.boxes).filter(|(_, theirs)| body.overlaps(theirs)) {
-                    expected.get_or_insert(Contact::NONE).add(step as i32, [at as i32; 2]);
+                    expected.get_or_insert(SweepOverlap::NONE).add(step as i32, [at as i32; 2]);
                     pairs.push([step, at]);
                 }
             }
