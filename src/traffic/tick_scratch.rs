@@ -21,7 +21,7 @@ pub(super) enum TickPhase {
     Route,
     Plan(usize),
     Drive,
-    /// The tick was completed before it was due, for the sake of a command.
+    /// The tick is over. It stays in this phase until it is due, if a command made it finish early.
     Done,
 }
 

@@ -117,11 +117,15 @@ fn a_text_file_or_element_over_its_size_limit_is_refused() {
 fn elevation_data_over_its_size_limit_is_refused() {
     let folder = ScratchFolder::new();
     folder.write("village.geojson", VILLAGE);
+    // A plain GeoTIFF is read only where the map needs it, so its size is no fault, and this one's is its content.
+    write_sparse(&folder, "big.tif", b"II*\0", 512 * MB + 1);
     folder.write("big.hgt.gz", gzipped(&[0], &vec![0; MB], 512));
     write_sparse(&folder, "N52W002.hgt", &[], 2 * 3601 * 3601);
-    for (files, cause) in
-        [("big.hgt.gz", "may unpack to 512 MB at most"), (&["N52W002.hgt"; 9].join(","), "over 104 million samples")]
-    {
+    for (files, cause) in [
+        ("big.tif", "big.tif: "),
+        ("big.hgt.gz", "may unpack to 512 MB at most"),
+        (&["N52W002.hgt"; 9].join(","), "over 104 million samples"),
+    ] {
         assert_inspect_fails_within_2_gb(&folder, &format!("village.geojson --set map.elevation={files}"), cause);
     }
 }

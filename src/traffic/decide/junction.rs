@@ -6,13 +6,14 @@
 
 use smallvec::SmallVec;
 
+use super::blocked_junction::queue_across;
 use super::gridlock::{jammed_ring_exit, ring_exit_that_would_gridlock, would_close_circle};
 use super::kerb::can_pull_over_from;
 use super::lane_plan::{best_connector, connector_with_room};
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
 use super::ring_order::must_follow_on_ring;
-use super::room::{can_wait_on, has_room_after, overflow_across, unbooked_m};
+use super::room::{can_wait_on, has_room_after, unbooked_m};
 use super::single_track::{can_overbook, oncoming_with_priority};
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, Lane, LaneId};
@@ -139,7 +140,7 @@ fn gather_connectors(
         if right_of_way.is_err() && state.standing_s(id) < LOOK_FOR_ROOM_S {
             return right_of_way;
         }
-        if let Some(lane) = overflow_across(network, state, id, via) {
+        if let Some(lane) = queue_across(network, state, id, via) {
             return Err(AdmissionRefusal::NoRoom(lane));
         }
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));

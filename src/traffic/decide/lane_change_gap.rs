@@ -29,6 +29,8 @@ const MAX_SIDEWAYS_STEP_M_S: f32 = 0.2;
 /// one point of the next lane lies beside the vehicle.
 const MIN_PARALLEL_COSINE: f32 = 0.95;
 const HAIRPIN_SPEED_M_S: f32 = 4.0;
+/// Lanes are this far apart only where they are widened for a hairpin, and a change there can stall across them.
+const MAX_LANES_APART_M: f64 = 6.0;
 
 /// A driver who is slower than this does not merge ahead of one who has stood for this time, and for longer than
 /// itself.
@@ -183,6 +185,7 @@ fn longest_change_m(network: &Network, state: &TrafficState, old: &Occupant, new
         (network.paths.at(&old_lane.path, old.position_m), network.paths.at(&lane.path, position_m));
     let is_smooth = old_start.direction.perp_dot(start.direction).abs() * speed_m_s < MAX_SIDEWAYS_STEP_M_S
         && old_start.direction.dot(start.direction) > MIN_PARALLEL_COSINE
+        && old_start.position.distance_squared(start.position) < MAX_LANES_APART_M.powi(2)
         && start.safe_speed_m_s >= HAIRPIN_SPEED_M_S.min(lane.speed_limit_m_s);
     let fits = length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
     // Anyone may use a bus lane to get round a breakdown, if there is room to leave it again.

@@ -1,6 +1,7 @@
 //! The drivers' rules. Every function here only reads the [state](super::traffic_state::TrafficState), and returns a
 //! request for [`commit`](super::commit) to carry out or a plan for the [kernel](super::motion) to follow.
 
+mod blocked_junction;
 pub(crate) mod following;
 pub(crate) mod gaps;
 pub(crate) mod gridlock;

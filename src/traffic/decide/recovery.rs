@@ -120,6 +120,12 @@ pub(crate) fn choose_recovery(
         {
             offer(Some(RecoveryAction::ParkHere));
         }
+        // No connector takes the vehicle on from a lane that is closed to its class, and it has found no gap to leave by.
+        (_, Some(AdmissionRefusal::NoRoute))
+            if can_manoeuvre && stood_s >= GIVE_UP_TURNING_S && !network.lanes[own.lane].access.allows(own.class) =>
+        {
+            offer(Some(RecoveryAction::ParkHere));
+        }
         (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) if stood_s >= GET_ROUND_S => {
             offer(Some(RecoveryAction::TakeOtherExit(Detour::AnyDestination)));
             if can_manoeuvre && stood_s >= OTHER_EXIT_WHEN_STUCK_S {

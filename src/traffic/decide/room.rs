@@ -59,33 +59,6 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
     true
 }
 
-/// Another lane whose queue [overflows](Lane::overflow_m) across a connector, or is about to. A vehicle that was admitted
-/// behind it would not be sure to reach its own exit, and yet could take claims at the junction after that.
-#[inline]
-pub(super) fn overflow_across(
-    network: &Network,
-    state: &TrafficState,
-    id: VehicleId,
-    via: ConnectorId,
-) -> Option<LaneId> {
-    let connector = &network.connectors[via];
-    let (junction, size) = (&network.junctions[connector.junction], state.vehicles.type_of(id).size());
-    if !junction.is_given() {
-        return None;
-    }
-    state.occupancy.claims(connector.junction).iter().find_map(|claim| {
-        let holder = &state.occupancy[claim.occupant];
-        let lane = &network.lanes[holder.lane];
-        let unbooked_m = unbooked_m(network, state, holder.lane);
-        if lane.overflow_m == 0.0 || unbooked_m >= 0.0 || holder.lane == connector.to || holder.is_admitted_onward() {
-            return None;
-        }
-        let conflict = junction.conflict((via, size), (claim.connector, claim.size))?;
-        let last_axle_m = (lane.clear_line_m + unbooked_m).max(holder.position_m);
-        (claim.connector_length_m + last_axle_m < conflict.exit_m).then_some(holder.lane)
-    })
-}
-
 /// How long a vehicle at the head of its lane has stood, or if that is longer, how long another has waited for room in
 /// that lane. The longest wait in a jam is thus passed on down the queues, and is served first at every merge.
 #[inline]

@@ -121,7 +121,7 @@ fn a_tick_gives_the_same_state_on_any_threads_and_in_any_parts() {
         assert_eq!([shared.state_hash(), spread.state_hash()], [whole.state_hash(); 2], "at tick {tick}");
     }
     let stats = whole.stats();
-    assert!(stats.breakdowns == 1 && stats.demand.arrived > 0 && stats.lane_changes > 1000, "{stats:?}");
+    assert!(stats.breakdowns == 1 && stats.demand.arrived >= 10 && stats.lane_changes > 1000, "{stats:?}");
     assert_eq!([shared.stats().distance_m, spread.stats().distance_m], [stats.distance_m; 2]);
 }
 
