@@ -69,6 +69,12 @@ pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: Vehic
         return None;
     }
     let lanes_across = stretches.len() as u8 - u8::from(tail_lane.is_some());
+    // The turn is planned for lanes of the usual width. Where they are widened, it would end outside the far one.
+    let far_centre = network.paths.at(&network.lanes[far.lane].path, far.position_m);
+    let to_axle = (state.motion.axle(id) - far_centre.position).as_vec2();
+    if far_centre.direction.perp_dot(to_axle).abs() > (f32::from(lanes_across) + 0.5) * lane.width_m {
+        return None;
+    }
     let space = TurnSpace {
         lane_width_cm: (lane.width_m * 100.0) as u16,
         lanes_across,

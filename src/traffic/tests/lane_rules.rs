@@ -248,11 +248,11 @@ fn town_with_rules(random: &mut Rng) -> MapText {
 }
 
 /// The seeds after the first 24 give rare cases: a widening of five lanes, a circle of full passing places, a trip that
-/// ends on a single track, a loop back into a passing place, two U-turns at one barrier, a lorry left in a bus lane, and
-/// a lane change in a hairpin.
+/// ends on a single track, a loop back into a passing place, two U-turns at one barrier, a lorry left in a bus lane, a
+/// lane change in a hairpin, and a turn in the road across widened lanes.
 #[test]
 fn towns_full_of_such_rules_stay_sound_and_drain() {
-    let verdicts = seeds((0..24).chain([26, 30, 224, 259, 95, 277, 431])).into_par_iter().map(|seed| {
+    let verdicts = seeds((0..24).chain([26, 30, 224, 259, 95, 277, 431, 994])).into_par_iter().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let (side, vehicles) = (["left", "right"][random.usize(..2)], random.u32(20..200));
         let keys = format!("traffic = {{ drive_on = '{side}', vehicles = {vehicles}, mix = {{ car = 6, van = 2, bus = 1, lorry = 1 }} }}");
