@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
+use rayon::prelude::*;
 
 use super::junction_sweeps::{self, SweptConnector};
 use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M, Sweep, SweepOverlap};
@@ -22,11 +23,8 @@ pub(super) fn add_conflict_tables(
         connector.stop_line_m = from.stop_line_m - from.path.length_m;
     }
     let level = Level::new();
-    let (tables, found) = junction_sweeps::measure_each_junction(
-        network,
-        earlier,
-        |swept| dispatch!(level, simd => conflict_table(simd, network, swept)),
-    );
+    let (tables, found) =
+        junction_sweeps::measure_each_junction(network, earlier, |swept| conflict_table(level, network, swept));
     for (junction, table) in network.junctions.iter_mut().zip(tables.iter()) {
         junction.conflicts = Arc::clone(table);
     }
@@ -68,41 +66,70 @@ fn extended(
     Conflict { entry_m: entry_m - sooner_m, exit_m: exit_m + longer_m, lead_m }
 }
 
-#[inline(always)]
-fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConnector]) -> ConflictTable {
+fn conflict_table(level: Level, network: &NetworkTables, swept: &[SweptConnector]) -> ConflictTable {
+    /// A junction with more connectors than this is shared between threads, since it can be most of a small map's work.
+    const SHARED_CONNECTORS: usize = 24;
     let widened: Vec<_> = swept.iter().map(|one| one.track.widened(network, one.connector)).collect();
     let sweeps: Vec<[Option<Sweep>; 2]> =
         swept.iter().zip(&widened).map(|one| EnvelopeSize::ALL.map(|size| claimed_sweep(network, one, size))).collect();
-    // A car and a lorry reuse the conflict of two lorries, which halves the work and keeps them only a few metres
-    // further apart. A roundabout has no metres to spare, so there every pair of sizes is swept.
-    let on_ring = |one: &SweptConnector| network.link_of(one.connector.to).roundabout;
-    let exact = swept.iter().any(on_ring);
+    let is_on_ring = swept.iter().any(|one| network.link_of(one.connector.to).roundabout);
     let mut table = ConflictTable::new(swept.len());
-    for a in 0..swept.len() {
-        for b in 0..=a {
-            let mut of_largest = None;
-            'sizes: for own in sweeps[a].iter().rev().flatten() {
-                for theirs in sweeps[b].iter().rev().flatten() {
-                    let found = match of_largest {
-                        Some(known) if own.size != theirs.size && !exact => Some(known),
-                        _ => conflict_zones(simd, own, theirs),
-                    };
-                    of_largest = of_largest.or(found);
-                    match found {
-                        Some([a_later, b_later]) => {
-                            let [a_turn, b_turn] = [(&swept[a], own.size), (&swept[b], theirs.size)];
-                            table.set((a, own.size), (b, theirs.size), extended(network, a_later, a_turn, b_turn));
-                            table.set((b, theirs.size), (a, own.size), extended(network, b_later, b_turn, a_turn));
-                        }
-                        // If the largest vehicles on two connectors never touch, smaller vehicles cannot touch either.
-                        None if of_largest.is_none() => break 'sizes,
-                        None => {}
-                    }
+    let mut enter = |SweptConflict { turns: [a, b], conflicts: [a_later, b_later] }| {
+        let [a_turn, b_turn] = [a, b].map(|(index, size)| (&swept[index], size));
+        table.set(a, b, extended(network, a_later, a_turn, b_turn));
+        table.set(b, a, extended(network, b_later, b_turn, a_turn));
+    };
+    if swept.len() <= SHARED_CONNECTORS {
+        (0..swept.len()).for_each(|a| dispatch!(level, simd => sweep_row(simd, &sweeps, a, is_on_ring, &mut enter)));
+    } else {
+        let row = |a: usize| {
+            let mut found = Vec::new();
+            dispatch!(level, simd => sweep_row(simd, &sweeps, a, is_on_ring, |conflict| found.push(conflict)));
+            found
+        };
+        let rows: Vec<_> = (0..swept.len()).into_par_iter().map(row).collect();
+        rows.into_iter().flatten().for_each(enter);
+    }
+    table
+}
+
+/// The conflicts between vehicles of two sizes on two connectors, with each in turn as the later vehicle.
+struct SweptConflict {
+    /// Each connector's index in its junction, and the size on it.
+    turns: [(usize, EnvelopeSize); 2],
+    conflicts: [Conflict; 2],
+}
+
+/// Reports the conflicts of the connector `a` with itself and with those before it.
+///
+/// A car and a lorry reuse the conflict of two lorries, which halves the work and keeps them only a few metres further
+/// apart. A roundabout has no metres to spare, so there every pair of sizes is swept.
+#[inline(always)]
+fn sweep_row<S: Simd>(
+    simd: S,
+    sweeps: &[[Option<Sweep>; 2]],
+    a: usize,
+    is_on_ring: bool,
+    mut report: impl FnMut(SweptConflict),
+) {
+    for b in 0..=a {
+        let mut of_largest = None;
+        'sizes: for own in sweeps[a].iter().rev().flatten() {
+            for theirs in sweeps[b].iter().rev().flatten() {
+                let found = match of_largest {
+                    Some(known) if own.size != theirs.size && !is_on_ring => Some(known),
+                    _ => conflict_zones(simd, own, theirs),
+                };
+                of_largest = of_largest.or(found);
+                match found {
+                    Some(conflicts) => report(SweptConflict { turns: [(a, own.size), (b, theirs.size)], conflicts }),
+                    // If the largest vehicles on two connectors never touch, smaller vehicles cannot touch either.
+                    None if of_largest.is_none() => break 'sizes,
+                    None => {}
                 }
             }
         }
     }
-    table
 }
 
 /// Finds the two conflicts between two sweeps: with `first` as the later vehicle, and with `second` as the later
