@@ -76,7 +76,7 @@ fn arrivals_after(traffic: &mut Traffic, duration_s: f32) -> u64 {
     let mut judge = Judge::default();
     judge.watch(traffic, duration_s);
     judge.verdict(traffic).unwrap();
-    traffic.stats().demand.arrived.into()
+    traffic.stats().demand.arrived
 }
 
 /// The junction has two ways from `ab` to `cd`: straight on under signal 0, and round by `x` under signal 1.
