@@ -1,5 +1,8 @@
 // Lights the G-buffer's plants and solid surfaces, once for each pixel.
-// Uses: fullscreen, gbuffer, light
+// Uses: fullscreen, gbuffer, light, reflections
+
+// Paint and glass mirror what is on the screen within this distance. Further off, a made-up skyline serves.
+const TRACED_REFLECTIONS_M = 45.0;
 
 // The surroundings that a clear coat mirrors: the sky, and a dim ground.
 fn mirrored_surroundings(reflected: vec3f) -> vec3f {
@@ -47,7 +50,15 @@ fn solid_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     var radiance = surface.albedo * (light + lamplight(pixel.position, surface.normal)) + surface.emission
         + sunlight() * highlight(surface, ray) * (surface.highlight * visibility.x);
     if surface.reflectance > 0.0 {
-        radiance += mirrored_surroundings(reflect(ray, surface.normal)) * (surface.reflectance * visibility.y);
+        let reflected = reflect(ray, surface.normal);
+        var mirrored = mirrored_surroundings(reflected) * visibility.y;
+        let nearness = 1.0 - smoothstep(0.7, 1.0, length(pixel.position) / TRACED_REFLECTIONS_M);
+        if nearness > 0.0 && surface.reflectance > 0.04 {
+            let start = pixel.position + surface.normal * 0.05;
+            let traced = trace_reflection(start, reflected, temporal_noise(in.clip.xy));
+            mirrored = mix(mirrored, traced.rgb, traced.a * nearness);
+        }
+        radiance += mirrored * surface.reflectance;
     }
     return lit_pixel(through_haze(radiance, pixel.position), pixel);
 }

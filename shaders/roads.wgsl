@@ -5,9 +5,10 @@
 const FINISH_LANES = 0u;
 const FINISH_CROSSING = 2u;
 const FINISH_PAINT = 3u;
-const FINISH_KERB = 4u;
-const FINISH_PAVEMENT = 5u;
-const FINISH_WALL = 7u;
+const FINISH_BAY = 4u;
+const FINISH_KERB = 5u;
+const FINISH_PAVEMENT = 6u;
+const FINISH_WALL = 8u;
 // The flag that is added to the finish of a surface inside a tunnel.
 const FINISH_IN_TUNNEL = 64u;
 
@@ -23,7 +24,10 @@ const TUNNEL_IRRADIANCE = vec3f(1.55, 1.2, 0.75);
 // The distance between the lamps of a tunnel. The tunnel mesher in src/roads has the same value.
 const TUNNEL_LAMP_SPACING_M = 12.0;
 const KERBSTONE_WIDTH_M = 0.2;
-const SLAB_SIZE_M = 1.0;
+const SLAB_SIZE_M = vec2f(0.5, 0.75);
+const SETT_SIZE_M = vec2f(0.2, 0.13);
+// The length of a parking space. src/roads/streetside has the same value.
+const SPACE_LENGTH_M = 6.5;
 // Roads are pulled toward the camera by this fraction of their distance, so that they win the depth test against the
 // terrain.
 const DEPTH_PULL = 2e-4;
@@ -67,19 +71,41 @@ fn tyre_wear(strip: vec4f, markings: u32, filter_width_m: f32) -> f32 {
     return (0.5 - smoothstep(0.0, 1.0, off_track)) * away_from_ends * saturate(1.0 - filter_width_m);
 }
 
-fn paving_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
-    let slabs = vec2f(position_m.x - KERBSTONE_WIDTH_M, position_m.y) / SLAB_SIZE_M;
+// The brightness of stones that are laid in rows along a strip, with each row shifted against the last.
+fn stonework(position_m: vec2f, size_m: vec2f, joint_m: f32, variety: f32, filter_width: vec2f) -> f32 {
+    var stones = position_m / size_m;
+    stones.y += 0.5 * floor(stones.x);
+    let widths = filter_width / size_m;
     let joints = max(
-        dash_coverage(slabs.x, 1.0, 0.025, filter_width.x / SLAB_SIZE_M),
-        dash_coverage(slabs.y, 1.0, 0.025, filter_width.y / SLAB_SIZE_M),
+        dash_coverage(stones.x, 1.0, joint_m / size_m.x, widths.x), dash_coverage(stones.y, 1.0, joint_m / size_m.y, widths.y),
     );
-    let shade =
-        (pixel_noise(floor(slabs) * vec2f(7.0, 3.0)) - 0.5) * saturate(1.0 - max(filter_width.x, filter_width.y));
+    let shade = fract(pixel_noise(floor(stones) * vec2f(7.0, 3.0)) * 5.3) - 0.5;
+    return (1.0 + shade * variety * saturate(1.0 - max(widths.x, widths.y))) * (1.0 - joints * 0.6);
+}
+
+fn paving_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
+    let slabs = stonework(position_m - vec2f(KERBSTONE_WIDTH_M, 0.0), SLAB_SIZE_M, 0.014, 0.26, filter_width);
+    let kerbstones = stonework(position_m + vec2f(0.5, 0.0), vec2f(1.0), 0.014, 0.2, filter_width);
+    // Dirt gathers along the back of the kerb.
+    let dirt = 0.2 * saturate(1.0 - abs(position_m.x - KERBSTONE_WIDTH_M) * 3.0);
     return mix(
-        PAVING_ALBEDO * (1.0 + shade * 0.16),
-        KERBSTONE_ALBEDO,
-        band_coverage(position_m.x, KERBSTONE_WIDTH_M, filter_width.x),
-    ) * (1.0 - joints * 0.5);
+        PAVING_ALBEDO * (slabs - dirt), KERBSTONE_ALBEDO * kerbstones, band_coverage(position_m.x, KERBSTONE_WIDTH_M, filter_width.x),
+    );
+}
+
+// The darkening from a street's ironwork and dirt: manhole covers, gully gratings, and the oil down each lane.
+fn street_darkening(strip: vec4f, markings: u32, seed: f32, filter_width: vec2f) -> f32 {
+    const COVER_SPACING_M = 43.0;
+    let lanes = f32((markings & 0xFFu) + ((markings >> 8u) & 0xFFu));
+    let width = max(filter_width.x, filter_width.y);
+    let along_m = (fract(strip.y / COVER_SPACING_M + seed * 0.37) - 0.5) * COVER_SPACING_M;
+    let to_cover_m = length(vec2f(strip.x - strip.z * 0.5 - 1.1, along_m));
+    let tread = dash_coverage(strip.x + along_m, 0.09, 0.5, width) * 0.3;
+    let cover = saturate((0.33 - to_cover_m) / width + 0.5) * (0.2 + tread) + band_coverage(to_cover_m - 0.36, 0.025, width) * 0.5;
+    let to_edge_m = min(strip.x, strip.z - strip.x);
+    let grating = band_coverage(to_edge_m - 0.2, 0.16, filter_width.x) * band_coverage(abs(along_m) - 11.0, 0.25, filter_width.y);
+    let oil = saturate(1.0 - abs(fract(strip.x / strip.z * lanes) - 0.5) * 7.0) * saturate(1.0 - min(strip.y, strip.w - strip.y) / 25.0);
+    return cover + grating * (0.4 + 0.5 * dash_coverage(along_m, 0.07, 0.5, filter_width.y)) + oil * 0.22;
 }
 
 // The albedo of a wall of coursed stone. `position_m` is measured down the wall and along it.
@@ -125,6 +151,9 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, filter_width.x);
         if QUALITY > LOW {
             albedo *= 1.0 - repair_darkening(in.strip, in.strip_seed, filter_width);
+            if (in.markings.x & PAVEMENTS_BIT) != 0u {
+                albedo *= 1.0 - saturate(street_darkening(in.strip, in.markings.x, in.strip_seed, filter_width));
+            }
         }
         let coverage = lane_marking_coverage(in.strip.xy, in.strip.zw, in.markings.xyz, filter_width);
         paint = coverage.x;
@@ -134,17 +163,23 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         paint = dash_coverage(in.strip.x - period_m * 0.25, period_m, 0.5, filter_width.x);
     } else if finish == FINISH_PAINT {
         paint = 1.0;
+    } else if finish == FINISH_BAY {
+        // Oil drips in the middle of each space.
+        let in_space_m = vec2f(in.strip.x - 1.25, (fract(in.strip.y / SPACE_LENGTH_M) - 0.65) * SPACE_LENGTH_M * 0.6);
+        let oil = saturate(1.0 - length(in_space_m) * 1.3 + stains.g * 2.0);
+        albedo *= 1.55 * stonework(in.strip.xy, SETT_SIZE_M, 0.014, 0.5, filter_width) * (1.0 - 0.35 * oil);
+        paint = dash_coverage(in.strip.y + 0.05, SPACE_LENGTH_M, 0.1 / SPACE_LENGTH_M, filter_width.y) * 0.7;
     } else if finish == FINISH_KERB {
-        albedo = KERBSTONE_ALBEDO * (0.8 + grit.b * 0.3);
+        albedo = KERBSTONE_ALBEDO * (0.62 + grit.b * 0.3 + stains.a * 0.3);
     } else if finish == FINISH_PAVEMENT {
-        albedo = paving_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.25 + grit.b * 0.3);
+        albedo = paving_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.5 + stains.r * 0.2 + grit.b * 0.45);
     } else if finish == FINISH_WALL {
         albedo = masonry_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.5);
     } else if finish > FINISH_PAVEMENT {
         albedo = mix(GRASS_BANK_ALBEDO, vec3f(0.22, 0.17, 0.11), frame.aridity)
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
-    let paint_left = saturate(0.92 + grit.g * 0.5 + stains.g * 0.4);
+    let paint_left = saturate(0.84 + grit.g * 0.8 + stains.g * 0.6);
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
 
     var surface = matt_surface(MODEL_ROAD, albedo, in.normal);

@@ -25,15 +25,27 @@ fn shadow_vertex(@location(0) position: vec3f, @location(8) origin: vec3f) -> @b
     return cascade_from_world * vec4f(origin + position, 1.0);
 }
 
+fn has_shaded_windows(material: u32) -> bool {
+    return material >= MATERIAL_WINDOWS && material <= MATERIAL_RIBBON_WINDOWS;
+}
+
+// The share of a pixel that the joints cover (x), and the shade of the unit there about zero (y), in a running bond.
+fn bond(units: vec2f, joint: vec2f, filter_width: vec2f) -> vec2f {
+    let along = units.x + 0.5 * floor(units.y);
+    let open = filtered_pulse_train(along, joint.x, 1.0, filter_width.x) * filtered_pulse_train(units.y, joint.y, 1.0, filter_width.y);
+    let shade = fract(pixel_noise(floor(vec2f(along, units.y)) % 64.0 * vec2f(7.0, 3.0)) * 5.3) - 0.5;
+    return vec2f(1.0 - open, shade * saturate(1.0 - max(filter_width.x, filter_width.y)));
+}
+
 // A surface of which some or all is glass or polished metal.
 fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_width: vec2f) -> SolidSurface {
     let material = in.material.x;
-    let has_room = material >= MATERIAL_WINDOWS || (material == MATERIAL_GLASS && in.facade_uv.x >= 1.0);
+    let has_room = has_shaded_windows(material) || (material == MATERIAL_GLASS && in.facade_uv.x >= 1.0);
     var behind = Interior(facade.albedo, vec3f(0.0));
     var pane_normal = normal;
     if has_room {
         behind = window_interior(in.material.y, in.facade_uv, filter_width, in.position, normal);
-        behind.albedo += facade.albedo * 0.55;
+        behind.albedo += facade.albedo * 0.4;
     }
     if QUALITY > LOW && has_room {
         // Each pane is tilted a little at random, so that it reflects its own piece of the sky.
@@ -41,7 +53,7 @@ fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_wid
         let tilt = vec3f(pixel_noise(pane * 7.0), pixel_noise(pane * 13.0), pixel_noise(pane.yx * 11.0)) - 0.5;
         pane_normal += tilt * 0.04 * saturate(1.0 - max(filter_width.x, filter_width.y));
     }
-    let reflectance = coat_reflectance(in.position, normal, select(0.17, 0.04, material == MATERIAL_METAL));
+    let reflectance = coat_reflectance(in.position, normal, select(select(0.17, 0.06, is_shop_window(in.material.y, in.facade_uv)), 0.04, material == MATERIAL_METAL));
     let albedo = mix(facade.albedo, behind.albedo * (1.0 - reflectance), facade.glass);
     let emission = behind.emission * ((1.0 - reflectance) * facade.glass);
     return SolidSurface(MODEL_SOLID, albedo, pane_normal, facade.glass, emission, reflectance * facade.glass);
@@ -57,6 +69,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     let planar_uv =
         select(fine.xy, vec2f(select(fine.x, fine.y, abs(normal.x) > abs(normal.y)), fine.z), abs(normal.z) < 0.6);
     let pattern = sample_ground_patterns(planar_uv * (20.0 / FINE_PERIOD_M));
+    let planar_width = max(fwidth(planar_uv), vec2f(1e-4));
     // Rain stains walls in vertical streaks, and flat roofs in patches.
     var stains = vec4f(0.0);
     if QUALITY > LOW {
@@ -67,12 +80,15 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     var surface = matt_surface(MODEL_SOLID, vec3f(0.0), normal);
     if material == MATERIAL_LAMPLIT || material == MATERIAL_HEAD_LAMP {
         surface.emission = in.albedo * select(1.25 + pattern.a * 0.35, 9.0, material == MATERIAL_HEAD_LAMP);
+    } else if material == MATERIAL_SIGN {
+        surface.albedo = in.albedo;
+        surface.emission = in.albedo * (2.2 * frame.night);
     } else if material == MATERIAL_FOLIAGE {
         let albedo = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4);
         surface = matt_surface(MODEL_HEDGE, albedo, normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
     } else {
         var facade = FacadeSurface(
-            in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.3 + stains.g * 0.16),
+            in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.45 + stains.g * 0.26),
             f32(material == MATERIAL_GLASS || material == MATERIAL_METAL),
         );
         if material == MATERIAL_ROOFING {
@@ -80,7 +96,18 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
                 filtered_pulse_train((in.position.z + frame.camera_fine.z) * 6.0, 0.0, 0.25, filter_width.z * 6.0)
                 * step(normal.z, 0.99);
             facade.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - tile_course * 0.2;
-        } else if material >= MATERIAL_WINDOWS {
+        } else if material == MATERIAL_BRICK {
+            let per_m = vec2f(4.5, 13.0);
+            let bricks = bond(planar_uv * per_m, vec2f(0.05, 0.15), planar_width * per_m);
+            facade.albedo = mix(facade.albedo * (0.9 + 0.6 * bricks.y), vec3f(0.27, 0.255, 0.23), bricks.x * 0.8);
+        } else if material == MATERIAL_PAVING {
+            let per_m = vec2f(4.0, 6.0);
+            let stones = bond(planar_uv * per_m, vec2f(0.04, 0.06), planar_width * per_m);
+            facade.albedo *= (0.95 + 0.3 * stones.y) * (1.0 - 0.5 * stones.x);
+        } else if material == MATERIAL_BOARDS {
+            let boards = bond(vec2f(planar_uv.x * 7.0, 0.5), vec2f(0.09, 0.0), vec2f(planar_width.x * 7.0, 1e-3));
+            facade.albedo *= (1.0 + 0.4 * boards.y) * (1.0 - 0.7 * boards.x);
+        } else if has_shaded_windows(material) {
             facade = shade_facade(facade.albedo, material, in.material.y, in.facade_uv, filter_width.xy);
         }
         surface.albedo = facade.albedo;

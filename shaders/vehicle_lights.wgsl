@@ -8,18 +8,6 @@ const TAIL_GLOW_M = 5.0;
 const HEADLIGHT_COLOUR = vec3f(1.0, 0.95, 0.84);
 const TAIL_LIGHT_COLOUR = vec3f(1.0, 0.035, 0.015);
 
-// For each kind of vehicle, the sideways offset and the height of a headlamp (xy) and of a tail lamp (zw), in metres.
-// They match the models in src/render/vehicle_models.
-fn lamp_offsets(kind: u32) -> vec4f {
-    var offsets = array(
-        vec4f(0.52, 0.63, 0.6, 0.8),
-        vec4f(0.58, 0.85, 0.84, 1.0),
-        vec4f(0.81, 0.77, 1.08, 1.05),
-        vec4f(0.77, 0.71, 0.74, 0.98),
-    );
-    return offsets[kind];
-}
-
 struct LampMapVaryings {
     @builtin(position) clip: vec4f,
     @location(0) map_position: vec2f,
@@ -33,6 +21,9 @@ struct LampMapVaryings {
 @vertex
 fn lamp_map_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> LampMapVaryings {
     let vehicle = interpolate_vehicle(instance);
+    if !vehicle.is_driven {
+        return LampMapVaryings();
+    }
     // The beams have faded out by the distance at which a car is no longer drawn into the lamp map.
     let strength = vehicle.paint.a * (1.0 - smoothstep(330.0, 470.0, length(vehicle.centre)));
     let half_m = vec2f(vehicle.half_size.x + (BEAM_LENGTH_M + TAIL_GLOW_M) / 2.0, BEAM_HALF_WIDTH_M);
@@ -71,13 +62,13 @@ fn lamp_map_fragment(in: LampMapVaryings) -> LampMapTexel {
 fn glare_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> GlareVaryings {
     let vehicle = interpolate_vehicle(instance);
     let is_head = index < 12u;
-    let offsets = lamp_offsets(instance.state.x);
+    let offsets = vehicle_uniforms.models[instance.state.x].lamps;
     let offset = select(offsets.zw, offsets.xy, is_head);
     let end = select(-1.0, 1.0, is_head);
     let local = vec2f(end * vehicle.half_size.x, select(-offset.x, offset.x, index % 12u < 6u));
     let lamp = vehicle.centre + vec3f(rotate_2d(local, vehicle.heading), offset.y + local.x * vehicle.grade);
     let facing = -end * dot(normalize(lamp), vec3f(vehicle.heading, vehicle.grade));
-    let visibility = smoothstep(-0.1, 0.5, facing) * vehicle.paint.a;
+    let visibility = smoothstep(-0.1, 0.5, facing) * vehicle.paint.a * f32(vehicle.is_driven);
     if is_head {
         let dazzle = pow(saturate(facing), 14.0);
         return glare_corner(

@@ -50,6 +50,6 @@ fn visibility_at(pixel: vec2f) -> vec2f {
 // reads of the depth buffer.
 fn lit_pixel(radiance: vec3f, pixel: GBufferPixel) -> vec4f {
     return vec4f(
-        radiance, pixel.depth * select(F16_DEPTH_SCALE, -F16_DEPTH_SCALE, model_of(pixel.texel) == MODEL_VEHICLE),
+        radiance, pixel.depth * select(F16_DEPTH_SCALE, -F16_DEPTH_SCALE, model_of(pixel.texel) == MODEL_MOVING),
     );
 }

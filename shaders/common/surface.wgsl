@@ -5,14 +5,14 @@
 // | x | Albedo, and the model in the top byte | | Chunk index, stride and parity |
 // | y | Normal, and a highlight in the top byte | | |
 // | z | Emission and reflectance | Tone, canopy and leafiness | Position in the chunk |
-// | w | A vehicle's motion | Shadow offset | Morph factor and vertex spacing |
+// | w | A vehicle's or a person's motion | Shadow offset | Morph factor and vertex spacing |
 
 // The shading models. The G-buffer is cleared to the sky's.
 const MODEL_SKY = 0u;
 const MODEL_TERRAIN = 1u;
 const MODEL_PLANT = 2u;
 const MODEL_SOLID = 3u;
-const MODEL_VEHICLE = 4u;
+const MODEL_MOVING = 4u;
 const MODEL_ROAD = 5u;
 const MODEL_HEDGE = 6u;
 const MODEL_GRASS = 7u;

@@ -34,7 +34,10 @@ pub(super) struct RecordingOptions {
     /// moves the report to standard error
     #[arg(long, value_name = "FILE")]
     trajectories: Option<PathBuf>,
-    /// Seconds between rows of the trajectories, from 0.01 to 3600, rounded down to whole steps
+    /// Write every pedestrian's pose, as CSV
+    #[arg(long, value_name = "FILE")]
+    people: Option<PathBuf>,
+    /// Seconds between rows of --trajectories and --people, from 0.01 to 3600, rounded down to whole steps
     #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
     sample: f64,
     /// Write a row for each trip that was asked for, as .csv or .geojson
@@ -68,6 +71,7 @@ enum Poses {
 
 pub(super) struct Recording<'a> {
     poses: Option<(Poses, &'a Path)>,
+    people: Option<(TrajectoryWriter<OutputFile>, &'a Path)>,
     ticks_per_sample: u64,
     tables: TrafficTables,
 }
@@ -82,7 +86,8 @@ impl RecordingOptions {
     }
 
     pub(super) fn start(&self, scene: &Scene, traffic: &Traffic) -> Result<Recording<'_>> {
-        let paths = [&self.trajectories, &self.trips, &self.roads, &self.turns, &self.detectors, &self.tripinfo];
+        let paths =
+            [&self.trajectories, &self.people, &self.trips, &self.roads, &self.turns, &self.detectors, &self.tripinfo];
         let mut targets = Vec::new();
         for path in paths.into_iter().flatten() {
             // A device such as /dev/null can take any number of results.
@@ -105,6 +110,16 @@ impl RecordingOptions {
             }
             Some(path) => Some((Poses::Csv(TrajectoryWriter::new(OutputFile::create(path)?)?), path)),
         };
+        let people = match self.people.as_deref() {
+            None => None,
+            Some(path)
+                if OTHER_FORMATS.iter().chain(&["xml"]).any(|other| *other == format_extension(path))
+                    || path == Path::new("-") =>
+            {
+                bail!("{}: people are written to a .csv file, with .gz added to compress it", path.display())
+            }
+            Some(path) => Some((TrajectoryWriter::for_people(OutputFile::create(path)?)?, path)),
+        };
         let table = |path: &Option<PathBuf>, columns| {
             path.as_deref().map(|path| TableWriter::create(path, columns, scene.georeference())).transpose()
         };
@@ -124,7 +139,12 @@ impl RecordingOptions {
             detectors,
             intervals: Intervals::new(self.warm_up, self.interval),
         };
-        Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tables })
+        Ok(Recording {
+            poses,
+            people,
+            ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1),
+            tables,
+        })
     }
 }
 
@@ -141,11 +161,17 @@ impl Recording<'_> {
             let written = written.with_context(|| cannot_write(path));
             self.survive_closed_pipe(written)?;
         }
+        if let Some((writer, path)) = self.people.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {
+            writer.write_people(traffic.clock_s(), traffic.people(|_| true)).with_context(|| cannot_write(path))?;
+        }
         Ok(self.tables.record_tick(traffic)?)
     }
 
     pub(super) fn finish(self, traffic: &Traffic) -> Result<()> {
         let tables = self.tables.finish(traffic);
+        if let Some((writer, path)) = self.people {
+            writer.finish().with_context(|| cannot_write(path))?.finish()?;
+        }
         match self.poses {
             None => {}
             Some((Poses::Piped(writer), _)) if tables.is_ok() => writer.finish()?.flush()?,
@@ -156,9 +182,9 @@ impl Recording<'_> {
         Ok(tables?)
     }
 
-    /// If the reader of the trajectories has gone, the run goes on without them for the sake of the tables.
+    /// If the reader of the trajectories has gone, the run goes on without them for the sake of the other files.
     fn survive_closed_pipe(&mut self, written: Result<()>) -> Result<()> {
-        if self.tables.writes_anything() && written.as_ref().is_err_and(is_closed_pipe) {
+        if (self.tables.writes_anything() || self.people.is_some()) && written.as_ref().is_err_and(is_closed_pipe) {
             self.poses = None;
             return Ok(());
         }

@@ -18,7 +18,7 @@ use super::run_length::RunLength;
 use super::seeds::{SeedsReport, TripTimes};
 use super::{interrupts, output};
 use crate::timing::{DurationHistogram, Percentiles, milliseconds};
-use crate::traffic::{DemandCounts, Traffic, TripId};
+use crate::traffic::{DemandCounts, PedestrianCounts, Traffic, TripId};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
@@ -33,7 +33,7 @@ pub(super) struct Simulate {
     #[arg(long, value_name = "S", value_parser = number_between(0.01, LONGEST_RUN_S), allow_negative_numbers = true)]
     duration: Option<f64>,
     /// Repeat the run with this many seeds for the traffic, from 2 to 1000, and report means with 95% intervals
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000), conflicts_with_all = ["follow", "trajectories", "trips", "roads", "turns", "detectors", "tripinfo"])]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000), conflicts_with_all = ["follow", "trajectories", "people", "trips", "roads", "turns", "detectors", "tripinfo"])]
     seeds: Option<u16>,
     /// Keep an endless world centred on one car, which drives from town to town
     #[arg(long)]
@@ -50,6 +50,7 @@ struct Report {
     duration_s: f64,
     mean_vehicles: f64,
     demand: DemandCounts,
+    pedestrians: PedestrianCounts,
     /// The mean time from a trip being asked for until its vehicle entered the road.
     mean_entry_delay_s: f64,
     /// The mean time from a trip being asked for until it arrived, for the trips after the warm-up.
@@ -179,6 +180,9 @@ impl Simulate {
                 scene.traffic.vehicles
             );
         }
+        if let Some(asked) = scene.traffic.pedestrians.filter(|&asked| report.pedestrians.walking < asked / 2) {
+            log::warn!("the pavements held {} of the {asked} pedestrians asked for", report.pedestrians.walking);
+        }
         if to_standard_output {
             Ok(write!(io::stderr(), "{}", output::WithOrigin::new(report, &scene))?)
         } else {
@@ -235,6 +239,7 @@ impl Report {
             duration_s: traffic.time_s(),
             mean_vehicles: updates / tick_times.count() as f64,
             demand: stats.demand,
+            pedestrians: traffic.pedestrian_counts(),
             mean_entry_delay_s: stats.mean_entry_delay_s,
             longest_standstill_s: stats.longest_standstill_s,
             trips_finished: stats.demand.arrived,
@@ -277,6 +282,12 @@ impl fmt::Display for Report {
         writeln!(out, "mean speed    {:.1} m/s ({:.0} km/h)", self.mean_speed, self.mean_speed * 3.6)?;
         writeln!(out, "lane changes  {}, and {} turns missed", self.lane_changes, self.turns_missed)?;
         writeln!(out, "recoveries    {}, with {} breakdowns", self.recoveries, self.breakdowns)?;
+        if let PedestrianCounts { walking: walking @ 1.., arrived, longest_wait_s } = self.pedestrians {
+            writeln!(
+                out,
+                "pedestrians   {walking} walking, {arrived} arrived, and a wait of {longest_wait_s:.0} s at most"
+            )?;
+        }
         writeln!(out, "updates       {:.2} million a second", self.updates_per_second / 1e6)?;
         if let Some(tick) = self.tick_ms {
             writeln!(out, "tick          {:.3} ms median, {:.3} p99, {:.3} max", tick.p50, tick.p99, tick.max)?;

@@ -35,6 +35,16 @@ pub(crate) enum Material {
     Roofing = 12,
     /// A surface that the sun never reaches, such as a tunnel's wall. Its colour includes the light of the lamps.
     Lamplit = 13,
+    /// A wall on which the shader draws courses of bricks.
+    Brick = 14,
+    /// Ground on which the shader draws paving stones.
+    Paving = 15,
+    /// A fence of upright boards, whose joints the shader draws.
+    Boards = 16,
+    /// Lettering that is lit from within at night.
+    Sign = 17,
+    /// A number plate, on which the shader draws characters.
+    Plate = 18,
 }
 
 /// The colour and the material of a face.
@@ -69,7 +79,7 @@ impl Surface {
 pub(crate) struct MeshVertex {
     pub position: [f32; 3],
     pub normal: [i8; 3],
-    /// On a vehicle, `i8::MAX` marks a wheel that steers. On a wall, the bits choose the trim of the windows.
+    /// On a vehicle, this marks a wheel, and on a person a limb. On a wall, the bits choose the trim of the windows.
     pub variant: i8,
     /// The colour in sRGB.
     pub colour: [u8; 3],

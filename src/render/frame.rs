@@ -4,7 +4,7 @@ use super::camera::Camera;
 use super::debug_view::DebugViews;
 use super::debug_views::{HashGridMarks, PursuitMarks};
 use crate::formats::LightSettings;
-use crate::traffic::{Traffic, VehicleView};
+use crate::traffic::{PersonView, Traffic, VehicleView};
 use crate::world::streaming::ChunkStreamer;
 
 /// The choices that trade a frame's exactness for its speed. The default is exact.
@@ -43,7 +43,9 @@ pub(crate) struct Frame<'a> {
     pub hash_grid: Option<HashGridMarks<'a>>,
     pub pursuit: PursuitMarks<'a>,
     pub vehicles: &'a [VehicleView],
-    /// A number that changes whenever `vehicles` does. With `None`, the vehicles are uploaded every frame.
+    pub parked: &'a [VehicleView],
+    pub people: &'a [PersonView],
+    /// A number that changes whenever `vehicles` or `parked` does. With `None`, the vehicles are uploaded every frame.
     pub vehicles_revision: Option<u64>,
     /// The interpolation factor between ticks: 0 draws each vehicle at its previous pose, and 1 at its latest.
     pub tick_alpha: f32,
@@ -67,6 +69,8 @@ impl<'a> Frame<'a> {
             hash_grid: None,
             pursuit: PursuitMarks::default(),
             vehicles: &[],
+            parked: &[],
+            people: &[],
             vehicles_revision: None,
             tick_alpha: 1.0,
             time_s: 0.0,

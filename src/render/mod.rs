@@ -5,7 +5,7 @@
 //! | Folder | Holds |
 //! |---|---|
 //! | [`gpu`] | Wrappers round wgpu: the device, buffers, textures, pipelines, shader loading and timing |
-//! | [`vehicle_models`] | The mesh of each kind of vehicle |
+//! | [`vehicle_models`], [`person_model`] | The meshes of the vehicles and of a person |
 //! | [`resources`] | GPU data that several passes share: the globals, shadow maps, resident meshes and instances |
 //! | [`debug_views`] | The tiles, lines and dots of each debug view |
 //! | [`passes`] | One file for each render pass, with a shader of the same name in `shaders/` |
@@ -26,6 +26,7 @@ mod frustum;
 mod gpu;
 mod pass_order;
 mod passes;
+mod person_model;
 mod quality;
 mod renderer;
 mod resolution;

@@ -4,9 +4,9 @@ use super::frame::Frame;
 use super::gpu::{Gpu, PassAttachments, PassRecorder, PipelineFactory};
 use super::passes::{
     AmbientOcclusionPass, AtmospherePass, BlobShadowPass, BloomPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
-    DebugMarkPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass, PlantModelPass, RoadPass,
-    SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass, TemporalAaPass, TerrainPass, TerrainShadingPass,
-    ToneMappingPass, VehicleLightPass, VehiclePass,
+    DebugMarkPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass, PeoplePass, PlantModelPass,
+    RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass, TemporalAaPass, TerrainPass,
+    TerrainShadingPass, ToneMappingPass, VehicleLightPass, VehiclePass,
 };
 use super::resources::RenderResources;
 use super::vehicle_models::VehicleModel;
@@ -24,6 +24,7 @@ pub(super) struct RenderPasses {
     pub street_lamps: StreetLampPass,
     pub vehicle_lights: VehicleLightPass,
     pub vehicles: VehiclePass,
+    pub people: PeoplePass,
     pub scenery: SceneryPass,
     pub grass: Option<GrassPass>,
     pub plant_models: PlantModelPass,
@@ -77,6 +78,7 @@ impl RenderPasses {
             street_lamps: StreetLampPass::new(gpu, pipelines),
             vehicle_lights: VehicleLightPass::new(pipelines, &resources.vehicles),
             vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
+            people: PeoplePass::new(gpu, pipelines),
             scenery: SceneryPass::new(pipelines),
             grass: GrassPass::new(gpu, pipelines, &resources.foliage),
             plant_models: PlantModelPass::new(gpu, pipelines, &resources.foliage, PlantLibrary::shared()),
@@ -118,6 +120,7 @@ impl RenderPasses {
     pub(super) fn record_shadow_maps(&self, recorder: &mut PassRecorder, resources: &RenderResources) {
         resources.shadows.record(recorder, |pass, view| {
             self.vehicles.draw(pass, &resources.vehicles, view);
+            self.people.draw(pass, view);
             self.draw_scenery_and_plants(pass, resources, view);
             self.terrain.draw(pass, &resources.chunks, view);
         });
@@ -189,7 +192,10 @@ impl RenderPasses {
     fn record_geometry(&self, recorder: &mut PassRecorder, FrameContext { resources, frame, .. }: FrameContext) {
         let RenderResources { globals, targets, chunks, tiles, vehicles, .. } = resources;
         let stages: &[PassStage] = &[
-            ("vehicles", &|pass| self.vehicles.draw(pass, vehicles, MAIN_VIEW)),
+            ("vehicles", &|pass| {
+                self.vehicles.draw(pass, vehicles, MAIN_VIEW);
+                self.people.draw(pass, MAIN_VIEW);
+            }),
             ("scenery", &|pass| self.draw_scenery_and_plants(pass, resources, MAIN_VIEW)),
             ("roads", &|pass| self.roads.draw(pass, tiles)),
             ("terrain", &|pass| self.terrain.draw(pass, chunks, MAIN_VIEW)),
@@ -211,7 +217,7 @@ impl RenderPasses {
             ("terrain", &|pass| self.terrain_shading.draw(pass, chunks, history)),
             ("lighting", &|pass| {
                 bind_placeholder(pass);
-                self.lighting.draw(pass);
+                self.lighting.draw(pass, history);
             }),
             ("sky", &|pass| {
                 self.cloud_composite.draw(pass, &self.cloud_march);

@@ -17,10 +17,9 @@ use super::resolution::{DetailScale, render_size};
 use super::resources::{Globals, MainTargets, RenderResources, ShadowCascades, VehicleViewSettings, ViewSettings};
 use super::road_fade::RoadFade;
 use super::sampling::SampleSequence;
-use super::vehicle_models::VehicleModel;
+use super::vehicle_models::{BodyStyle, VehicleModel};
 use super::view::{RenderView, ViewKind};
 use crate::timing::{self, GpuFrame};
-use crate::traffic::VehicleKind;
 use crate::world::RendererUpdate;
 
 /// Uploads are submitted after this many tiles. Otherwise, when a whole view arrives at once, staging buffers would
@@ -81,7 +80,7 @@ impl Renderer {
             image: RenderImage::create_layout(gpu),
         };
         let pipelines = PipelineFactory::new(format, quality, shaders, layouts);
-        let vehicle_models = VehicleKind::ALL.map(VehicleModel::new);
+        let vehicle_models = BodyStyle::ALL.map(VehicleModel::new);
         let resources = RenderResources::new(gpu, &pipelines, &vehicle_models);
         Self {
             gpu: gpu.clone(),
@@ -256,7 +255,8 @@ impl Renderer {
             previous.time_s,
             counts,
         );
-        passes.vehicles.prepare(&resources.vehicles, views, counts);
+        passes.vehicles.prepare(gpu, &resources.vehicles, views, counts);
+        passes.people.prepare(gpu, (frame, previous.time_s), views, detail, counts);
         passes.blob_shadows.prepare(&resources.vehicles, counts);
         if is_night {
             passes.vehicle_lights.prepare(&resources.vehicles, counts);

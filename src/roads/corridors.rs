@@ -24,7 +24,7 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
                 let half_width_m = (start..=end).map(|index| link.half_width_m(index)).fold(0.0, f64::max);
                 corridors.push(Corridor {
                     points: points[start..=end].to_vec(),
-                    half_width_m,
+                    half_width_m: half_width_m + link.bay_depth_m(),
                     support: support(start),
                 });
                 start = end;
@@ -35,6 +35,7 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
         let mut claim = |points: Vec<DVec3>, half_width_m: f64| {
             corridors.push(Corridor { points, half_width_m, support: junction.support });
         };
+        let bays_m = junction.arms.iter().map(|arm| network.links[arm.link].bay_depth_m()).fold(0.0, f64::max);
         for (arm, kerb) in junction.arms.iter().zip(&junction.kerbs) {
             // The strip stops short of the arm's mouth, which keeps the strip's round end off the link's slope.
             let inner = arm.mouth.move_towards(junction.centre, arm.half_width_m);
@@ -44,7 +45,7 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
                 let kerb_m = kerb[kerb.len() / 2].distance(junction.centre);
                 claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
             }
-            claim(kerb.clone(), 0.5);
+            claim(kerb.clone(), 0.5_f64.max(bays_m));
             // Spokes from the centre to the kerb level the parts of a wide junction that the arms' strips miss.
             let rim = Polyline::new(kerb.clone());
             for point in rim.even_points(SPOKE_SPACING_M).filter(|at| at.distance(junction.centre) > SPOKES_BEYOND_M) {

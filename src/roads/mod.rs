@@ -1,7 +1,7 @@
 //! Roads: how sources describe them, the network that is built from them, and routes across that network.
 //!
 //! ```text
-//! Road ─► build::from_roads ─► LaneGraph ─► build::from_lanes ─► Network ─► search, mesh, corridors
+//! Road ─► build::from_roads ─► LaneGraph ─► build::from_lanes ─► Network ─► search, streetside, mesh, corridors
 //! ```
 //!
 //! `network` says what a network is, `build` how it is made, and `search` how it is searched.
@@ -19,6 +19,7 @@ pub(crate) mod network;
 pub(crate) mod node_edits;
 mod road;
 pub(crate) mod search;
+pub(crate) mod streetside;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -216,6 +216,10 @@ pub(crate) struct Road {
     pub has_island: bool,
     /// Whether the road is a slip road, which gives way to a main carriageway of the same class.
     pub slip: bool,
+    /// Whether the road has pavements, if its source says. Otherwise its class, limit and surroundings decide.
+    pub has_pavements: Option<bool>,
+    /// Whether the road has parking bays on both sides, wherever it is two-way and they fit.
+    pub has_parking: bool,
     /// The sign that the road's traffic faces at each junction where the map's nodes give no sign.
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
@@ -259,6 +263,8 @@ impl Road {
             roundabout: false,
             has_island: false,
             slip: false,
+            has_pavements: None,
+            has_parking: false,
             sign: None,
             name: None,
             traffic_weight: 1.0,

@@ -14,7 +14,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
-use self::buildings::{FootprintIndex, MapBuildings, TownBuilding, mesh_building, place_town_buildings};
+pub(crate) use self::buildings::mapped_doorways;
+use self::buildings::{
+    BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway, mesh_building,
+    place_town_buildings,
+};
 use self::mapped::MapFeatures;
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::plants::models::{PlantLibrary, PlantTextureArray, PlantVertex, Species};
@@ -25,7 +29,7 @@ use self::plants::{Vegetation, plant_roadside_rows, plant_trees};
 pub(crate) use self::random::RngExt;
 pub(crate) use self::settlement::{Park, TownArea};
 pub(crate) use self::street::TownStreet;
-use crate::geom::{Mesh, TileDetail, TileIndex, TileKey};
+use crate::geom::{Doorway, Mesh, TileDetail, TileIndex, TileKey};
 use crate::terrain::{ChunkKey, Ground, PolygonSet};
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
@@ -76,6 +80,13 @@ impl Scenery {
                 footprint.perimeter_points(3.0).chain([footprint.centre()]).all(is_clear)
                     && is_unmoved(footprint.centre())
             });
+            for TownBuilding { building, .. } in &mut buildings {
+                building.yard.take_if(|yard| {
+                    !BuildingFootprint { corners: yard.corners.map(DVec3::truncate) }
+                        .perimeter_points(3.0)
+                        .all(is_clear)
+                });
+            }
             trees.retain(|tree| is_clear(tree.foot));
         }
         let mut built = PolygonSet::default();
@@ -84,6 +95,7 @@ impl Scenery {
             if let Some(forecourt) = &building.forecourt {
                 built.add_ring(&forecourt.paved_ring());
             }
+            building.yard.iter().for_each(|yard| built.add_ring(&yard.terrace().map(DVec3::truncate)));
         }
         Self {
             town_buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
@@ -111,10 +123,27 @@ impl Scenery {
         self.town_buildings.all().len()
     }
 
+    /// The front doors of the generated buildings.
+    pub(crate) fn doorways(&self) -> impl Iterator<Item = Doorway> {
+        self.town_buildings.all().iter().filter_map(|placed| generated_doorway(&placed.building))
+    }
+
     /// For each generated building, points along its walls.
     #[cfg(test)]
     pub(crate) fn footprints(&self) -> impl Iterator<Item = impl Iterator<Item = DVec2>> {
         self.town_buildings.all().iter().map(|building| building.footprint.perimeter_points(3.0))
+    }
+
+    /// The floor plan of each walled building of a tile, with the heights that the building spans.
+    #[cfg(test)]
+    pub(crate) fn building_solids(
+        &self,
+        ground: &Ground,
+        key: TileKey,
+    ) -> Vec<(Vec<Vec<DVec2>>, std::ops::Range<f64>)> {
+        let mapped: Vec<_> = self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).collect();
+        let buildings = mapped.iter().chain(self.town_buildings.in_tile(key).map(|placed| &placed.building));
+        buildings.filter(|it| it.facade.is_some()).map(|it| (it.plan.clone(), it.base_m..it.eaves_m)).collect()
     }
 
     /// Whether a tile may hold any scenery. A tile for which this is false is certainly empty.
@@ -175,7 +204,8 @@ mod tests {
         let corridors: Vec<_> = (-4..=4).flat_map(|line| DVec2::AXES.map(|axis| street(line, axis))).collect();
         let ground = Ground::new(field, &corridors);
         let centres: Vec<_> = corridors.into_iter().map(|corridor| Polyline::new(corridor.points)).collect();
-        let streets: Vec<_> = centres.iter().map(|centre| TownStreet { centre, half_width_m: 3.5 }).collect();
+        let streets: Vec<_> =
+            centres.iter().map(|centre| TownStreet { centre, half_width_m: 3.5, is_main: false }).collect();
         let scenery = Scenery::lay_out(&ground, &streets, town.as_slice(), 1);
         (ground, scenery)
     }
@@ -220,7 +250,7 @@ mod tests {
             let line =
                 |from: i32, y: f64| (from..500).map(|step| glam::dvec3(f64::from(step) * 2.0 + 0.3, y, 0.0)).collect();
             let centres = [line(first_step, 0.0), line(0, 300.0), line(0, 700.0)].map(Polyline::new);
-            let streets = centres.each_ref().map(|centre| TownStreet { centre, half_width_m: 7.0 });
+            let streets = centres.each_ref().map(|centre| TownStreet { centre, half_width_m: 7.0, is_main: true });
             let ground = Ground::new(HeightField::new(&TerrainSettings::default()), &[]);
             let planted = plant_roadside_rows(&ground, &streets, 1);
             let far = planted.iter().filter(|tree| tree.foot.x > 100.0 || tree.foot.y > 100.0);

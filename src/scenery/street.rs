@@ -11,17 +11,15 @@ const HEADING_WINDOW_M: f64 = 4.0;
 #[derive(Clone, Copy)]
 pub(crate) struct TownStreet<'a> {
     pub centre: &'a Polyline,
+    /// The distance from the centre line to the kerb, or to the back of the parking bays.
     pub half_width_m: f64,
+    /// Whether the street has more than one lane in each direction.
+    pub is_main: bool,
 }
 
 impl TownStreet<'_> {
     pub(super) fn length_m(&self) -> f64 {
         self.centre.length_m()
-    }
-
-    /// Whether the street has more than one lane in each direction.
-    pub(super) fn is_main(&self) -> bool {
-        self.half_width_m > 5.0
     }
 
     /// The point that lies `back_m` behind a kerb. `side` is 1 for the left kerb and -1 for the right kerb.

@@ -53,6 +53,8 @@ pub(crate) enum TrafficCommand {
     },
     /// Sets the place that an endless world keeps its traffic round. A bounded scene ignores it.
     SetFocus(DVec2),
+    /// Sets the hour of the day, which the usual number of people on foot follows.
+    SetHour(f32),
     /// In an endless world, the vehicle drives from town to town and never arrives. `None` releases it.
     Follow(Option<TripId>),
     /// Follows the car that is nearest the focus.
@@ -125,6 +127,7 @@ impl CommandQueue {
             | TrafficCommand::SetDrivingParameters(_)
             | TrafficCommand::Send { .. }
             | TrafficCommand::SetFocus(_)
+            | TrafficCommand::SetHour(_)
             | TrafficCommand::Follow(_)
             | TrafficCommand::FollowNearestCar
             | TrafficCommand::SwapNetwork(_) => true,

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use super::command::{CommandOutcome, CommandQueue, TrafficCommand};
 use super::commit::breakdown::{break_down_at, outdate_routes_through};
 use super::demand::TripDemand;
+use super::pedestrians::Pedestrians;
 use super::query::fading::FadingVehicles;
 use super::remap::prepared::PreparedNetwork;
 use super::remap::swap::move_vehicles;
@@ -26,6 +27,7 @@ pub(super) struct CommandTargets<'a> {
     pub planner: &'a mut RoutePlanner,
     pub random: &'a mut Rng,
     pub demand: &'a mut TripDemand,
+    pub pedestrians: &'a mut Pedestrians,
     pub queue: &'a mut CommandQueue,
     pub fading: &'a mut FadingVehicles,
 }
@@ -40,7 +42,7 @@ pub(super) fn execute_due_commands(mut targets: CommandTargets) -> CommandOutcom
 }
 
 fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutcome {
-    let CommandTargets { network, state, planner, random, demand, queue, .. } = targets;
+    let CommandTargets { network, state, planner, random, demand, pedestrians, queue, .. } = targets;
     match command {
         TrafficCommand::BreakDown { trip, duration_s } => {
             if let Some(id) = state.vehicles.find(trip) {
@@ -72,7 +74,11 @@ fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutc
                 return CommandOutcome::NoSuchStage;
             }
         }
-        TrafficCommand::SetFocus(focus) => demand.set_focus(focus),
+        TrafficCommand::SetFocus(focus) => {
+            demand.set_focus(focus);
+            pedestrians.set_focus(network, state, focus);
+        }
+        TrafficCommand::SetHour(hour) => state.settings.usual_pedestrians_hour.iter_mut().for_each(|own| *own = hour),
         TrafficCommand::Follow(trip) => {
             if let Some(endless) = demand.endless_mut() {
                 endless.follow(state, trip.and_then(|trip| state.vehicles.find(trip)));
@@ -111,10 +117,12 @@ fn set_driving_parameters(state: &mut TrafficState, parameters: DrivingParameter
 
 /// Leaves the old network and its tables in `prepared`.
 fn swap_network(targets: &mut CommandTargets, prepared: &mut PreparedNetwork) {
-    let CommandTargets { network, state, planner, random, demand, queue, fading } = targets;
+    let CommandTargets { network, state, planner, random, demand, pedestrians, queue, fading } = targets;
     swap(*network, &mut prepared.network);
     let PreparedNetwork { network: before, tables, ids } = prepared;
     move_vehicles(&mut RoutingContext { network, state, planner, random }, fading, (before, ids), tables);
+    let walkway_ids = state.pedestrian_claims.walkways().matching(tables.pedestrian_claims.walkways());
+    pedestrians.move_to(network, state, &walkway_ids);
     demand.swap_sources((&mut tables.flows, &mut tables.endless), [before, network], state);
     queue.renumber(ids);
     queue.push_scene_events(tables.events.drain(..).filter(|&(stamp, _)| stamp > state.clock.now()));

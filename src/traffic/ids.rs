@@ -21,6 +21,18 @@ typed_id!(
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TripId(pub u64);
 
+/// The random bits that choose a vehicle's body, paint and plate. A parked vehicle keeps them from trip to trip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Appearance(pub u32);
+
+impl From<TripId> for Appearance {
+    /// Fibonacci hashing gives consecutive trips unrelated looks.
+    fn from(trip: TripId) -> Self {
+        let mixed = trip.0.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Self((mixed >> 32) as u32)
+    }
+}
+
 /// Stores a new vehicle's record. The slot is either one that is being reused or the first beyond the table's end.
 pub(crate) fn store_in_slot<T>(table: &mut IdVec<VehicleId, T>, id: VehicleId, record: T) {
     if id.index() == table.len() {

@@ -10,6 +10,7 @@
 //! | [`decide`] | The drivers' rules, which only read the state |
 //! | [`commit`] | The changes that carry those decisions out |
 //! | [`routing`], [`demand`] | Routes and destinations, and the sources of new trips |
+//! | [`pedestrians`] | The people on foot |
 //! | [`remap`] | The move to another network, after an edit or a change of regions |
 //! | [`query`] | Poses and explanations for the rest of the program |
 
@@ -26,6 +27,7 @@ mod ids;
 mod incident;
 mod model;
 mod motion;
+mod pedestrians;
 mod prefetch;
 mod query;
 mod remap;
@@ -58,11 +60,17 @@ use self::execute::{CommandTargets, execute_due_commands};
 pub(crate) use self::ids::TripId;
 use self::motion::Motion;
 pub(crate) use self::motion::kinematics::STANDING_M_S;
+#[cfg(any(test, feature = "viewer"))]
+pub(crate) use self::pedestrians::PEOPLE_SIGHT_M;
+use self::pedestrians::Pedestrians;
+pub(crate) use self::pedestrians::{PedestrianCounts, PersonView};
 pub(crate) use self::query::detectors::{DetectorTotals, Detectors};
 use self::query::fading::FadingVehicles;
 pub(crate) use self::query::inspection::VehicleInspection;
 pub(crate) use self::query::meters::{MeterReading, TripMeters};
 pub(crate) use self::query::pursuit::{PursuitInspection, PursuitPreview, UpcomingTurn};
+#[cfg(feature = "viewer")]
+pub(crate) use self::query::street_life::{PARKED_SIGHT_M, VisibleStreetLife};
 #[cfg(test)]
 pub(crate) use self::query::view::BodyPose;
 pub(crate) use self::query::view::{Blinker, VehicleView};
@@ -85,8 +93,9 @@ pub(crate) use self::stats::TrafficStats;
 pub(crate) use self::threads::TickThreads;
 use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
+pub(crate) use self::vehicle_type::VehicleKind;
 use self::vehicle_type::VehicleTypes;
-pub(crate) use self::vehicle_type::{VehicleBody, VehicleKind};
+use crate::geom::Doorway;
 use crate::roads::Network;
 
 /// No vehicle takes less of a lane than this, which bounds how many a network can hold.
@@ -100,6 +109,7 @@ pub(crate) struct Traffic {
     /// The one stream of random numbers, from which only the demand and the route planner draw.
     random: Rng,
     demand: TripDemand,
+    pedestrians: Pedestrians,
     commands: CommandQueue,
     fading: FadingVehicles,
     phase: TickPhase,
@@ -111,9 +121,20 @@ impl Traffic {
     #[cfg(feature = "bench")]
     pub(crate) const BYTES_PER_VEHICLE_TICK: usize = Motion::BYTES_PER_VEHICLE + size_of::<state::occupant::Occupant>();
 
-    /// Fills the network with as many of the vehicles asked for as fit. Fails if a flow or an event does not suit it.
+    /// Starts the traffic of a network that has no buildings.
+    #[cfg(test)]
     pub(crate) fn new(network: Arc<Network>, settings: &TrafficSettings, seed: u64) -> Result<Self, TrafficError> {
-        let tables = PerNetworkState::new(&network, settings)?;
+        Self::with_doorways(network, &[], settings, seed)
+    }
+
+    /// Fills the network with as many of the vehicles asked for as fit. Fails if a flow or an event does not suit it.
+    pub(crate) fn with_doorways(
+        network: Arc<Network>,
+        doorways: &[Doorway],
+        settings: &TrafficSettings,
+        seed: u64,
+    ) -> Result<Self, TrafficError> {
+        let tables = PerNetworkState::new(&network, doorways, settings)?;
         let room: usize = network.lanes.iter().map(|lane| (lane.path.length_m / MIN_SPACING_M) as usize + 2).sum();
         let (capacity, clock) = (room.min(settings.vehicles as usize), TickClock::new(settings.step_s as f32));
         let given = settings.timetable.iter().flat_map(|timetable| &timetable.types);
@@ -127,6 +148,8 @@ impl Traffic {
             occupancy: LaneOccupancy::with_capacity(tables.occupancy, capacity),
             promises: tables.promises,
             signals: tables.signals,
+            pedestrian_claims: tables.pedestrian_claims,
+            parking: tables.parking,
             routes: Routes::with_capacity(capacity),
             travel_times: tables.travel_times,
             manoeuvres: Manoeuvres::new(tables.cooldowns),
@@ -141,10 +164,11 @@ impl Traffic {
             planner: &mut planner,
             random: &mut random,
         });
+        let pedestrians = Pedestrians::new(&network, &state, seed);
         let mut commands = CommandQueue::default();
         commands.push_scene_events(tables.events.into_iter());
         let (fading, phase, scratch) = (FadingVehicles::default(), TickPhase::Begin, TickScratch::new());
-        Ok(Self { network, state, planner, random, demand, commands, fading, phase, scratch })
+        Ok(Self { network, state, planner, random, demand, pedestrians, commands, fading, phase, scratch })
     }
 
     /// Stamps a command with the latest tick, and so carries it out at once, before the next tick. A tick that is
@@ -155,6 +179,7 @@ impl Traffic {
             // The focus comes with every frame, and is read only as a tick begins.
             (_, &TrafficCommand::SetFocus(focus)) => {
                 self.demand.set_focus(focus);
+                self.pedestrians.set_focus(&self.network, &self.state, focus);
                 return CommandOutcome::Done;
             }
             _ => self.complete_tick(TickThreads::One),
@@ -169,7 +194,7 @@ impl Traffic {
     }
 
     fn execute_due_commands(&mut self) -> CommandOutcome {
-        let Self { network, state, planner, random, demand, commands: queue, fading, .. } = self;
-        execute_due_commands(CommandTargets { network, state, planner, random, demand, queue, fading })
+        let Self { network, state, planner, random, demand, pedestrians, commands: queue, fading, .. } = self;
+        execute_due_commands(CommandTargets { network, state, planner, random, demand, pedestrians, queue, fading })
     }
 }

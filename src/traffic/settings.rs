@@ -20,6 +20,11 @@ pub(crate) const LATEST_S: f32 = 3.2e7;
 pub(crate) struct TrafficSettings {
     /// The number of vehicles on random trips, which is held as trips end. The flows' vehicles are extra.
     pub vehicles: u32,
+    /// The number of people on foot. If it is left out, `usual_pedestrians_hour` decides.
+    pub pedestrians: Option<u32>,
+    /// The hour of the day, if the scene is to have as many people on foot as its buildings usually send out then.
+    #[serde(skip)]
+    pub usual_pedestrians_hour: Option<f32>,
     #[serde(rename = "step")]
     pub step_s: f64,
     pub drive_on: Side,
@@ -154,6 +159,8 @@ impl Default for TrafficSettings {
     fn default() -> Self {
         Self {
             vehicles: 300,
+            pedestrians: None,
+            usual_pedestrians_hour: None,
             step_s: 0.05,
             drive_on: Side::Right,
             control: JunctionControl::Auto,
@@ -195,6 +202,11 @@ impl TrafficSettings {
     }
 
     pub(crate) const MAX_VEHICLES: u32 = 2_000_000;
+    const MAX_PEDESTRIANS: u32 = 500_000;
+
+    pub(crate) fn has_pedestrians(&self) -> bool {
+        self.pedestrians.map_or(self.usual_pedestrians_hour.is_some(), |count| count > 0)
+    }
 
     pub(super) fn look_ahead(&self) -> LookAhead {
         LookAhead { time_s: self.look_ahead_time_s, min_distance_m: self.min_look_ahead_m }
@@ -251,6 +263,7 @@ impl TrafficSettings {
     /// Checks everything but the flows.
     pub(crate) fn validate(&self) -> Result<(), InvalidSetting> {
         check_range("vehicles", self.vehicles, 0..=Self::MAX_VEHICLES)?;
+        check_range("pedestrians", self.pedestrians.unwrap_or(0), 0..=Self::MAX_PEDESTRIANS)?;
         check_range("step", self.step_s, 0.01..=0.1)?;
         DrivingParameters::KEYS_AND_RANGES
             .into_iter()

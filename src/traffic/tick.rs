@@ -97,6 +97,7 @@ impl Traffic {
             TickPhase::Drive => {
                 self.drive(threads);
                 self.publish_motion(threads);
+                self.walk();
                 TickPhase::Done
             }
             TickPhase::Done => TickPhase::Done,
@@ -202,6 +203,11 @@ impl Traffic {
         threads.for_each(state.motion.slices().zip(&mut scratch.slices), |(motion, slice)| {
             slice.speed_sum_m_s = motion.drive(surroundings, &slice.plans);
         });
+    }
+
+    fn walk(&mut self) {
+        let _scope = scope("traffic/walk");
+        self.pedestrians.step(&self.network, &mut self.state);
     }
 
     /// Makes the new speeds and positions the ones that everybody reads.

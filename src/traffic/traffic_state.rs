@@ -7,6 +7,8 @@ use super::settings::TrafficSettings;
 use super::state::manoeuvres::Manoeuvres;
 use super::state::occupancy::LaneOccupancy;
 use super::state::occupant::{Occupant, OccupantRole};
+use super::state::parking::Parking;
+use super::state::pedestrian_claims::PedestrianClaims;
 use super::state::room_promises::RoomPromises;
 use super::state::routes::Routes;
 use super::state::signals::SignalControllers;
@@ -28,6 +30,8 @@ pub(crate) struct TrafficState {
     pub occupancy: LaneOccupancy,
     pub promises: RoomPromises,
     pub signals: SignalControllers,
+    pub pedestrian_claims: PedestrianClaims,
+    pub parking: Parking,
     pub routes: Routes,
     pub travel_times: TravelTimes,
     pub manoeuvres: Manoeuvres,

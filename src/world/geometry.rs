@@ -33,7 +33,7 @@ pub(crate) struct RegionGeometry {
     /// The region's generated roads and settlements. The plan of a bounded scene is empty.
     pub plan: Arc<RegionPlan>,
     roads: RoadTileIndex,
-    scenery: Scenery,
+    pub(super) scenery: Scenery,
 }
 
 /// A new geometry, with the areas in which it differs from the geometry that it replaces.
@@ -132,6 +132,11 @@ impl WorldGeometry {
         let bounds = Aabb::from_points(positions.chain(surfaces.vertices.iter().map(|vertex| vertex.position)));
         let stand = self.scenery_at(middle).plant_batch(&self.ground, key);
         TileMeshes { key, origin, bounds, surfaces, solids, shadow_casters: casters, signals, plant_batch: stand }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn building_solids(&self, key: TileKey) -> Vec<(Vec<Vec<DVec2>>, std::ops::Range<f64>)> {
+        self.regions_overlapping(key).flat_map(|part| part.scenery.building_solids(&self.ground, key)).collect()
     }
 
     /// Builds the grass on one of the finest terrain chunks, or returns `None` if no grass grows there.

@@ -1,6 +1,7 @@
 //! Roads generated from a seed: one town, or an endless country.
 
 mod country;
+mod street_names;
 #[cfg(test)]
 mod tests;
 mod town;

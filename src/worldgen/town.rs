@@ -9,6 +9,7 @@ use fastrand::Rng;
 use glam::{DVec2, IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
+use super::street_names::street_name;
 use crate::roads::{Road, RoadClass, RoadShape, Side};
 use crate::scenery::{Park, RngExt};
 
@@ -45,7 +46,8 @@ impl Town {
     pub(crate) const RADIUS_M: f64 = 700.0;
 
     pub(crate) fn generate(settings: &TownSettings, land_seed: u64, drive_on: Side) -> Self {
-        let layout = TownLayout::new(&mut Rng::with_seed(settings.seed.unwrap_or(land_seed)));
+        let seed = settings.seed.unwrap_or(land_seed);
+        let layout = TownLayout::new(&mut Rng::with_seed(seed));
         let mut roads = vec![layout.ring_road(), layout.boulevard()];
         for axis in [IVec2::X, IVec2::Y] {
             let line = |offset: i32, reach: i32| (-reach..=reach).map(move |along| axis * along + axis.perp() * offset);
@@ -55,6 +57,9 @@ impl Town {
                 roads.extend(layout.street(line(2 * side, RING_LINE), TownRoadType::THROUGH_STREET));
                 roads.extend(layout.street(line(CRESCENT_LINE * side, 2), TownRoadType::SIDE_STREET));
             }
+        }
+        for (number, road) in roads.iter_mut().enumerate() {
+            road.name = Some(street_name(seed, number, road.class));
         }
         roads.extend(layout.roundabouts.iter().map(|&node| layout.roundabout(node, drive_on)));
         Self { roads, parks: layout.parks() }
@@ -83,6 +88,7 @@ impl TownRoadType {
             lanes_backward: self.lanes,
             class: self.class,
             speed_limit_m_s: self.speed_km_h / 3.6,
+            has_parking: self.lanes == 1,
             ..Road::new(RoadShape::Drawn { points, closed })
         }
     }

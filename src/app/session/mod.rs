@@ -22,7 +22,7 @@ use crate::render::{
 };
 use crate::roads::network::LinkId;
 use crate::timing;
-use crate::traffic::{VehicleView, VisibleVehicles};
+use crate::traffic::{TrafficCommand, VehicleView, VisibleStreetLife, VisibleVehicles};
 use crate::world::{RendererUpdate, World};
 
 /// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
@@ -30,6 +30,8 @@ use crate::world::{RendererUpdate, World};
 const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
 /// While the traffic is paused, vehicles are gathered again when the camera has moved this far.
 const REGATHER_M: f64 = 100.0;
+/// The traffic is told the hour of the day whenever that has changed by this much.
+const HOUR_STEP: f32 = 0.1;
 
 /// The counts of chunks, jobs, vehicles and drawing work in the latest frame.
 #[derive(Clone, Copy, Default)]
@@ -76,6 +78,7 @@ pub(super) struct Session {
     frozen_camera: Option<Camera>,
     pacer: TickPacer,
     vehicles: VisibleVehicles,
+    street_life: VisibleStreetLife,
     /// The camera's position when `vehicles` was gathered, or `None` if the vehicles must be gathered again.
     vehicles_eye: Option<DVec2>,
     vehicles_revision: u64,
@@ -95,6 +98,7 @@ impl Session {
             clock: SimulationClock::new(world.traffic().step_s()),
             pacer: TickPacer::default(),
             vehicles: VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS),
+            street_life: VisibleStreetLife::default(),
             vehicles_eye: None,
             light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
             pending_renderer: None,
@@ -132,6 +136,7 @@ impl Session {
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
         (self.vehicles, self.vehicles_eye) = (VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS), None);
+        self.street_life = VisibleStreetLife::default();
         let wanted = self.quality_wanted();
         (self.light, self.quality) = (world.scene().light, renderer.quality());
         (self.world, self.renderer, self.pending_renderer) = (world, renderer, None);
@@ -199,6 +204,10 @@ impl Session {
         });
         self.dropped_s += dropped_s;
         self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
+        let hour = self.light.hour as f32;
+        if has_ticked && self.world.traffic().pedestrians_hour().is_some_and(|known| (known - hour).abs() > HOUR_STEP) {
+            self.world.simulation_mut().command(TrafficCommand::SetHour(hour));
+        }
         self.gather_vehicles();
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
@@ -271,7 +280,7 @@ impl Session {
 
     pub(super) fn set_follow_camera(&mut self, ride: Option<FollowCamera>) {
         self.follow_camera = ride;
-        self.world.simulation_mut().command(crate::traffic::TrafficCommand::Follow(ride.map(|ride| ride.trip)));
+        self.world.simulation_mut().command(TrafficCommand::Follow(ride.map(|ride| ride.trip)));
     }
 
     /// Moves the camera with the followed vehicle. Following ends with the trip, or when the user presses a flying key.
@@ -324,6 +333,7 @@ impl Session {
             let _scope = timing::scope("traffic/poses");
             (self.vehicles_eye, self.vehicles_revision) = (Some(eye), self.vehicles_revision + 1);
             self.vehicles.gather(self.world.traffic(), eye);
+            self.street_life.gather(self.world.traffic(), eye);
         }
     }
 
@@ -348,6 +358,8 @@ impl Session {
             hash_grid: self.hash_grid.marks(),
             pursuit: self.pursuit.marks(),
             vehicles: self.vehicles.views(),
+            parked: &self.street_life.parked,
+            people: &self.street_life.people,
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
@@ -417,7 +429,8 @@ impl Session {
     fn upload(&mut self, changes: RendererUpdate) {
         let _scope = timing::scope("uploads");
         if changes.rebuilt {
-            self.vehicles = VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS);
+            (self.vehicles, self.street_life) =
+                (VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS), VisibleStreetLife::default());
             // The land may have risen.
             self.camera.keep_above_ground(self.world.ground());
             (self.follow_camera, self.trends) = (None, TrafficTrends::default());

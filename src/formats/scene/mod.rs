@@ -340,6 +340,9 @@ impl Scene {
         if country && !sets_vehicles {
             file.traffic.vehicles = DEFAULT_ENDLESS_VEHICLES;
         }
+        let is_inhabited = country || town.is_some() || map_path.is_some() && given.is_none();
+        file.traffic.usual_pedestrians_hour =
+            (is_inhabited && file.traffic.vehicles > 0).then_some(file.light.hour as f32);
         let SceneFile { terrain, traffic, light, view, .. } = file;
         let (view, edits) = (Arc::new(view), Arc::new(edits));
         let provenance = Arc::new(SceneProvenance {

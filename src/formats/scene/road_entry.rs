@@ -30,6 +30,8 @@ pub(super) struct RoadEntry {
     island: bool,
     #[serde(default)]
     slip: bool,
+    #[serde(default)]
+    parking: bool,
     sign: Option<NodeSign>,
     name: Option<String>,
 }
@@ -67,6 +69,7 @@ impl RoadEntry {
             roundabout: self.roundabout,
             has_island: self.island,
             slip: self.slip,
+            has_parking: self.parking,
             sign: self.sign,
             name: self.name,
             ..Road::new(RoadShape::Drawn { points, closed })

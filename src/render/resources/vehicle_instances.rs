@@ -1,4 +1,4 @@
-//! The instances of the vehicles in or near the view, sorted by level of detail and by kind. The vehicle, vehicle light
+//! The instances of the vehicles in or near the view, sorted by level of detail and by style. The vehicle, vehicle light
 //! and blob shadow passes draw them.
 //!
 //! The vehicles are culled and uploaded once a tick, with their last two poses, and the vertex shader interpolates
@@ -16,15 +16,22 @@ use crate::render::frustum::Frustum;
 use crate::render::gpu::bind_group::{self, UNIFORM_BUFFER};
 use crate::render::gpu::{Gpu, InstanceBuffer, buffer};
 use crate::render::resolution::DetailScale;
-use crate::render::vehicle_models::{self, VehicleModel};
-use crate::traffic::{Blinker, VehicleKind, VehicleView};
+use crate::render::vehicle_models::{self, BodyStyle, ModelDimensions, VehicleModel};
+use crate::traffic::{Blinker, PARKED_SIGHT_M, VehicleView};
 
-const KIND_COUNT: usize = VehicleKind::ALL.len();
+const STYLE_COUNT: usize = BodyStyle::ALL.len();
 /// The distance at which each level of detail ends, in the vehicle's own lengths. Beyond the last distance a vehicle is
 /// smaller than a pixel.
-const LOD_END_LENGTHS: [f32; VehicleModel::LODS] = [24.0, 110.0, 1200.0];
+const LOD_END_LENGTHS: [f32; VehicleModel::LODS] = [13.0, 110.0, 1200.0];
+/// The same for parked vehicles, which are many, hide each other, and have no lamps to show.
+const PARKED_LOD_END_LENGTHS: [f32; VehicleModel::LODS] = [10.0, 45.0, f32::MAX];
+/// Parked vehicles fade out over this last part of the distance at which they are drawn.
+const PARKED_FADE_M: f32 = 150.0;
+/// A body tilts by this much for each m/s² forward and sideways, up to the most, which `vehicle_instance.wgsl` has too.
+const TILT_PER_M_S2: Vec2 = Vec2::new(0.005, 0.009);
+const MAX_TILT: f32 = 0.04;
 /// The number of batches that are near enough to cast shadows and light the road: all but the last level of detail.
-const NEAR_BATCHES: usize = (VehicleModel::LODS - 1) * KIND_COUNT;
+const NEAR_BATCHES: usize = (VehicleModel::LODS - 1) * STYLE_COUNT;
 /// The vehicles are culled again once the camera has moved this far.
 const RECULL_DISTANCE_M: f32 = 10.0;
 /// The vehicles are culled again once the camera has turned by this angle.
@@ -48,12 +55,14 @@ struct VehicleInstance {
     headings: [i16; 4],
     /// The sRGB colour of the paint, and the vehicle's opacity.
     paint: [u8; 4],
-    /// The vehicle's kind, its lit lamps as bits, its blinker's phase, and its steering angle in 128ths of a radian
-    /// above -1.
+    /// The vehicle's style; its lit lamps and whether it is driven, as bits; a random byte, which is also its blinker's
+    /// phase; and its steering angle in 128ths of a radian above -1.
     state: [u8; 4],
+    /// The body's pitch and roll as shares of `MAX_TILT`, and the wheels' angle of spin as a share of a half turn.
+    suspension: [i8; 4],
 }
 
-const _: () = assert!(size_of::<VehicleInstance>() == 36);
+const _: () = assert!(size_of::<VehicleInstance>() == 40);
 
 /// The uniforms in bind group 1 of the passes that draw vehicles.
 #[repr(C)]
@@ -62,14 +71,15 @@ struct VehicleUniforms {
     /// The position of the camera that the instances were culled for, relative to this frame's camera.
     instance_origin: Vec3,
     tick_alpha: f32,
-    /// For each kind of vehicle: its half length and half width (xy), and the pivot of its left front wheel (zw).
-    bodies: [Vec4; KIND_COUNT],
+    models: [ModelDimensions; STYLE_COUNT],
     /// The value that `tick_alpha` would have had in the previous frame, which is negative if a tick has passed since.
     previous_tick_alpha: f32,
-    padding: [f32; 3],
+    /// 1 if drivers sit on the left, and -1 if they sit on the right.
+    driver_side: f32,
+    padding: [f32; 2],
 }
 
-/// The vehicles of one kind at one level of detail, which one call draws.
+/// The vehicles of one style at one level of detail, which one call draws.
 #[derive(Default)]
 struct VehicleBatch {
     /// The batch's vehicles while culling collects them. The list is empty between frames.
@@ -97,32 +107,28 @@ pub(crate) struct VehicleInstances {
     pub layout: wgpu::BindGroupLayout,
     bind_group: wgpu::BindGroup,
     uniforms: wgpu::Buffer,
-    bodies: [Vec4; KIND_COUNT],
-    /// The batches, ordered by level of detail and then by kind.
-    batches: [VehicleBatch; VehicleModel::LODS * KIND_COUNT],
+    models: [ModelDimensions; STYLE_COUNT],
+    /// The batches, ordered by level of detail and then by style.
+    batches: [VehicleBatch; VehicleModel::LODS * STYLE_COUNT],
     instances: InstanceBuffer<VehicleInstance>,
     last_cull: Option<CullInputs>,
 }
 
 impl VehicleInstances {
     pub(crate) const LAYOUT: wgpu::VertexBufferLayout<'static> = InstanceBuffer::<VehicleInstance>::layout(
-        &wgpu::vertex_attr_array![3 => Float32x3, 4 => Sint16x4, 5 => Snorm16x4, 6 => Unorm8x4, 7 => Uint8x4],
+        &wgpu::vertex_attr_array![3 => Float32x3, 4 => Sint16x4, 5 => Snorm16x4, 6 => Unorm8x4, 7 => Uint8x4, 8 => Snorm8x4],
     );
 
-    /// Creates the buffers for `models`, which are in the order of [`VehicleKind::ALL`].
+    /// Creates the buffers for `models`, which are in the order of [`BodyStyle::ALL`].
     pub(crate) fn new(gpu: &Gpu, models: &[VehicleModel]) -> Self {
-        let body = |index: usize| {
-            let (body, pivot) = (VehicleKind::ALL[index].body(), models[index].steering_pivot);
-            Vec4::new(body.length_m / 2.0, body.width_m / 2.0, pivot.x, pivot.y)
-        };
-        let layout = bind_group::create_layout(gpu, "vehicles", wgpu::ShaderStages::VERTEX, &[UNIFORM_BUFFER]);
+        let layout = bind_group::create_layout(gpu, "vehicles", wgpu::ShaderStages::VERTEX_FRAGMENT, &[UNIFORM_BUFFER]);
         let uniforms =
             buffer::create_writable(gpu, "vehicles", wgpu::BufferUsages::UNIFORM, size_of::<VehicleUniforms>());
         Self {
             bind_group: bind_group::create(gpu, "vehicles", &layout, [uniforms.as_entire_binding()]),
             layout,
             uniforms,
-            bodies: std::array::from_fn(body),
+            models: std::array::from_fn(|style| models[style].dimensions),
             batches: std::array::from_fn(|_| VehicleBatch::default()),
             instances: InstanceBuffer::new(gpu, "vehicle instances"),
             last_cull: None,
@@ -150,9 +156,10 @@ impl VehicleInstances {
         let uniforms = VehicleUniforms {
             instance_origin: frame.camera.relative(last_cull.camera.position),
             tick_alpha: frame.tick_alpha,
-            bodies: self.bodies,
+            models: self.models,
             previous_tick_alpha: frame.tick_alpha - ticks_passed.max(0.0) as f32,
-            padding: [0.0; 3],
+            driver_side: frame.traffic.map_or(1.0, |traffic| -traffic.network().drive_on.sign() as f32),
+            padding: [0.0; 2],
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         self.last_cull = Some(last_cull);
@@ -168,10 +175,10 @@ impl VehicleInstances {
         self.batches[NEAR_BATCHES].instances.start
     }
 
-    /// The level of detail, the kind's index and the range of instances of each batch that has vehicles.
+    /// The level of detail, the style's index and the range of instances of each batch that has vehicles.
     pub(crate) fn batches(&self) -> impl Iterator<Item = (usize, usize, Range<u32>)> {
         let filled = self.batches.iter().enumerate().filter(|(_, batch)| !batch.instances.is_empty());
-        filled.map(|(index, batch)| (index / KIND_COUNT, index % KIND_COUNT, batch.instances.clone()))
+        filled.map(|(index, batch)| (index / STYLE_COUNT, index % STYLE_COUNT, batch.instances.clone()))
     }
 
     /// Binds the uniforms as group 1, and the instances to a vertex buffer slot.
@@ -198,16 +205,19 @@ impl VehicleInstances {
     fn cull(&mut self, frame: &Frame, frustum: Frustum, view: VehicleViewSettings) {
         let margin_m = if view.is_night { NIGHT_CULL_MARGIN_M } else { CULL_MARGIN_M };
         // The later levels of detail also decide which vehicles cast shadows and light the road.
-        let mut end_lengths = LOD_END_LENGTHS;
-        end_lengths[0] *= view.detail.0;
-        for vehicle in frame.vehicles {
-            let (centre, kind) = (frame.camera.relative(vehicle.pose.centre), vehicle.kind as usize);
-            let distance_m = centre.length();
-            let lod = end_lengths.iter().position(|lengths| distance_m < lengths * 2.0 * self.bodies[kind].x);
-            if let Some(lod) = lod
-                && frustum.intersects_sphere(centre, margin_m + RECULL_DISTANCE_M + distance_m * RECULL_ANGLE_RAD)
-            {
-                self.batches[lod * KIND_COUNT + kind].pending.push(VehicleInstance::new(vehicle, centre));
+        for (vehicles, mut end_lengths) in [(frame.vehicles, LOD_END_LENGTHS), (frame.parked, PARKED_LOD_END_LENGTHS)] {
+            end_lengths[0] *= view.detail.0;
+            for vehicle in vehicles {
+                let (centre, style) = (frame.camera.relative(vehicle.pose.centre), BodyStyle::of(vehicle));
+                let (distance_m, model) = (centre.length(), &self.models[style as usize]);
+                let lod = end_lengths.iter().position(|&lengths| distance_m / (2.0 * model.body.x) < lengths);
+                let fade = if vehicle.is_driven { 1.0 } else { (PARKED_SIGHT_M as f32 - distance_m) / PARKED_FADE_M };
+                if let Some(lod) = lod.filter(|_| fade > 0.0)
+                    && frustum.intersects_sphere(centre, margin_m + RECULL_DISTANCE_M + distance_m * RECULL_ANGLE_RAD)
+                {
+                    let instance = VehicleInstance::new(vehicle, centre, (style, model), vehicle.opacity.min(fade));
+                    self.batches[lod * STYLE_COUNT + style as usize].pending.push(instance);
+                }
             }
         }
         self.instances.items.clear();
@@ -233,13 +243,17 @@ impl CullInputs {
 }
 
 impl VehicleInstance {
-    fn new(vehicle: &VehicleView, centre: Vec3) -> Self {
+    fn new(vehicle: &VehicleView, centre: Vec3, (style, model): (BodyStyle, &ModelDimensions), opacity: f32) -> Self {
         let paints = vehicle_models::paints(vehicle.kind);
-        // Fibonacci hashing gives consecutive trip ids unrelated paints and blinker phases.
-        let [paint_choice, blinker_phase, ..] = vehicle.id.0.wrapping_mul(0x9E37_79B9_7F4A_7C15).to_be_bytes();
+        let [paint_choice, random_byte, ..] = vehicle.appearance.0.to_be_bytes();
         let [_, red, green, blue] = paints[(usize::from(paint_choice) * paints.len()) >> 8].to_be_bytes();
         let blinking = |side: Blinker| u8::from(vehicle.blinker == side || vehicle.blinker == Blinker::Hazard);
-        let lamps = u8::from(vehicle.braking) | blinking(Blinker::Left) << 1 | blinking(Blinker::Right) << 2;
+        let lamps = u8::from(vehicle.braking)
+            | blinking(Blinker::Left) << 1
+            | blinking(Blinker::Right) << 2
+            | u8::from(vehicle.is_driven) << 3;
+        let tilt = vehicle.acceleration_m_s2 * TILT_PER_M_S2 * (127.0 / MAX_TILT);
+        let spin = (vehicle.rolled_m / model.axle_and_driver.y * (128.0 / std::f32::consts::PI)) as i32 as i8;
         let (previous, latest) = (vehicle.previous, vehicle.pose);
         let to_i16 = |values: Vec4| values.to_array().map(|value| value as i16);
         let concat = |a: Vec2, b: Vec2| Vec4::new(a.x, a.y, b.x, b.y);
@@ -248,8 +262,9 @@ impl VehicleInstance {
             centre,
             previous_offset_and_grade: to_i16(previous_offset.extend(latest.grade) * FIXED_POINT_SCALE),
             headings: to_i16(concat(previous.heading, latest.heading) * f32::from(i16::MAX)),
-            paint: [red, green, blue, (vehicle.opacity * 255.0) as u8],
-            state: [vehicle.kind as u8, lamps, blinker_phase, (vehicle.wheel_angle_rad * 128.0 + 128.5) as u8],
+            paint: [red, green, blue, (opacity * 255.0) as u8],
+            state: [style as u8, lamps, random_byte, (vehicle.wheel_angle_rad * 128.0 + 128.5) as u8],
+            suspension: [tilt.x as i8, tilt.y as i8, spin.wrapping_add_unsigned(random_byte), 0],
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::roads::{self, BuiltNetwork, JunctionControl, Network, NetworkBuilder,
 use crate::scenery::Scenery;
 use crate::scenery::mapped::{MapFeatures, MappedPolygon};
 use crate::terrain::{Ground, HeightField, TerrainSettings};
-use crate::traffic::{Blinker, BodyPose, Traffic, TrafficSettings, TripId, VehicleKind, VehicleView};
+use crate::traffic::{BodyPose, Traffic, TrafficSettings, TripId, VehicleKind, VehicleView};
 use crate::world::RendererUpdate;
 use crate::world::geometry::WorldGeometry;
 use crate::world::pool::Pool;
@@ -212,18 +212,5 @@ pub(super) fn square(centre: DVec2, half_side_m: f64) -> MappedPolygon {
 /// A stationary vehicle that faces east.
 pub(super) fn parked_vehicle(kind: VehicleKind, centre: DVec3) -> VehicleView {
     let pose = BodyPose { centre, heading: Vec2::X, grade: 0.0 };
-    VehicleView {
-        id: TripId(1),
-        kind,
-        pose,
-        previous: pose,
-        speed_m_s: 0.0,
-        wheel_angle_rad: 0.0,
-        blinker: Blinker::None,
-        braking: false,
-        opacity: 1.0,
-        rear_axle: centre,
-        slot: None,
-        pursuit_point: centre,
-    }
+    VehicleView { is_driven: true, ..VehicleView::at_rest(TripId(1), kind, pose) }
 }

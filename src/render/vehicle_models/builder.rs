@@ -1,39 +1,40 @@
-//! Builds a vehicle's mesh from common parts: a body shell with wheel arches, a glazed cabin, wheels and fittings.
+//! Builds a vehicle's mesh from common parts: shells with wheel arches, patches that follow them, wheels and fittings.
 //!
 //! Every part is added on the left side only, and `finish` mirrors that half. Lengths are in metres.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 use std::ops::Range;
 
-use glam::{Vec2, Vec3, vec2, vec3};
+use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
 
-use crate::geom::{Material, Mesh, MeshVertex, Quad, Surface};
-use crate::traffic::VehicleBody;
+use super::shell::{End, Shell};
+use super::wheel::Wheel;
+use crate::geom::{Material, Mesh, MeshVertex, Surface};
 
 pub(super) const PAINT: Surface = Surface::new(Material::Paint, 0xFFFFFF);
-pub(super) const DOOR_SEAM: Surface = Surface::new(Material::Paint, 0x707070);
-pub(super) const WHITE: Surface = Surface::new(Material::Metal, 0xE9E9E4);
-pub(super) const GLASS: Surface = Surface::new(Material::Glass, 0x1B2630);
-pub(super) const BLACK_TRIM: Surface = Surface::matte(0x222326);
-pub(super) const ALLOY: Surface = Surface::new(Material::Metal, 0xB9BCC0);
-pub(super) const HEAD_LAMP: Surface = Surface::new(Material::HeadLamp, 0xF4F2E6);
+pub(super) const DOOR_SEAM: Surface = Surface::new(Material::Paint, 0x505050);
+pub(super) const WHITE: Surface = Surface::new(Material::Metal, 0xE2E2DD);
+pub(super) const GLASS: Surface = Surface::new(Material::Glass, 0x141B20);
+pub(super) const BLACK_TRIM: Surface = Surface::matte(0x1E1F21);
+pub(super) const GLOSS_BLACK: Surface = Surface::new(Material::Metal, 0x101113);
+pub(super) const CHROME: Surface = Surface::new(Material::Metal, 0xB9BCC0);
+pub(super) const LAMP_HOUSING: Surface = Surface::new(Material::Metal, 0x454A52);
+pub(super) const HEAD_LAMP: Surface = Surface::new(Material::HeadLamp, 0xDADDE0);
+pub(super) const TAIL_LENS: Surface = Surface::new(Material::Metal, 0x4A080C);
 pub(super) const BRAKE_LAMP: Surface = Surface::new(Material::BrakeLamp, 0x8C1014);
-pub(super) const BLINKER: Surface = Surface::new(Material::LeftBlinker, 0xB8701C);
-const TYRE: Surface = Surface::matte(0x19191B);
+pub(super) const BLINKER: Surface = Surface::new(Material::LeftBlinker, 0xA87838);
+const PLATE: Surface = Surface::new(Material::Plate, 0xF0F0EA);
 const UNDERSIDE: Surface = Surface::matte(0x0C0C0D);
 
-/// The signs of x at the two ends of a vehicle, for [`VehicleMeshBuilder::end_fitting`].
-pub(super) const FRONT: f32 = 1.0;
-pub(super) const REAR: f32 = -1.0;
-
-/// The most that lamps and bumpers protrude from the body shell, which therefore stops this far short of each end of
-/// the body box.
-const FITTING_DEPTH_M: f32 = 0.03;
+/// The values of a vertex's `variant` that `vehicles.wgsl` takes for a rear and a front wheel.
+const WHEEL_VARIANTS: [i8; 2] = [64, i8::MAX];
 /// The gap between a tyre and its wheel arch.
-const ARCH_CLEARANCE_M: f32 = 0.055;
-const WHEEL_ARCH_SEGMENTS: u8 = 8;
-/// The distance from a panel to a decal on it, which is enough to prevent z-fighting.
-const DECAL_OFFSET_M: f32 = 0.008;
+const ARCH_CLEARANCE_M: f32 = 0.045;
+const ARCH_SEGMENTS: u8 = 12;
+/// The distance from a panel to a patch on it, which is enough to prevent z-fighting.
+const PATCH_OFFSET_M: f32 = 0.005;
+/// Half the width of a number plate, and its height. `vehicles.wgsl` has the same.
+const PLATE_SIZE_M: Vec2 = vec2(0.26, 0.11);
 
 /// The level of detail that a mesh is built at.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,182 +43,254 @@ pub(super) enum MeshDetail {
     Far,
 }
 
-/// A cross-section of the body shell: its x, its half width, and the heights of its sill and of its top.
-pub(super) type BodySection = [f32; 4];
-
-/// A horizontal outline of a cabin: the x of its back and of its front, its half width, and its height.
-pub(super) type CabinOutline = [f32; 4];
-
-/// The faces of a cabin's left half. Each quad's first axis points away from the centre line on `front`, rearward on
-/// `side`, and toward the centre line on `back`.
-pub(super) struct CabinFaces {
-    pub front: Quad,
-    pub side: Quad,
-    pub back: Quad,
+/// What the shaders must know of a model's shape, as `vehicle_instance.wgsl` reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct ModelDimensions {
+    /// The half length and the half width (xy), and the x (z) and the y (w) that the left front wheel steers about.
+    pub body: Vec4,
+    /// The x of the rear axle (x), the wheels' radius (y), and the x (z) and the y (w) of the driver's head.
+    pub axle_and_driver: Vec4,
+    /// The y and the z of a headlamp (xy) and of a tail lamp (zw).
+    pub lamps: Vec4,
+    /// The x of the cabin's back and front (xy), and the heights between which it is glazed (zw).
+    pub cabin: Vec4,
 }
 
 pub(super) struct VehicleMeshBuilder {
-    pub body: VehicleBody,
+    pub dimensions: ModelDimensions,
     detail: MeshDetail,
     left_half: Mesh,
-    wheel_radius_m: f32,
-    steering_pivot: Vec2,
 }
 
 impl VehicleMeshBuilder {
-    pub(super) fn new(body: VehicleBody, detail: MeshDetail) -> Self {
-        Self { body, detail, left_half: Mesh::default(), wheel_radius_m: 0.0, steering_pivot: Vec2::ZERO }
+    pub(super) fn new(detail: MeshDetail) -> Self {
+        Self { dimensions: ModelDimensions::default(), detail, left_half: Mesh::default() }
     }
 
-    /// The x of the body shell's front. The shell's back is at the negative of this x.
-    pub(super) fn front_x(&self) -> f32 {
-        self.body.length_m / 2.0 - FITTING_DEPTH_M
-    }
-
-    /// The x of the rear axle and of the front axle.
-    pub(super) fn axle_xs(&self) -> [f32; 2] {
-        let rear = self.body.rear_overhang_m - self.body.length_m / 2.0;
-        [rear, rear + self.body.wheelbase_m]
+    fn is_near(&self) -> bool {
+        self.detail == MeshDetail::Near
     }
 
     /// Adds details that cannot be made out from afar, and so belong only in the near mesh.
     pub(super) fn near_only(&mut self, add: impl FnOnce(&mut Self)) {
-        if self.detail == MeshDetail::Near {
+        if self.is_near() {
             add(self);
         }
     }
 
-    /// Adds the wheels, whose outer faces are at y = `outer_m`. Call it before `body_shell`, which cuts arches for
-    /// them.
-    pub(super) fn wheels(&mut self, radius_m: f32, width_m: f32, outer_m: f32) {
-        let [rear, front] = self.axle_xs();
-        self.wheel_radius_m = radius_m;
-        self.steering_pivot = vec2(front, outer_m - width_m / 2.0);
-        for (x, variant) in [(rear, 0), (front, i8::MAX)] {
-            let wheel = wheel(vec3(x, outer_m, radius_m), radius_m, width_m, self.detail);
-            self.left_half.append(&wheel, |vertex| MeshVertex { variant, ..vertex });
+    /// Adds the wheels of the rear and the front axle, whose outer faces are at y = `outer_m`. Call it before
+    /// `shell_with_arches`.
+    pub(super) fn wheels(&mut self, wheel: Wheel, [rear, front]: [f32; 2], outer_m: f32) {
+        (self.dimensions.body.z, self.dimensions.body.w) = (front, outer_m - wheel.width_m / 2.0);
+        (self.dimensions.axle_and_driver.x, self.dimensions.axle_and_driver.y) = (rear, wheel.radius_m);
+        for (x, variant) in [rear, front].into_iter().zip(WHEEL_VARIANTS) {
+            let hub = vec3(x, outer_m, wheel.radius_m);
+            let mesh = if self.is_near() { wheel.mesh(hub) } else { wheel.simple_mesh(hub) };
+            self.left_half.append(&mesh, |vertex| MeshVertex { variant, ..vertex });
         }
         // A dark box between the wheels stops the background from showing through the arches.
-        self.near_only(|builder| {
-            builder.cuboid(
-                rear - 1.3 * radius_m..front + 1.3 * radius_m,
-                0.0..outer_m - width_m,
-                0.65 * radius_m..2.2 * radius_m,
+        let (arch_m, radius_m) = (wheel.radius_m + ARCH_CLEARANCE_M, wheel.radius_m);
+        self.near_only(|model| {
+            model.cuboid(
+                rear - arch_m..front + arch_m,
+                0.0..outer_m - wheel.width_m - 0.03,
+                0.7 * radius_m..radius_m + arch_m,
                 UNDERSIDE,
             );
         });
     }
 
-    /// Adds the bodywork, lofted through cross-sections from back to front, with shoulders rounded by `shoulder_m`.
-    pub(super) fn body_shell(&mut self, sections: &[BodySection], shoulder_m: f32, surface: Surface) {
-        let (axles, hub_m) = (self.axle_xs(), self.wheel_radius_m);
+    /// Records where the driver's head is, and the part of a cabin that can be seen through.
+    pub(super) fn interior(&mut self, driver: Vec2, x: Range<f32>, z: Range<f32>) {
+        (self.dimensions.axle_and_driver.z, self.dimensions.axle_and_driver.w) = driver.into();
+        self.dimensions.cabin = Vec4::new(x.start, x.end, z.start, z.end);
+    }
+
+    /// The values of `round` at which a shell has vertices, from the front to the back.
+    fn columns(&self, side_steps: u8) -> Vec<f32> {
+        let end: &[f32] =
+            if self.is_near() { &[0.0, 0.04, 0.13, 0.26, 0.41, 0.57, 0.73, 0.88] } else { &[0.0, 0.22, 0.62] };
+        let side = (0..=side_steps).map(|step| 2.0 - f32::from(step) / f32::from(side_steps));
+        end.iter().map(|turned| 3.0 - turned).chain(side).chain(end.iter().rev().copied()).collect()
+    }
+
+    pub(super) fn shell(&mut self, shell: &Shell, [walls, top]: [Surface; 2]) {
+        let columns = self.columns(if self.is_near() { 6 } else { 1 }).into_iter().map(|round| (round, 0.0));
+        self.loft_shell(shell, &columns.collect::<Vec<_>>(), [walls, top]);
+    }
+
+    /// Adds a shell with an arch cut out for each wheel along its side, and a lip of `trim` round each arch.
+    pub(super) fn shell_with_arches(&mut self, shell: &Shell, trim: Surface) {
+        let mut columns: Vec<(f32, f32)> =
+            self.columns(if self.is_near() { 10 } else { 3 }).into_iter().map(|it| (it, 0.0)).collect();
+        let (hub_m, axles) =
+            (self.dimensions.axle_and_driver.y, [self.dimensions.axle_and_driver.x, self.dimensions.body.z]);
         let arch_m = hub_m + ARCH_CLEARANCE_M;
-        let mut cross_sections: Vec<(BodySection, f32)> =
-            sections.iter().map(|&section| (section, section[2])).collect();
-        if self.detail == MeshDetail::Near {
-            for axle in axles.into_iter().filter(|&axle| section_at(sections, axle).is_some()) {
-                cross_sections.retain(|([x, ..], _)| (x - axle).abs() > arch_m + DECAL_OFFSET_M);
-                let arch = (0..=WHEEL_ARCH_SEGMENTS)
-                    .map(|step| Vec2::from_angle(PI * f32::from(step) / f32::from(WHEEL_ARCH_SEGMENTS)));
-                let arch = arch.map(|direction| (axle + direction.x * arch_m, hub_m + direction.y * arch_m));
-                let feet = [-1.0, 1.0].map(|side| (axle + side * (arch_m + DECAL_OFFSET_M), 0.0));
-                cross_sections
-                    .extend(arch.chain(feet).filter_map(|(x, edge_m)| Some((section_at(sections, x)?, edge_m))));
-            }
-            cross_sections.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+        for axle in
+            axles.into_iter().filter(|&x| self.detail == MeshDetail::Near && (1.0..2.0).contains(&shell.round_at(x)))
+        {
+            let on_arch = |step: u8, radius_m: f32| {
+                let at =
+                    vec2(axle, hub_m) + Vec2::from_angle(PI * f32::from(step) / f32::from(ARCH_SEGMENTS)) * radius_m;
+                (shell.round_at(at.x), shell.up_at(shell.round_at(at.x), at.y))
+            };
+            let feet = [-1.0, 1.0].map(|side| shell.round_at(axle + side * (arch_m + 0.004)));
+            columns.retain(|(round, _)| !(feet[0]..feet[1]).contains(round));
+            columns.extend((0..=ARCH_SEGMENTS).map(|step| on_arch(step, arch_m)).chain(feet.map(|round| (round, 0.0))));
+            let lip = [(-0.006, -0.05), (0.0, 0.012), (0.03, 0.012), (0.065, 0.0)].map(|(wider_m, out_m)| {
+                let ring = (0..=ARCH_SEGMENTS).map(|step| on_arch(step, arch_m + wider_m));
+                let ring = [(ring.clone().next().map_or(0.0, |it| it.0), 0.0)]
+                    .into_iter()
+                    .chain(ring.clone())
+                    .chain(ring.last().map(|it| (it.0, 0.0)));
+                ring.map(|(round, up)| shell.point(round, up) + Vec3::Y * out_m).collect()
+            });
+            self.left_half.loft(&lip, false, trim);
         }
-        let row = |&([x, y, sill_m, top_m], edge_m): &(BodySection, f32)| {
-            let rounded =
-                (self.detail == MeshDetail::Near).then_some(vec3(x, y - 0.3 * shoulder_m, top_m - 0.4 * shoulder_m));
-            let side = [vec3(x, y, sill_m.max(edge_m)), vec3(x, y, top_m - 1.2 * shoulder_m)];
-            let top = [vec3(x, y - 1.3 * shoulder_m, top_m - 0.1 * shoulder_m), vec3(x, 0.0, top_m)];
-            side.into_iter().chain(rounded).chain(top).collect::<Vec<_>>()
-        };
-        let rows: Vec<Vec<Vec3>> = cross_sections.iter().map(row).collect();
-        self.left_half.loft(&rows, false, surface);
-        if let [back, .., front] = &rows[..] {
-            self.left_half.face(&[&[front[0].with_y(0.0)], &front[..]].concat(), surface);
-            self.left_half.face(&back.iter().rev().copied().chain([back[0].with_y(0.0)]).collect::<Vec<_>>(), surface);
-        }
+        columns.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.loft_shell(shell, &columns, [PAINT; 2]);
     }
 
-    /// Adds a cabin: flat walls from the outline `waist` up to the outline `eaves`, under a roof that rises by
-    /// `dome_m`.
-    pub(super) fn cabin(
+    /// Each of `columns` is a value of `round`, with the least value of `up` that the shell has there.
+    fn loft_shell(&mut self, shell: &Shell, columns: &[(f32, f32)], [walls, top]: [Surface; 2]) {
+        let last = shell.outlines.len() - 1;
+        let is_kept = |&index: &usize| self.is_near() || index == 0 || index + 1 >= last || index == last / 2;
+        let wall_rows = (0..=last).filter(is_kept).map(|index| {
+            columns.iter().map(|&(round, lowest)| shell.point(round, shell.outlines[index].up.max(lowest))).collect()
+        });
+        let shares: &[f32] = if self.is_near() { &[0.86, 0.5, 0.0] } else { &[0.0] };
+        let top_rows = shares.iter().map(|&share| columns.iter().map(|it| shell.top_point(it.0, share)).collect());
+        let rows: Vec<Vec<Vec3>> = wall_rows.chain(top_rows).collect();
+        self.left_half.loft(&rows, false, walls);
+        let top_vertices = self.left_half.vertices.iter_mut().rev().take((shares.len() + 1) * columns.len());
+        top_vertices.filter(|_| top.material == walls.material).for_each(|vertex| vertex.colour = top.colour);
+    }
+
+    /// Adds a patch that follows a shell between values of `round` and `up`. A higher `layer` lies over a lower one.
+    pub(super) fn patch(&mut self, shell: &Shell, round: Range<f32>, up: Range<f32>, layer: u8, surface: Surface) {
+        self.shaped_patch(shell, round, |_, _| up.clone(), layer, surface);
+    }
+
+    /// Adds a patch between two heights.
+    pub(super) fn band(&mut self, shell: &Shell, round: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
+        self.shaped_patch(
+            shell,
+            round,
+            |round, _| shell.up_at(round, z.start)..shell.up_at(round, z.end),
+            layer,
+            surface,
+        );
+    }
+
+    /// Adds a patch on a shell's side.
+    pub(super) fn side_patch(&mut self, shell: &Shell, x: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
+        self.band(shell, shell.round_at(x.start)..shell.round_at(x.end), z, layer, surface);
+    }
+
+    /// Adds a patch on an end, between shares of its half width and between heights.
+    pub(super) fn end_patch(
         &mut self,
-        waist: CabinOutline,
-        eaves: CabinOutline,
-        dome_m: f32,
-        walls: Surface,
-        roof: Surface,
-    ) -> CabinFaces {
-        let corners = |[back, front, y, z]: CabinOutline| {
-            [vec3(front, 0.0, z), vec3(front, y, z), vec3(back, y, z), vec3(back, 0.0, z)]
-        };
-        let (low, high) = (corners(waist), corners(eaves));
-        let [front, side, back] = [0, 1, 2].map(|at| Quad([low[at], low[at + 1], high[at + 1], high[at]]));
-        [front, side, back].into_iter().for_each(|face| self.left_half.quad(face, walls));
-        let inset_m = 0.08 + dome_m;
-        let crown =
-            corners([eaves[0] + 1.5 * inset_m, eaves[1] - 1.5 * inset_m, eaves[2] - inset_m, eaves[3] + dome_m]);
-        let ridge = crown.map(|corner| corner.with_y(0.0));
-        self.left_half.loft(&[high.to_vec(), crown.to_vec(), ridge.to_vec()], false, roof);
-        CabinFaces { front, side, back }
+        (shell, end): (&Shell, End),
+        across: Range<f32>,
+        z: Range<f32>,
+        layer: u8,
+        surface: Surface,
+    ) {
+        self.band(shell, shell.across(end, across), z, layer, surface);
     }
 
-    /// Adds a patch on a face, between fractions of the face's width and height. A higher `layer` lies over a lower
-    /// one.
-    pub(super) fn decal(&mut self, face: Quad, across: Range<f32>, up: Range<f32>, layer: u8, surface: Surface) {
-        self.left_half.quad(face.sub_quad(across, up, DECAL_OFFSET_M * f32::from(layer)), surface);
-    }
-
-    /// Adds a patch on the vertical side of the vehicle at `y`.
-    pub(super) fn side_decal(&mut self, x: Range<f32>, y: f32, z: Range<f32>, surface: Surface) {
-        let corners = [(x.end, z.start), (x.start, z.start), (x.start, z.end), (x.end, z.end)];
-        self.left_half.face(&corners.map(|(x, z)| vec3(x, y + DECAL_OFFSET_M, z)), surface);
+    /// Adds a patch whose range of `up` depends on `round`, and on the share of the way from its back to its front.
+    pub(super) fn shaped_patch(
+        &mut self,
+        shell: &Shell,
+        round: Range<f32>,
+        up_range: impl Fn(f32, f32) -> Range<f32>,
+        layer: u8,
+        surface: Surface,
+    ) {
+        let inner = self.columns(1).into_iter().filter(|it| round.start + 0.005 < *it && *it < round.end - 0.005);
+        let columns: Vec<f32> = [round.end].into_iter().chain(inner).chain([round.start]).collect();
+        let ups: Vec<_> =
+            columns.iter().map(|&at| up_range(at, f32::inverse_lerp(round.start, round.end, at))).collect();
+        let tallest = ups.iter().map(|up| up.end - up.start).fold(0.0, f32::max);
+        let rows = (tallest * if self.is_near() { 8.0 } else { 1.0 }).ceil().max(1.0);
+        // A far mesh has few vertices, so its patches stand further out to clear its corners.
+        let out_m = PATCH_OFFSET_M * f32::from(layer) + if self.is_near() { 0.0 } else { 0.015 };
+        let (mut points, mut normals) = (Vec::new(), Vec::new());
+        for share in (0..=rows as u8).map(|row| f32::from(row) / rows) {
+            let places = columns.iter().zip(&ups).map(|(&round, up)| (round, up.start.lerp(up.end, share)));
+            normals.extend(places.clone().map(|(round, up)| shell.normal(round, up)));
+            points.push(places.map(|(round, up)| shell.point(round, up) + shell.normal(round, up) * out_m).collect());
+        }
+        let first = self.left_half.vertices.len();
+        self.left_half.loft(&points, false, surface);
+        for (vertex, normal) in self.left_half.vertices[first..].iter_mut().zip(normals) {
+            vertex.normal = (normal * 127.0).to_array().map(|part| part as i8);
+        }
     }
 
     pub(super) fn cuboid(&mut self, x: Range<f32>, y: Range<f32>, z: Range<f32>, surface: Surface) {
         self.left_half.cuboid(vec3(x.start, y.start, z.start), vec3(x.end, y.end, z.end), surface);
     }
 
-    /// Adds a lamp, a grille or a bumper at the [`FRONT`] or the [`REAR`]. `protrusion` is a fraction of
-    /// [`FITTING_DEPTH_M`].
-    pub(super) fn end_fitting(&mut self, end: f32, protrusion: f32, y: Range<f32>, z: Range<f32>, surface: Surface) {
-        let x = end * (self.front_x() + protrusion * FITTING_DEPTH_M);
-        match self.detail {
-            // The box is deep enough to wrap round the vehicle's corner, so it can be seen from the side.
-            MeshDetail::Near => self.cuboid(x - end * 0.16..x, y, z, surface),
-            MeshDetail::Far => {
-                let (left, right) = if end > 0.0 { (y.start, y.end) } else { (y.end, y.start) };
-                let corners = [(left, z.start), (right, z.start), (right, z.end), (left, z.end)];
-                self.left_half.face(&corners.map(|(y, z)| vec3(x, y, z)), surface);
-            }
-        }
+    /// Adds a number plate whose face is at `x` and whose lower edge is at `z`.
+    pub(super) fn number_plate(&mut self, x: f32, z: f32) {
+        self.cuboid(
+            x - 0.06 * x.signum()..x,
+            0.0..PLATE_SIZE_M.x + 0.008,
+            z - 0.008..z + PLATE_SIZE_M.y + 0.008,
+            BLACK_TRIM,
+        );
+        let (first, [from, to]) = (self.left_half.vertices.len(), if x > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] });
+        let corners = [vec2(from, 0.0), vec2(to, 0.0), vec2(to, 1.0), vec2(from, 1.0)];
+        let place =
+            |corner: Vec2| vec3(x + 0.002 * x.signum(), corner.x * PLATE_SIZE_M.x, z + corner.y * PLATE_SIZE_M.y);
+        self.left_half.face(&corners.map(place), PLATE);
+        self.left_half.vertices[first..]
+            .iter_mut()
+            .zip(corners)
+            .for_each(|(vertex, at)| vertex.pattern[1] = at.y as i16);
     }
 
-    /// Adds the front and the back number plates, with their lower edges at the given heights.
-    pub(super) fn number_plates(&mut self, front_m: f32, back_m: f32) {
-        self.end_fitting(FRONT, 1.0, 0.0..0.24, front_m..front_m + 0.11, WHITE);
-        self.end_fitting(REAR, 1.0, 0.0..0.24, back_m..back_m + 0.11, WHITE);
+    /// Adds a rounded wing mirror that reaches between two values of y.
+    pub(super) fn wing_mirror(&mut self, x: f32, y: Range<f32>, z: Range<f32>, surface: Surface) {
+        let ring = |(share, size): (f32, f32)| -> Vec<Vec3> {
+            let around = (0..8u8).map(|step| Vec2::from_angle(-PI * (f32::from(step) + 0.5) / 4.0) * size);
+            around
+                .map(|at| {
+                    vec3(x + 0.055 * at.x.max(-0.4), y.start.lerp(y.end, share), z.start.lerp(z.end, 0.5 + at.y / 2.0))
+                })
+                .collect()
+        };
+        self.left_half.loft(
+            &[(0.0, 0.3), (0.25, 0.4), (0.35, 1.0), (0.88, 1.0), (1.0, 0.6), (1.0, 0.0)].map(ring),
+            true,
+            surface,
+        );
     }
 
-    /// Adds a wing mirror that reaches from the bodywork at `y` out to the full width of the body box.
-    pub(super) fn wing_mirror(&mut self, x: f32, y: f32, z: Range<f32>, surface: Surface) {
-        self.cuboid(x..x + 0.08, y..self.body.width_m / 2.0, z, surface);
-    }
-
-    /// Mirrors the left half, and returns the whole mesh with the steering pivot of the left front wheel.
-    pub(super) fn finish(self) -> (Mesh, Vec2) {
-        let mut left = self.left_half;
+    /// Mirrors the left half, and returns the whole mesh with the model's dimensions.
+    pub(super) fn finish(mut self) -> (Mesh, ModelDimensions) {
+        let left = &mut self.left_half;
         // Normals on the centre line lose their sideways part, so that the two halves are shaded without a seam.
         for vertex in left.vertices.iter_mut().filter(|vertex| vertex.position[1] == 0.0 && vertex.normal[1] > -i8::MAX)
         {
             vertex.normal[1] = 0;
         }
+        let mean_of = |material: Material, is_front: bool| {
+            let lamp =
+                left.vertices.iter().filter(|it| it.material == material as u8 && (it.position[0] > 0.0) == is_front);
+            let sum: Vec4 = lamp.map(|vertex| Vec3::from(vertex.position).extend(1.0)).sum();
+            vec2(sum.y, sum.z) / sum.w
+        };
+        let (head, tail) = (mean_of(Material::HeadLamp, true), mean_of(Material::BrakeLamp, false));
+        let reach = left.vertices.iter().fold(Vec3::ZERO, |reach, vertex| reach.max(Vec3::from(vertex.position).abs()));
+        self.dimensions.lamps = Vec4::new(head.x, head.y, tail.x, tail.y);
+        (self.dimensions.body.x, self.dimensions.body.y) = (reach.x, reach.y);
         let mut whole = left.clone();
         left.indices.reverse();
-        whole.append(&left, |mut vertex| {
+        whole.append(left, |mut vertex| {
             vertex.position[1] *= -1.0;
             vertex.normal[1] *= -1;
             if vertex.material == Material::LeftBlinker as u8 {
@@ -225,45 +298,6 @@ impl VehicleMeshBuilder {
             }
             vertex
         });
-        (whole, self.steering_pivot)
+        (whole, self.dimensions)
     }
-}
-
-/// The cross-section at `x` by linear interpolation, or `None` beyond the ends of the shell.
-fn section_at(sections: &[BodySection], x: f32) -> Option<BodySection> {
-    let [a, b] = sections.array_windows().find(|[a, b]| (a[0]..=b[0]).contains(&x))?;
-    let fraction = (x - a[0]) / (b[0] - a[0]);
-    Some(std::array::from_fn(|part| a[part] + (b[part] - a[part]) * fraction))
-}
-
-/// Builds a left wheel, with the middle of its outer face at `hub`.
-fn wheel(hub: Vec3, radius_m: f32, width_m: f32, detail: MeshDetail) -> Mesh {
-    // A large wheel is a steel disc with a ring of holes, and a small wheel has five spokes.
-    let (holes, hole_inner_radius, hole_half_angle_rad): (u8, _, _) =
-        if radius_m > 0.4 { (8, 0.44, 0.16) } else { (5, 0.2, 0.4) };
-    let mut mesh = Mesh::default();
-    let point_on_face = |angle: f32, fraction: f32, out_m: f32| {
-        hub + vec3(angle.sin(), 0.0, angle.cos()) * radius_m * fraction + Vec3::Y * out_m
-    };
-    let disc = |sides: u8, fraction, out_m| -> Vec<Vec3> {
-        (0..sides).map(|side| point_on_face(TAU * f32::from(side) / f32::from(sides), fraction, out_m)).collect()
-    };
-    if detail == MeshDetail::Far {
-        mesh.lathe(hub, Vec3::Y, &[(radius_m, -width_m), (radius_m, 0.0)], 6, TYRE);
-        mesh.face(&disc(6, 1.0, 0.0), TYRE);
-        mesh.face(&disc(6, 0.55, DECAL_OFFSET_M), ALLOY.shaded(0.7));
-        return mesh;
-    }
-    let rim_m = 0.66 * radius_m;
-    let tyre = [(0.0, -width_m), (radius_m, -width_m), (radius_m, -0.04), (0.9 * radius_m, 0.0), (rim_m, 0.0)];
-    mesh.lathe(hub, Vec3::Y, &tyre, 16, TYRE);
-    mesh.face(&disc(16, 0.68, 0.003), ALLOY);
-    for hole in (0..holes).map(|hole| TAU * f32::from(hole) / f32::from(holes)) {
-        let corners = [(0.0, hole_inner_radius), (-hole_half_angle_rad, 0.56), (0.0, 0.6), (hole_half_angle_rad, 0.56)];
-        mesh.face(
-            &corners.map(|(direction, fraction)| point_on_face(hole + direction, fraction, DECAL_OFFSET_M)),
-            BLACK_TRIM,
-        );
-    }
-    mesh
 }

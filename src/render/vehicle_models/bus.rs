@@ -1,59 +1,85 @@
 //! The model of a bus: a low-floor city bus. It has doors on both sides, so it suits traffic on either side of the
 //! road.
 
+use glam::vec2;
+
 use super::builder::*;
+use super::shell::End::{Front, Rear};
+use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::wheel::Wheel;
 use crate::geom::{Material, Surface};
 
-pub(super) const PAINTS: &[u32] = &[0xC8201E, 0xF0B81E, 0x1E78B8];
+pub(super) const PAINTS: &[u32] = &[0xB41E1C, 0xDCA81E, 0x1E6CA6];
 
-const DESTINATION_SIGN: Surface = Surface::new(Material::Metal, 0xF2A91E);
+const DESTINATION_SIGN: Surface = Surface::new(Material::Sign, 0xF2A91E);
 const SIDE_WINDOWS: u8 = 7;
+const SIDE_M: f32 = 1.2;
 
 pub(super) fn build(model: &mut VehicleMeshBuilder) {
-    let (front_x, side) = (model.front_x(), model.body.width_m / 2.0 - 0.05);
-    model.wheels(0.48, 0.3, side + 0.012);
-    let sections = [[-front_x, side, 0.46, 1.3], [-3.2, side, 0.3, 1.3], [front_x, side, 0.3, 1.3]];
-    model.body_shell(&sections, 0.02, PAINT);
-
-    let cabin = model.cabin(
-        [-front_x, front_x, side, 1.26],
-        [-front_x + 0.08, front_x - 0.22, side - 0.04, 2.8],
-        0.12,
-        PAINT,
-        WHITE,
-    );
-    model.decal(cabin.front, 0.0..0.95, 0.0..0.97, 1, GLASS);
-    model.decal(cabin.side, 0.012..0.965, 0.06..0.8, 1, GLASS);
-    model.decal(cabin.back, 0.16..1.0, 0.36..0.82, 1, GLASS);
-    model.cuboid(-1.6..1.0, 0.0..0.8, 2.9..model.body.height_m, WHITE.shaded(0.9));
-
-    model.end_fitting(FRONT, 0.5, 0.62..1.0, 0.68..0.86, HEAD_LAMP);
-    model.end_fitting(FRONT, 0.5, 1.0..side + 0.012, 0.68..0.86, BLINKER);
-    model.end_fitting(REAR, 0.6, 0.96..side + 0.012, 0.85..1.25, BRAKE_LAMP);
-    model.end_fitting(REAR, 0.6, 0.96..side + 0.012, 1.25..1.47, BLINKER);
+    let outline = |[up, inset_m, rake_m]: [f32; 3]| ShellOutline {
+        up,
+        xs: [-5.22 + inset_m, -4.9, 4.8, 5.22 - inset_m - rake_m],
+        half_width_m: SIDE_M - inset_m,
+    };
+    let body = Shell {
+        outlines: [
+            [0.0, 0.03, 0.0],
+            [0.05, 0.0, 0.0],
+            [0.34, 0.0, 0.0],
+            [0.62, 0.012, 0.05],
+            [0.92, 0.04, 0.14],
+            [0.975, 0.075, 0.16],
+            [1.0, 0.18, 0.18],
+        ]
+        .map(outline)
+        .into(),
+        bottom: HeightProfile(vec![[-5.3, 0.46], [-3.2, 0.3], [5.3, 0.3]]),
+        top: HeightProfile::level(2.86),
+        squareness: 6.0,
+        crown_m: 0.05,
+    };
+    model.wheels(Wheel { radius_m: 0.48, width_m: 0.3, spokes: 0 }, [-2.25, 3.15], SIDE_M + 0.006);
+    model.shell_with_arches(&body, BLACK_TRIM);
+    model.interior(vec2(4.25, 0.65), -4.8..5.1, 1.35..2.4);
+    model.band(&body, 2.3..3.0, 1.12..2.42, 3, GLASS);
+    model.band(&body, 1.02..2.1, 1.32..2.42, 3, GLASS);
+    model.end_patch((&body, Rear), 0.0..0.82, 1.8..2.5, 2, GLOSS_BLACK);
+    model.cuboid(-1.6..1.0, 0.0..0.8, 2.86..3.1, WHITE.shaded(0.9));
+    model.end_patch((&body, Front), 0.58..0.82, 0.7..0.84, 3, HEAD_LAMP);
+    model.end_patch((&body, Front), 0.85..0.96, 0.7..0.84, 3, BLINKER);
+    model.end_patch((&body, Rear), 0.84..0.96, 0.9..1.25, 3, BRAKE_LAMP);
+    model.end_patch((&body, Rear), 0.84..0.96, 1.28..1.45, 3, BLINKER);
     model.near_only(|model| {
-        model.end_fitting(FRONT, 0.8, 0.0..side + 0.01, 0.29..0.55, BLACK_TRIM);
-        model.end_fitting(FRONT, 0.3, 0.0..0.85, 1.04..1.27, BLACK_TRIM);
-        model.end_fitting(REAR, 0.8, 0.0..side + 0.01, 0.44..0.68, BLACK_TRIM);
-        for louvre in [1.0, 1.12, 1.24, 1.36] {
-            model.end_fitting(REAR, 0.3, 0.0..0.7, louvre..louvre + 0.06, BLACK_TRIM);
+        model.band(&body, 1.0..3.0, 1.24..2.5, 2, GLOSS_BLACK);
+        model.band(&body, 2.25..3.0, 1.0..2.74, 1, GLOSS_BLACK);
+        model.end_patch((&body, Front), 0.0..0.62, 2.53..2.68, 3, DESTINATION_SIGN);
+        model.end_patch((&body, Front), 0.54..0.98, 0.66..0.88, 2, LAMP_HOUSING);
+        model.end_patch((&body, Rear), 0.82..0.98, 0.85..1.5, 2, TAIL_LENS);
+        model.band(&body, 2.0..3.0, 0.0..0.54, 1, BLACK_TRIM.shaded(1.4));
+        model.band(&body, 0.0..1.0, 0.0..0.7, 1, BLACK_TRIM.shaded(1.4));
+        for louvre in [1.05, 1.17, 1.29, 1.41] {
+            model.end_patch((&body, Rear), 0.0..0.6, louvre..louvre + 0.06, 1, BLACK_TRIM);
         }
-        model.number_plates(0.38, 0.76);
-        model.decal(cabin.front, 0.0..0.62, 0.84..0.92, 2, DESTINATION_SIGN);
-        model.decal(cabin.side, 0.0..1.0, 0.86..0.92, 1, WHITE);
-        for pillar in (1..SIDE_WINDOWS).map(|window| f32::from(window) / f32::from(SIDE_WINDOWS)) {
-            model.decal(cabin.side, pillar - 0.005..pillar + 0.005, 0.06..0.8, 2, BLACK_TRIM);
+        model.number_plate(5.24, 0.38);
+        model.number_plate(-5.24, 0.78);
+        model.band(&body, 1.0..2.0, 2.56..2.66, 1, WHITE);
+        for pillar in (1..SIDE_WINDOWS).map(|window| 1.0 + f32::from(window) / f32::from(SIDE_WINDOWS)) {
+            model.band(&body, pillar - 0.005..pillar + 0.005, 1.3..2.44, 4, GLOSS_BLACK);
         }
-        for door in [3.85, -0.66] {
-            model.side_decal(door..door + 1.22, side, 0.34..1.37, BLACK_TRIM);
-            for leaf in [door + 0.06, door + 0.64] {
-                model.side_decal(leaf..leaf + 0.52, side + 0.008, 0.46..1.37, GLASS);
-            }
+        for (door, width_m) in [(3.8, 1.0), (-0.66, 1.22)] {
+            model.side_patch(&body, door..door + width_m, 0.34..1.3, 2, GLOSS_BLACK);
+            model.side_patch(
+                &body,
+                door + width_m / 2.0 - 0.02..door + width_m / 2.0 + 0.02,
+                0.34..2.44,
+                4,
+                BLACK_TRIM.shaded(2.0),
+            );
         }
-        for marker in [2.3, -3.3] {
-            model.side_decal(marker..marker + 0.18, side, 0.82..0.9, BLINKER);
+        for marker in [2.2, -3.3] {
+            model.side_patch(&body, marker..marker + 0.14, 0.82..0.88, 2, BLINKER);
         }
-        model.cuboid(-4.6..-3.4, 0.0..0.6, 2.9..3.02, ALLOY);
-        model.wing_mirror(front_x - 0.1, side - 0.12, 2.0..2.42, BLACK_TRIM);
+        model.cuboid(-4.6..-3.4, 0.0..0.6, 2.86..3.02, CHROME);
+        model.wing_mirror(5.15, SIDE_M - 0.2..SIDE_M + 0.048, 2.0..2.42, BLACK_TRIM);
     });
 }

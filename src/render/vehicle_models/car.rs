@@ -1,51 +1,235 @@
-//! The model of a car: a five-door fastback.
+//! The models of cars. They differ only in their proportions, so one function builds them all.
+
+use glam::{FloatExt, vec2};
 
 use super::builder::*;
+use super::shell::End::{Front, Rear};
+use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::wheel::Wheel;
 
 pub(super) const PAINTS: &[u32] = &[
-    0xE9EAE8, 0xE9EAE8, 0xB4B8BD, 0xB4B8BD, 0x62676E, 0x17181B, 0x17181B, 0xB3171B, 0xC92A1C, 0x1B3F8F, 0x2C78C4,
-    0x14284B, 0x1F5C45, 0xE8B321, 0xD9661C, 0x7FB5B8,
+    0xE2E3E1, 0xE2E3E1, 0xA4A8AD, 0xA4A8AD, 0x585D63, 0x3C4046, 0x17181B, 0x17181B, 0x8E1518, 0xB02A1E, 0x1B3577,
+    0x35699C, 0x14223F, 0x24483A, 0xA89878, 0x7E9CA2, 0xC99A24, 0x5A2A22,
 ];
 
-pub(super) fn build(model: &mut VehicleMeshBuilder) {
-    let (front_x, side) = (model.front_x(), model.body.width_m / 2.0 - 0.05);
-    model.wheels(0.325, 0.21, side + 0.012);
-    let sections = [
-        [-front_x, side - 0.13, 0.33, 0.90],
-        [-front_x + 0.10, side - 0.05, 0.27, 0.99],
-        [-1.74, side, 0.22, 1.01],
-        [0.00, side, 0.19, 0.97],
-        [0.92, side, 0.19, 0.95],
-        [1.76, side, 0.19, 0.87],
-        [front_x - 0.12, side - 0.07, 0.20, 0.79],
-        [front_x, side - 0.19, 0.23, 0.70],
-    ];
-    model.body_shell(&sections, 0.09, PAINT);
+pub(super) struct CarProportions {
+    half_length_m: f32,
+    half_width_m: f32,
+    axles: [f32; 2],
+    wheel: Wheel,
+    sill_m: f32,
+    /// The height of the body at its tail, under the rear window, under the windscreen and at its nose.
+    waist_m: [f32; 4],
+    roof_m: f32,
+    /// The x of the back and the front of the cabin, at the waist and at the roof.
+    cabin_foot: [f32; 2],
+    cabin_top: [f32; 2],
+    /// The pillars between the side windows, as shares of the cabin's side from its back.
+    pillars: &'static [f32],
+    has_black_arches: bool,
+}
 
-    let cabin = model.cabin([-1.86, 1.04, side - 0.06, 0.90], [-1.02, 0.16, side - 0.23, 1.40], 0.05, PAINT, PAINT);
-    model.decal(cabin.front, 0.0..0.93, 0.12..0.97, 1, GLASS);
-    model.decal(cabin.back, 0.12..1.0, 0.28..0.95, 1, GLASS);
-    model.decal(cabin.side, 0.035..0.89, 0.16..0.94, 1, GLASS);
+pub(super) const SALOON: CarProportions = CarProportions {
+    half_length_m: 2.18,
+    half_width_m: 0.85,
+    axles: [-1.27, 1.35],
+    wheel: Wheel { radius_m: 0.325, width_m: 0.21, spokes: 10 },
+    sill_m: 0.19,
+    waist_m: [0.97, 1.0, 0.93, 0.7],
+    roof_m: 1.39,
+    cabin_foot: [-1.72, 1.14],
+    cabin_top: [-1.0, 0.3],
+    pillars: &[0.47],
+    has_black_arches: false,
+};
 
-    model.end_fitting(FRONT, 0.5, 0.38..0.66, 0.57..0.68, HEAD_LAMP);
-    model.end_fitting(FRONT, 0.1, 0.66..0.76, 0.56..0.68, BLINKER);
-    model.end_fitting(FRONT, 0.6, 0.0..0.56, 0.25..0.42, BLACK_TRIM);
-    model.end_fitting(REAR, 0.6, 0.36..0.78, 0.74..0.86, BRAKE_LAMP);
-    model.end_fitting(REAR, 0.6, 0.52..0.79, 0.65..0.74, BLINKER);
-    model.near_only(|model| {
-        model.end_fitting(FRONT, 0.4, 0.0..0.34, 0.55..0.65, BLACK_TRIM);
-        model.end_fitting(REAR, 0.7, 0.0..0.74, 0.29..0.43, BLACK_TRIM);
-        model.number_plates(0.38, 0.54);
-        model.decal(cabin.back, 0.72..1.0, 0.89..0.95, 2, BRAKE_LAMP);
-        model.decal(cabin.side, 0.47..0.51, 0.16..0.94, 2, BLACK_TRIM);
-        model.wing_mirror(0.66, side - 0.11, 0.97..1.08, PAINT);
-        model.side_decal(-0.9..0.95, side, 0.19..0.26, BLACK_TRIM);
-        for seam in [0.78, -0.36] {
-            model.side_decal(seam..seam + 0.014, side, 0.26..0.85, DOOR_SEAM);
+pub(super) const ESTATE: CarProportions = CarProportions {
+    wheel: Wheel { spokes: 5, ..SALOON.wheel },
+    waist_m: [0.98, 0.98, 0.93, 0.71],
+    roof_m: 1.41,
+    cabin_foot: [-2.13, 1.14],
+    cabin_top: [-1.82, 0.32],
+    pillars: &[0.24, 0.6],
+    ..SALOON
+};
+
+pub(super) const HATCHBACK: CarProportions = CarProportions {
+    half_length_m: 2.02,
+    half_width_m: 0.84,
+    axles: [-1.3, 1.24],
+    wheel: Wheel { radius_m: 0.31, width_m: 0.2, spokes: 7 },
+    waist_m: [0.99, 1.0, 0.92, 0.7],
+    roof_m: 1.42,
+    cabin_foot: [-1.96, 1.2],
+    cabin_top: [-1.5, 0.3],
+    pillars: &[0.48],
+    ..SALOON
+};
+
+pub(super) const CITY_CAR: CarProportions = CarProportions {
+    half_length_m: 1.78,
+    half_width_m: 0.79,
+    axles: [-1.17, 1.1],
+    wheel: Wheel { radius_m: 0.285, width_m: 0.18, spokes: 6 },
+    waist_m: [0.97, 0.97, 0.92, 0.72],
+    roof_m: 1.44,
+    cabin_foot: [-1.73, 1.12],
+    cabin_top: [-1.42, 0.36],
+    pillars: &[0.38],
+    ..SALOON
+};
+
+pub(super) const CROSSOVER: CarProportions = CarProportions {
+    half_length_m: 2.16,
+    half_width_m: 0.86,
+    axles: [-1.3, 1.32],
+    wheel: Wheel { radius_m: 0.365, width_m: 0.23, spokes: 5 },
+    sill_m: 0.27,
+    waist_m: [1.13, 1.14, 1.07, 0.9],
+    roof_m: 1.58,
+    cabin_foot: [-2.1, 1.08],
+    cabin_top: [-1.72, 0.32],
+    pillars: &[0.2, 0.57],
+    has_black_arches: true,
+};
+
+impl CarProportions {
+    fn body(&self) -> Shell {
+        let (end_m, [rear, front]) = (self.half_length_m, self.axles);
+        let (arch_m, [tail_m, boot_m, scuttle_m, nose_m]) = (self.wheel.radius_m + 0.115, self.waist_m);
+        // Each row has its height, and how far it is drawn in at the back, at the side and at the front.
+        let rows = [
+            [0.0, 0.12, 0.05, 0.07],
+            [0.12, 0.03, 0.015, 0.015],
+            [0.36, 0.0, 0.008, 0.0],
+            [0.52, 0.03, 0.004, 0.005],
+            [0.76, 0.04, 0.0, 0.03],
+            [0.9, 0.05, 0.018, 0.07],
+            [1.0, 0.09, 0.06, 0.14],
+        ];
+        let outline = |[up, back_m, side_m, front_m]: [f32; 4]| ShellOutline {
+            up,
+            xs: [back_m - end_m, rear - arch_m, front + arch_m, end_m - front_m],
+            half_width_m: self.half_width_m - side_m,
+        };
+        let bonnet = [front.lerp(end_m, 0.45), scuttle_m.lerp(nose_m, 0.5)];
+        Shell {
+            outlines: rows.map(outline).into(),
+            bottom: HeightProfile(vec![
+                [-end_m, self.sill_m + 0.1],
+                [rear, self.sill_m],
+                [front, self.sill_m],
+                [end_m, self.sill_m + 0.03],
+            ]),
+            top: HeightProfile(vec![
+                [-end_m, tail_m],
+                [rear, boot_m],
+                [self.cabin_foot[1] - 0.2, scuttle_m],
+                bonnet,
+                [end_m, nose_m],
+            ]),
+            squareness: 3.6,
+            crown_m: 0.05,
         }
-        for handle in [-0.26, -1.1] {
-            model.side_decal(handle..handle + 0.17, side, 0.8..0.83, ALLOY);
+    }
+
+    fn cabin(&self, body: &Shell) -> Shell {
+        // Each row has its height, and its share of the way in to the roof's outline.
+        let outline = |[up, inward]: [f32; 2]| {
+            let [back, front] = [0, 1].map(|end| self.cabin_foot[end].lerp(self.cabin_top[end], inward));
+            ShellOutline {
+                up,
+                xs: [back, back + 0.34, front - 0.4, front],
+                half_width_m: self.half_width_m - 0.065 - 0.19 * inward,
+            }
+        };
+        let [back, front] = self.cabin_top;
+        Shell {
+            outlines: [[0.0, 0.0], [0.3, 0.24], [0.6, 0.52], [0.88, 0.84], [1.0, 1.1]].map(outline).into(),
+            bottom: HeightProfile(body.top.0.iter().map(|&[x, z]| [x, z - 0.015]).collect()),
+            top: HeightProfile(vec![
+                [back, self.roof_m - 0.04],
+                [back.lerp(front, 0.6), self.roof_m],
+                [front, self.roof_m - 0.03],
+            ]),
+            squareness: 3.4,
+            crown_m: 0.045,
         }
-        model.side_decal(0.84..0.94, side, 0.72..0.77, BLINKER);
-    });
+    }
+
+    pub(super) fn build(&self, model: &mut VehicleMeshBuilder) {
+        let (body, [rear, front]) = (self.body(), self.axles);
+        let (cabin, [tail_m, _, scuttle_m, _]) = (self.cabin(&body), self.waist_m);
+        model.wheels(self.wheel, self.axles, self.half_width_m + 0.006);
+        model.shell_with_arches(&body, if self.has_black_arches { BLACK_TRIM } else { PAINT });
+        model.shell(&cabin, [PAINT; 2]);
+        model.interior(
+            vec2(self.cabin_top[1] - 0.48, 0.36),
+            self.cabin_foot[0] + 0.3..self.cabin_foot[1] - 0.3,
+            scuttle_m + 0.05..self.roof_m - 0.08,
+        );
+        model.patch(&cabin, 2.52..3.0, 0.1..0.88, 2, GLASS);
+        model.patch(&cabin, 0.0..0.44, 0.2..0.86, 2, GLASS);
+        model.patch(&cabin, 1.0..2.2, 0.1..0.83, 2, GLASS);
+        model.patch(&body, body.across(Front, 0.6..0.86), 0.72..0.86, 3, HEAD_LAMP);
+        model.patch(&body, body.across(Front, 0.88..0.95), 0.75..0.87, 3, BLINKER);
+        model.patch(&body, body.across(Front, 0.0..0.62), 0.1..0.32, 1, BLACK_TRIM);
+        model.patch(&body, body.across(Rear, 0.56..0.97), 0.77..0.87, 3, BRAKE_LAMP);
+        model.patch(&body, body.across(Rear, 0.72..0.95), 0.71..0.76, 3, BLINKER);
+        model.near_only(|model| {
+            model.patch(&cabin, 2.47..3.0, 0.03..0.91, 1, GLOSS_BLACK);
+            model.patch(&cabin, 0.0..0.48, 0.15..0.89, 1, GLOSS_BLACK);
+            model.patch(&cabin, 0.94..2.27, 0.05..0.865, 1, GLOSS_BLACK);
+            self.pillars
+                .iter()
+                .for_each(|share| model.patch(&cabin, 0.975 + share..1.025 + share, 0.08..0.85, 3, GLOSS_BLACK));
+            // The lamp units sweep back and up round the corners.
+            model.shaped_patch(
+                &body,
+                body.across(Front, 0.52..0.985),
+                |_, inward| 0.78_f32.lerp(0.64, inward.sqrt())..0.92,
+                2,
+                LAMP_HOUSING,
+            );
+            model.shaped_patch(
+                &body,
+                body.across(Rear, 0.5..0.995),
+                |_, outward| 0.68_f32.lerp(0.76, outward.powi(4))..0.9,
+                2,
+                TAIL_LENS,
+            );
+            model.patch(&body, body.across(Front, 0.0..0.48), 0.6..0.84, 1, GLOSS_BLACK);
+            [0.66, 0.73, 0.8]
+                .into_iter()
+                .for_each(|up| model.patch(&body, body.across(Front, 0.0..0.46), up..up + 0.018, 2, CHROME));
+            model.patch(&body, body.across(Front, 0.72..0.9), 0.16..0.32, 1, BLACK_TRIM);
+            model.patch(&body, 0.0..0.95, 0.0..0.15, 1, BLACK_TRIM);
+            model.patch(&body, 0.0..0.98, 0.44..0.45, 1, DOOR_SEAM);
+            model.patch(&body, body.across(Rear, 0.0..0.05), 0.8..0.88, 1, CHROME);
+            model.number_plate(self.half_length_m + 0.012, self.sill_m + 0.2);
+            model.number_plate(0.022 - self.half_length_m, self.sill_m.lerp(tail_m, 0.56));
+            model.wing_mirror(
+                self.cabin_foot[1] - 0.44,
+                self.half_width_m - 0.1..self.half_width_m + 0.04,
+                scuttle_m + 0.02..scuttle_m + 0.14,
+                PAINT,
+            );
+            let [first, last] = [rear + self.wheel.radius_m + 0.13, front - self.wheel.radius_m - 0.16];
+            let pillar_x = cabin.point(1.0 + self.pillars[self.pillars.len() - 1], 0.0).x;
+            model.side_patch(
+                &body,
+                first..last,
+                0.0..self.sill_m + if self.has_black_arches { 0.14 } else { 0.05 },
+                1,
+                BLACK_TRIM,
+            );
+            for seam in [first, pillar_x, last] {
+                model.side_patch(&body, seam..seam + 0.009, self.sill_m + 0.08..2.0, 1, DOOR_SEAM);
+            }
+            for handle in [first + 0.04, pillar_x + 0.1] {
+                model.side_patch(&body, handle..handle + 0.18, scuttle_m - 0.135..scuttle_m - 0.085, 1, DOOR_SEAM);
+                model.side_patch(&body, handle..handle + 0.18, scuttle_m - 0.115..scuttle_m - 0.088, 3, PAINT);
+            }
+        });
+    }
 }

@@ -1,63 +1,100 @@
-//! The mesh and the paints of each kind of vehicle, built in code.
+//! The meshes and the paints of the vehicles, built in code.
 //!
-//! A model fills its kind's [`VehicleBody`](crate::traffic::VehicleBody) box. The origin is the middle of the
-//! footprint, +x is forward, +y is left and +z is up. Only the left half is modelled, and the right half is its mirror
-//! image.
+//! A model lies within the footprint of the [body](VehicleKind::body) that is simulated. The origin is the
+//! middle of that footprint, +x is forward, +y is left and +z is up. Only the left half is modelled, and the right half
+//! is its mirror image.
 //!
-//! To add the model of a new [`VehicleKind`], write a file like `van.rs`, and name it in [`VehicleModel::new`] and in
-//! [`paints`]. Then add its lamps to `lamp_offsets` in `shaders/vehicle_lights.wgsl`, and lengthen `bodies` in
-//! `shaders/common/vehicle_instance.wgsl`.
+//! To add a model, write a file like `van.rs` or a row of proportions in `car.rs`, give it a [`BodyStyle`], and lengthen
+//! `models` in `shaders/common/vehicle_instance.wgsl`.
 
 mod builder;
 mod bus;
 mod car;
 mod lorry;
+mod shell;
 mod van;
+mod wheel;
 
-use glam::{Vec2, vec3};
+use glam::vec3;
 
+pub(crate) use self::builder::ModelDimensions;
 use self::builder::{MeshDetail, VehicleMeshBuilder};
 use crate::geom::{Material, Mesh, Quad, Surface};
-use crate::traffic::VehicleKind;
+use crate::traffic::{VehicleKind, VehicleView};
+
+/// The model that a vehicle is drawn with. The traffic treats all the cars alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BodyStyle {
+    Saloon,
+    Estate,
+    Hatchback,
+    CityCar,
+    Crossover,
+    Van,
+    Bus,
+    Lorry,
+}
+
+impl BodyStyle {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Saloon,
+        Self::Estate,
+        Self::Hatchback,
+        Self::CityCar,
+        Self::Crossover,
+        Self::Van,
+        Self::Bus,
+        Self::Lorry,
+    ];
+
+    #[inline]
+    pub(crate) fn of(vehicle: &VehicleView) -> Self {
+        use BodyStyle::*;
+        /// A style that is listed twice is twice as common.
+        const CARS: [BodyStyle; 8] = [Saloon, Saloon, Estate, Hatchback, Hatchback, CityCar, Crossover, Crossover];
+        match vehicle.kind {
+            VehicleKind::Car => CARS[vehicle.appearance.0 as usize % CARS.len()],
+            VehicleKind::Van => Van,
+            VehicleKind::Bus => Bus,
+            VehicleKind::Lorry => Lorry,
+        }
+    }
+}
 
 pub(crate) struct VehicleModel {
-    /// The mesh in full detail.
-    pub near: Mesh,
-    /// A mesh with the same outline, glass and lamps in far fewer triangles, for distances beyond about 100 m.
-    pub far: Mesh,
-    /// A painted box of ten triangles, for a vehicle that is only a few pixels long.
-    pub distant: Mesh,
-    /// The point that the left front wheel steers about. The right wheel's pivot is its mirror image.
-    pub steering_pivot: Vec2,
+    /// The mesh in full detail, one with the same outline, glass and lamps in far fewer triangles, and a painted box of
+    /// ten triangles for a vehicle that is only a few pixels long.
+    pub lods: [Mesh; Self::LODS],
+    pub dimensions: ModelDimensions,
 }
 
 impl VehicleModel {
     /// The number of levels of detail.
     pub(crate) const LODS: usize = 3;
 
-    /// The meshes, from the most detailed to the least.
-    pub(crate) fn lods(&self) -> [&Mesh; Self::LODS] {
-        [&self.near, &self.far, &self.distant]
-    }
-
-    pub(crate) fn new(kind: VehicleKind) -> Self {
+    pub(crate) fn new(style: BodyStyle) -> Self {
         let build = |detail| {
-            let mut builder = VehicleMeshBuilder::new(kind.body(), detail);
-            match kind {
-                VehicleKind::Car => car::build(&mut builder),
-                VehicleKind::Van => van::build(&mut builder),
-                VehicleKind::Bus => bus::build(&mut builder),
-                VehicleKind::Lorry => lorry::build(&mut builder),
+            let mut builder = VehicleMeshBuilder::new(detail);
+            match style {
+                BodyStyle::Saloon => car::SALOON.build(&mut builder),
+                BodyStyle::Estate => car::ESTATE.build(&mut builder),
+                BodyStyle::Hatchback => car::HATCHBACK.build(&mut builder),
+                BodyStyle::CityCar => car::CITY_CAR.build(&mut builder),
+                BodyStyle::Crossover => car::CROSSOVER.build(&mut builder),
+                BodyStyle::Van => van::build(&mut builder),
+                BodyStyle::Bus => bus::build(&mut builder),
+                BodyStyle::Lorry => lorry::build(&mut builder),
             }
             builder.finish()
         };
-        let ((near, steering_pivot), (far, _)) = (build(MeshDetail::Near), build(MeshDetail::Far));
-        let (mut distant, body) = (Mesh::default(), kind.body());
-        let floor = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
-            .map(|(x, y)| vec3(x * body.length_m, y * body.width_m, 0.2));
+        let ((near, dimensions), (far, _)) = (build(MeshDetail::Near), build(MeshDetail::Far));
+        let height_m = far.vertices.iter().map(|vertex| vertex.position[2]).fold(0.0, f32::max);
+        let floor = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+            .map(|(x, y)| vec3(x * dimensions.body.x, y * dimensions.body.y, 0.2));
+        let mut distant = Mesh::default();
         // The box is darker than the paint, because it also stands for the glass and the tyres.
-        distant.extrude(Quad(floor), body.height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
-        Self { near, far, distant, steering_pivot }
+        distant.extrude(Quad(floor), height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
+        Self { lods: [near, far, distant], dimensions }
     }
 }
 
@@ -77,24 +114,30 @@ mod tests {
     use crate::geom::Aabb;
 
     #[test]
-    fn every_vehicle_model_fills_its_body_box_exactly() {
-        for kind in VehicleKind::ALL {
-            let (model, body) = (VehicleModel::new(kind), kind.body());
-            let corner = vec3(body.length_m / 2.0, body.width_m / 2.0, body.height_m);
-            let Aabb { min, max } = model.near.aabb();
-            assert!(
-                max.abs_diff_eq(corner, 0.02) && min.abs_diff_eq(-corner.with_z(0.0), 0.02),
-                "{kind:?}: {min} {max}"
-            );
-            assert!(model.far.aabb().max.cmple(corner + 0.02).all(), "{kind:?}");
-            assert!(model.far.indices.len() * 3 < model.near.indices.len(), "{kind:?}");
+    fn every_model_stands_on_the_road_within_the_footprint_that_is_simulated() {
+        for style in BodyStyle::ALL {
+            let kind = match style {
+                BodyStyle::Van => VehicleKind::Van,
+                BodyStyle::Bus => VehicleKind::Bus,
+                BodyStyle::Lorry => VehicleKind::Lorry,
+                _ => VehicleKind::Car,
+            };
+            let ([near, far, _], body) = (VehicleModel::new(style).lods, kind.body());
+            let (corner, Aabb { min, max }) = (glam::vec2(body.length_m, body.width_m) / 2.0, near.aabb());
+            for aabb in [near.aabb(), far.aabb()] {
+                assert!(aabb.max.max(-aabb.min).truncate().cmple(corner + 0.02).all(), "{style:?}: {aabb:?}");
+            }
+            let least_share = if kind == VehicleKind::Car { 0.8 } else { 0.99 };
+            assert!(max.truncate().cmpge(corner * least_share).all() && min.z.abs() < 0.02, "{style:?}: {min} {max}");
+            assert!(far.indices.len() * 6 < near.indices.len(), "{style:?}");
+            println!("{style:?}: {} and {} triangles", near.indices.len() / 3, far.indices.len() / 3);
         }
     }
 
     #[test]
     fn headlamps_are_in_front_brake_lamps_behind_and_blinkers_on_their_own_side() {
-        for model in VehicleKind::ALL.map(VehicleModel::new) {
-            for mesh in [model.near, model.far] {
+        for model in BodyStyle::ALL.map(VehicleModel::new) {
+            for mesh in &model.lods[..2] {
                 let all = |material: Material, holds: fn([f32; 3]) -> bool| {
                     let mut lamp = mesh.vertices.iter().filter(|vertex| vertex.material == material as u8).peekable();
                     lamp.peek().is_some() && lamp.all(|vertex| holds(vertex.position))

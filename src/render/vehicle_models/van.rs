@@ -1,51 +1,89 @@
 //! The model of a van: a high-roofed panel van.
 
-use super::builder::*;
+use glam::vec2;
 
-pub(super) const PAINTS: &[u32] = &[0xEEEEEA, 0xEEEEEA, 0xEEEEEA, 0xA9AEB4, 0xF0BC1A, 0x24508F];
+use super::builder::*;
+use super::shell::End::{Front, Rear};
+use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::wheel::Wheel;
+
+pub(super) const PAINTS: &[u32] = &[0xE4E4E0, 0xE4E4E0, 0xE4E4E0, 0x9CA1A7, 0xD9A91A, 0x24487F, 0x44484C, 0x8E1C1C];
+
+const SIDE_M: f32 = 0.925;
 
 pub(super) fn build(model: &mut VehicleMeshBuilder) {
-    let (front_x, side) = (model.front_x(), model.body.width_m / 2.0 - 0.06);
-    model.wheels(0.35, 0.22, side + 0.012);
-    let sections = [
-        [-front_x, side, 0.36, 1.26],
-        [-1.9, side, 0.27, 1.26],
-        [1.2, side, 0.25, 1.26],
-        [2.15, side, 0.25, 1.17],
-        [front_x - 0.12, side - 0.06, 0.26, 1.07],
-        [front_x, side - 0.16, 0.28, 0.95],
-    ];
-    model.body_shell(&sections, 0.08, PAINT);
-
-    let cabin =
-        model.cabin([-front_x, 1.86, side, 1.15], [-front_x + 0.06, 0.98, side - 0.1, 2.06], 0.14, PAINT, PAINT);
-    model.decal(cabin.front, 0.0..0.92, 0.12..0.88, 1, GLASS);
-    model.decal(cabin.side, 0.03..0.27, 0.14..0.82, 1, GLASS);
-    model.decal(cabin.back, 0.2..0.92, 0.26..0.78, 1, GLASS);
-
-    model.end_fitting(FRONT, 0.4, 0.45..0.72, 0.76..0.93, HEAD_LAMP);
-    model.end_fitting(FRONT, 0.1, 0.72..0.83, 0.76..0.93, BLINKER);
-    model.end_fitting(FRONT, 0.7, 0.0..0.83, 0.27..0.58, BLACK_TRIM);
-    model.end_fitting(REAR, 0.6, 0.76..side + 0.01, 0.85..1.16, BRAKE_LAMP);
-    model.end_fitting(REAR, 0.6, 0.76..side + 0.01, 0.70..0.85, BLINKER);
+    let outline = |[up, front, inset_m]: [f32; 3]| ShellOutline {
+        up,
+        xs: [-2.57, -2.36, 2.18, front],
+        half_width_m: SIDE_M - inset_m,
+    };
+    let body = Shell {
+        outlines: [
+            [0.0, 2.52, 0.04],
+            [0.12, 2.57, 0.01],
+            [0.4, 2.58, 0.0],
+            [0.65, 2.55, 0.0],
+            [0.88, 2.49, 0.008],
+            [1.0, 2.4, 0.025],
+        ]
+        .map(outline)
+        .into(),
+        bottom: HeightProfile(vec![[-2.6, 0.36], [-1.4, 0.26], [1.7, 0.25], [2.6, 0.27]]),
+        top: HeightProfile(vec![[-2.6, 1.24], [1.6, 1.24], [2.2, 1.13], [2.6, 0.98]]),
+        squareness: 5.0,
+        crown_m: 0.05,
+    };
+    let outline = |[up, front, inset_m]: [f32; 3]| ShellOutline {
+        up,
+        xs: [-2.575 + inset_m / 2.0, -2.36, front - 0.36, front],
+        half_width_m: SIDE_M - inset_m,
+    };
+    let cabin = Shell {
+        outlines: [[0.0, 1.98, 0.022], [0.36, 1.62, 0.045], [0.7, 1.24, 0.085], [0.91, 0.92, 0.125], [1.0, 0.62, 0.22]]
+            .map(outline)
+            .into(),
+        bottom: HeightProfile(body.top.0.iter().map(|&[x, z]| [x, z - 0.02]).collect()),
+        top: HeightProfile::level(2.15),
+        squareness: 5.0,
+        crown_m: 0.05,
+    };
+    model.wheels(Wheel { radius_m: 0.35, width_m: 0.22, spokes: 0 }, [-1.4, 1.7], SIDE_M + 0.006);
+    model.shell_with_arches(&body, BLACK_TRIM);
+    model.shell(&cabin, [PAINT; 2]);
+    model.interior(vec2(0.62, 0.42), 0.3..1.7, 1.3..1.85);
+    model.patch(&cabin, 2.52..3.0, 0.08..0.72, 2, GLASS);
+    model.patch(&cabin, 1.78..2.14, 0.08..0.66, 2, GLASS);
+    model.patch(&cabin, cabin.across(Rear, 0.07..0.78), 0.2..0.66, 1, GLOSS_BLACK);
+    model.patch(&body, body.across(Front, 0.62..0.86), 0.68..0.86, 3, HEAD_LAMP);
+    model.patch(&body, body.across(Front, 0.89..0.96), 0.7..0.88, 3, BLINKER);
+    model.patch(&body, 2.02..3.0, 0.0..0.4, 1, BLACK_TRIM.shaded(1.5));
+    model.end_patch((&body, Rear), 0.86..0.98, 0.92..1.2, 3, BRAKE_LAMP);
+    model.end_patch((&body, Rear), 0.86..0.98, 0.79..0.9, 3, BLINKER);
     model.near_only(|model| {
-        model.end_fitting(FRONT, 0.4, 0.0..0.41, 0.63..0.89, BLACK_TRIM);
-        model.end_fitting(REAR, 0.9, 0.0..side + 0.01, 0.33..0.54, BLACK_TRIM);
-        model.end_fitting(REAR, 0.2, 0.0..0.008, 0.54..1.15, DOOR_SEAM);
-        model.number_plates(0.4, 0.62);
-        model.decal(cabin.back, 0.99..1.0, 0.0..0.95, 1, DOOR_SEAM);
-        model.decal(cabin.back, 0.8..1.0, 0.9..0.96, 2, BRAKE_LAMP);
-        for panel in [0.32..0.62, 0.65..0.96] {
-            model.decal(cabin.side, panel, 0.2..0.82, 1, PAINT.shaded(0.9));
+        model.patch(&cabin, 2.47..3.0, 0.02..0.75, 1, GLOSS_BLACK);
+        model.patch(&cabin, 1.77..2.2, 0.04..0.69, 1, GLOSS_BLACK);
+        model.patch(&body, body.across(Front, 0.56..0.985), 0.62..0.92, 2, LAMP_HOUSING);
+        model.patch(&body, body.across(Front, 0.0..0.52), 0.42..0.86, 1, GLOSS_BLACK);
+        [0.52, 0.63, 0.74]
+            .into_iter()
+            .for_each(|up| model.patch(&body, body.across(Front, 0.0..0.5), up..up + 0.025, 2, CHROME));
+        model.end_patch((&body, Rear), 0.84..0.992, 0.7..1.23, 2, TAIL_LENS);
+        model.band(&body, 0.0..1.1, 0.0..0.56, 1, BLACK_TRIM.shaded(1.5));
+        model.patch(&body, body.across(Rear, 0.0..0.008), 0.25..1.0, 1, DOOR_SEAM);
+        model.patch(&cabin, cabin.across(Rear, 0.0..0.008), 0.0..0.88, 1, DOOR_SEAM);
+        model.end_patch((&body, Rear), 0.04..0.2, 1.02..1.07, 2, BLACK_TRIM);
+        model.number_plate(2.595, 0.4);
+        model.number_plate(-2.595, 0.64);
+        for panel in [1.04..1.37, 1.42..1.72] {
+            model.patch(&cabin, panel, 0.14..0.66, 1, PAINT.shaded(0.93));
         }
-        model.wing_mirror(1.42, side - 0.04, 1.28..1.54, BLACK_TRIM);
-        model.side_decal(-0.96..1.26, side, 0.42..0.56, BLACK_TRIM);
-        for seam in [0.55, -0.9] {
-            model.side_decal(seam..seam + 0.016, side, 0.56..1.15, DOOR_SEAM);
+        model.wing_mirror(1.5, SIDE_M - 0.09..SIDE_M + 0.048, 1.28..1.54, BLACK_TRIM);
+        model.side_patch(&body, -0.92..1.22, 0.42..0.56, 2, BLACK_TRIM.shaded(1.5));
+        for seam in [0.48, -0.88] {
+            model.side_patch(&body, seam..seam + 0.012, 0.3..2.0, 1, DOOR_SEAM);
         }
-        for handle in [0.64, 0.28] {
-            model.side_decal(handle..handle + 0.18, side, 1.02..1.07, BLACK_TRIM);
+        for handle in [0.56, 0.22] {
+            model.side_patch(&body, handle..handle + 0.18, 1.04..1.09, 2, BLACK_TRIM);
         }
-        model.side_decal(1.5..1.62, side, 0.92..0.98, BLINKER);
     });
 }

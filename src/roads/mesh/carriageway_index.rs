@@ -4,10 +4,10 @@ use std::ops::{Range, RangeInclusive};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::kerb::kerb_point;
 use crate::geom::{Aabb, GridIndex, TileKey, encloses};
 use crate::roads::network::{Junction, Link};
 use crate::roads::road::SAME_LEVEL_M;
+use crate::roads::streetside::cross_section::lane_edge_point;
 
 const CELL_M: f64 = 12.0;
 /// No part of a tile's mesh reaches further than this beyond the tile's square.
@@ -36,7 +36,7 @@ impl CarriagewayIndex {
         for (at, point) in points.skip(1).map(|at| (at, link.centre.points()[at])) {
             if self.tile.distance_m(point.xy()) < OVERHANG_M {
                 let corners = [(at - 1, -1.0), (at, -1.0), (at, 1.0), (at - 1, 1.0)];
-                self.add(corners.map(|(at, side)| kerb_point(link, at, side).position).iter(), point.z);
+                self.add(corners.map(|(at, side)| lane_edge_point(link, at, side).position).iter(), point.z);
             }
         }
     }

@@ -4,8 +4,9 @@ use glam::{DVec2, DVec3};
 
 use super::carriageway_index::CarriagewayIndex;
 use crate::geom::TileDetail;
+use crate::roads::Network;
 use crate::roads::network::Link;
-use crate::roads::{MAX_STREET_SPEED_M_S, Network, RoadClass};
+use crate::roads::streetside::cross_section::{has_walkways, is_street};
 
 /// The furthest that a decimated surface may pass under its true line: in tiles with borders, and in coarser tiles. The
 /// land lies 10 cm under the true line.
@@ -16,7 +17,7 @@ const CREST_TOLERANCES_M: [f64; 2] = [0.02, 0.2];
 pub(crate) struct RoadSurroundings<'a> {
     /// Gives the height of the land after earthworks, at the level of detail that is drawn where the tile is.
     pub height_m: &'a dyn Fn(DVec2) -> f64,
-    /// Says whether a place is built up. Only there do streets above the residential class have pavements.
+    /// Says whether a place is built up. A street there has pavements, even if nobody walks on them.
     pub is_built_up: &'a dyn Fn(DVec2) -> bool,
 }
 
@@ -38,7 +39,8 @@ impl MeshContext<'_> {
     }
 
     pub(super) fn has_pavements(&self, link: &Link, point: DVec2) -> bool {
-        is_street(link) && (link.class <= RoadClass::Residential || (self.land.is_built_up)(point))
+        has_walkways(self.network, link)
+            || link.has_pavements.is_none() && is_street(link) && (self.land.is_built_up)(point)
     }
 
     /// Keeps both ends and every `stride`th item, and more items where a crest would otherwise be cut off and sink into
@@ -57,9 +59,4 @@ impl MeshContext<'_> {
         }
         kept
     }
-}
-
-/// Whether a link is a street: minor and slow enough to have kerbs and pavements.
-pub(super) fn is_street(link: &Link) -> bool {
-    link.class < RoadClass::Trunk && link.speed_limit_m_s <= MAX_STREET_SPEED_M_S
 }

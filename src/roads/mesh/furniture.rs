@@ -2,68 +2,30 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 
-use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3, vec2, vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, vec2, vec3};
 
 use super::context::MeshContext;
-use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, shifted};
+use super::fixture::{RoadFixture, STEEL};
+use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SignalHead, StreetLamp};
-use crate::geom::{Material, Mesh, Surface, TileDetail};
+use crate::geom::{Material, Quad, Surface, TileDetail, add_lettering};
 use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
+use crate::roads::streetside::cross_section::{KerbPoint, shifted};
 
-const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
 const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
+const LITTER_BIN: Surface = Surface::new(Material::Metal, 0x24382C);
 const SIGN_RED: Surface = Surface::matte(0xD0161C);
 const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 
 /// The distance from the kerb to a pole.
-const POLE_SETBACK_M: f64 = 0.55;
+const POLE_SETBACK_M: f64 = 0.35;
 const SIGN_HEIGHT_M: f32 = 2.5;
 /// The height of a signal gantry, which lets a lorry pass under the signal heads.
 const GANTRY_HEIGHT_M: f32 = 5.6;
 /// The distance from a signal head's middle to its face.
 const HEAD_DEPTH_M: f32 = 0.2;
-
-/// A piece of street furniture, modelled with its foot at the origin and facing along +x.
-struct RoadFixture {
-    foot: DVec3,
-    facing: Vec2,
-    mesh: Mesh,
-}
-
-impl RoadFixture {
-    fn new(foot: DVec3, facing: DVec2) -> Self {
-        Self { foot, facing: facing.as_vec2(), mesh: Mesh::default() }
-    }
-
-    fn add_pole(&mut self, radius_m: f32, height_m: f32) {
-        let profile = [(radius_m, -0.3), (radius_m * 0.75, height_m), (0.0, height_m + 0.02)];
-        self.mesh.lathe(Vec3::ZERO, Vec3::Z, &profile, 6, STEEL);
-    }
-
-    fn add_bar(&mut self, from: Vec3, to: Vec3, radius_m: f32) {
-        self.mesh.lathe(from, (to - from).normalize(), &[(radius_m, 0.0), (radius_m, from.distance(to))], 5, STEEL);
-    }
-
-    /// Adds a flat polygon to a sign, with corners anticlockwise from the front. A higher `layer` lies in front of a
-    /// lower.
-    fn add_plate(&mut self, corners: impl Iterator<Item = Vec2>, layer: u8, surface: Surface) {
-        let place = |corner: Vec2| vec3(0.06 + 0.006 * f32::from(layer), corner.x, SIGN_HEIGHT_M + corner.y);
-        self.mesh.face(&corners.map(place).collect::<Vec<_>>(), surface);
-    }
-
-    fn add_to_tile(self, tile: &mut RoadTile) {
-        let turn = Affine3A::from_rotation_z(self.facing.to_angle());
-        let foot = tile.to_local(self.foot);
-        tile.structures.append(&self.mesh, |mut vertex| {
-            vertex.position = (foot + turn.transform_point3(vertex.position.into())).into();
-            let normal = turn.transform_vector3(vertex.normal.map(f32::from).into());
-            vertex.normal = normal.to_array().map(|part| part as i8);
-            vertex
-        });
-    }
-}
 
 /// Puts up the signals or the sign that each arm of a junction faces.
 pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
@@ -135,37 +97,30 @@ fn regular_polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEnded
     (0..sides).map(move |side| Vec2::from_angle(first_rad + TAU * f32::from(side) / f32::from(sides)) * radius_m)
 }
 
+/// A point of a sign's face, seen from the front. A higher `layer` lies in front of a lower.
+fn sign_point(corner: Vec2, layer: u8) -> Vec3 {
+    vec3(0.06 + 0.006 * f32::from(layer), corner.x, SIGN_HEIGHT_M + corner.y)
+}
+
+/// Adds a flat polygon to a sign, with corners anticlockwise from the front.
+fn add_plate(sign: &mut RoadFixture, corners: impl Iterator<Item = Vec2>, layer: u8, surface: Surface) {
+    sign.mesh.face(&corners.map(|corner| sign_point(corner, layer)).collect::<Vec<_>>(), surface);
+}
+
 fn give_way_sign(sign: &mut RoadFixture) {
     sign.add_pole(0.04, SIGN_HEIGHT_M + 0.2);
-    sign.add_plate(regular_polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
-    sign.add_plate(regular_polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
-    sign.add_plate(regular_polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
+    add_plate(sign, regular_polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
+    add_plate(sign, regular_polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
+    add_plate(sign, regular_polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
 }
 
 fn stop_sign(sign: &mut RoadFixture) {
-    /// The strokes of the letters S, T, O and P, as boxes on a grid of three by five.
-    const LETTERS: [&[[u8; 4]]; 4] = [
-        &[[0, 0, 3, 1], [0, 2, 3, 3], [0, 4, 3, 5], [2, 1, 3, 2], [0, 3, 1, 4]],
-        &[[0, 4, 3, 5], [1, 0, 2, 4]],
-        &[[0, 0, 1, 5], [2, 0, 3, 5], [1, 0, 2, 1], [1, 4, 2, 5]],
-        &[[0, 0, 1, 5], [1, 2, 3, 3], [1, 4, 3, 5], [2, 3, 3, 4]],
-    ];
     sign.add_pole(0.04, SIGN_HEIGHT_M + 0.2);
-    sign.add_plate(regular_polygon(8, 0.44, FRAC_PI_8).rev(), 0, STEEL);
-    sign.add_plate(regular_polygon(8, 0.44, FRAC_PI_8), 0, SIGN_WHITE);
-    sign.add_plate(regular_polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
-    for (letter, strokes) in (0u8..).zip(LETTERS) {
-        for &[left, bottom, right, top] in strokes {
-            let place = |(x, y): (u8, u8)| {
-                (vec2(f32::from(letter * 4 + x), f32::from(y)) - vec2(7.5, 2.5)) * vec2(0.042, 0.052)
-            };
-            sign.add_plate(
-                [(left, bottom), (right, bottom), (right, top), (left, top)].into_iter().map(place),
-                2,
-                SIGN_WHITE,
-            );
-        }
-    }
+    add_plate(sign, regular_polygon(8, 0.44, FRAC_PI_8).rev(), 0, STEEL);
+    add_plate(sign, regular_polygon(8, 0.44, FRAC_PI_8), 0, SIGN_WHITE);
+    add_plate(sign, regular_polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
+    let corners = [(-0.33, -0.14), (0.33, -0.14), (0.33, 0.14), (-0.33, 0.14)];
+    add_lettering(&mut sign.mesh, Quad(corners.map(|corner| sign_point(corner.into(), 2))), "STOP", SIGN_WHITE);
 }
 
 pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
@@ -185,6 +140,12 @@ pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, character:
     lamp.add_pole(0.085, HEIGHT_M);
     lamp.add_bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
     lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
+    lamp.mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.115, 0.0), (0.115, 1.1), (0.08, 1.2)], 8, STEEL.shaded(0.7));
+    // Every other lamp or so has a litter bin on its post, in line with the kerb.
+    if (kerb.along_m as u32).is_multiple_of(2) {
+        let profile = [(0.0, 0.5), (0.15, 0.5), (0.18, 1.05), (0.19, 1.05), (0.19, 1.1), (0.15, 1.1), (0.0, 0.9)];
+        lamp.mesh.lathe(vec3(0.05, 0.29, 0.0), Vec3::Z, &profile, 8, LITTER_BIN);
+    }
     lamp.add_to_tile(tile);
 }
 

@@ -4,18 +4,20 @@ use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
 use super::context::MeshContext;
-use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, shifted};
+use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::{Markings, has_edge_lines};
 use super::roadside::{self, RoadBorder};
+use super::street_signs::add_street_names;
 use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
 use super::{furniture, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
+use crate::roads::streetside::cross_section::{CROSSING_INSET_M, JunctionCorner, KerbPoint, has_zebra, shifted};
 
 /// Paint in a junction is a second layer of surface, this far above the asphalt.
 const PAINT_LIFT_M: f64 = 0.006;
 /// A zebra crossing lies between these distances inside an arm's mouth.
-const CROSSING_M: [f64; 2] = [0.7, 3.3];
+const CROSSING_M: [f64; 2] = [CROSSING_INSET_M - 1.3, CROSSING_INSET_M + 1.3];
 /// An edge line lies between these distances inside a kerb, matching the line that `markings.wgsl` draws on links.
 const EDGE_LINE_M: [f64; 2] = [0.3, 0.18];
 
@@ -33,11 +35,13 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
         furniture::add_signals_and_signs(context, id, tile);
     }
     let street = |arm: &Arm| context.has_pavements(&context.network.links[arm.link], junction.centre.truncate());
-    let pairs = junction.arms.iter().zip(junction.arms.iter().cycle().skip(1));
-    for ((arm, next), kerb) in pairs.zip(&junction.kerbs) {
+    let mut needs_names = context.detail == TileDetail::Near && junction.arms.len() > 2;
+    for corner in JunctionCorner::all(context.network, junction) {
+        let [arm, next] = corner.arms;
         let border = RoadBorder::of(junction.support, street(arm) && street(next));
-        let kerb_line = context.decimated(&kerb_points(kerb, arm, next), |at| at.position.z);
+        let kerb_line = context.decimated(&corner.points(), |at| at.position.z);
         roadside::add_border(context, &kerb_line, border, tile);
+        needs_names = needs_names && !(border == RoadBorder::Pavement && add_street_names(context, &corner, tile));
         if [arm, next].iter().all(|arm| has_edge_lines(&context.network.links[arm.link])) {
             add_edge_line(context, &kerb_line, tile);
         }
@@ -46,12 +50,11 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
         let arm = &junction.arms[0];
         furniture::add_pier(context, junction.centre, arm.outward, arm.half_width_m, tile);
     }
-    match (junction.kind, &junction.arms[..]) {
-        (JunctionKind::Bend, [from, to]) => add_lane_lines_round_bend(context, junction, [from, to], tile),
-        (JunctionKind::Signals | JunctionKind::AllWayStop, arms) => {
-            arms.iter().filter(|arm| street(arm)).for_each(|arm| add_zebra_crossing(context, arm, tile));
-        }
-        _ => {}
+    if let (JunctionKind::Bend, [from, to]) = (junction.kind, &junction.arms[..]) {
+        add_lane_lines_round_bend(context, junction, [from, to], tile);
+    }
+    for arm in junction.arms.iter().filter(|arm| street(arm) && has_zebra(context.network, junction, arm)) {
+        add_zebra_crossing(context, arm, tile);
     }
 }
 
@@ -77,21 +80,6 @@ fn add_junction_surface(context: &MeshContext, junction: &Junction, tile: &mut R
             }
         }
     }
-}
-
-/// The points of a junction's kerb with their outward directions. The two ends are square to the arms, to meet the
-/// links' borders.
-fn kerb_points(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<KerbPoint> {
-    let line = Polyline::new(kerb.to_vec());
-    let last = line.points().len() - 1;
-    let outward = |at: usize| match at {
-        0 => from.outward.perp(),
-        _ if at == last => -to.outward.perp(),
-        _ => -line.tangent(at).perp(),
-    };
-    (0..=last)
-        .map(|at| KerbPoint { position: line.points()[at], outward: outward(at), along_m: line.distances_m()[at] })
-        .collect()
 }
 
 /// Continues the arms' edge lines along a kerb, except where the kerb lies on another road.

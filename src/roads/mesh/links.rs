@@ -4,14 +4,15 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec2, DVec3};
 
-use super::context::{MeshContext, is_street};
-use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, kerb_point};
+use super::context::MeshContext;
+use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::Markings;
 use super::roadside::{self, RoadBorder};
 use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
 use super::{furniture, tunnels};
 use crate::geom::Support;
 use crate::roads::network::{Link, LinkId};
+use crate::roads::streetside::cross_section::{KerbPoint, is_street, kerb_point, lane_edge_point};
 use crate::roads::{Network, RoadClass};
 
 /// A link is cut into parts of about this length at most, so that each part can belong to one tile.
@@ -56,8 +57,8 @@ impl LinkPart {
         // A distant country road is drawn wider, since it would be thinner than a pixel and lost among the fields.
         let width_exaggeration =
             if is_street(link) || link.lanes_backward == 0 { 1.0 } else { context.width_exaggeration };
-        let [mut left, right] = [width_exaggeration, -width_exaggeration]
-            .map(|side| kept.iter().map(|&at| kerb_point(link, at, side)).collect::<Vec<_>>());
+        let [left, right] = [width_exaggeration, -width_exaggeration]
+            .map(|side| kept.iter().map(|&at| lane_edge_point(link, at, side)).collect::<Vec<_>>());
         let cross_section = |(left, right): (&KerbPoint, &KerbPoint)| CrossSection {
             ends: [left.position, right.position],
             along_m: left.along_m,
@@ -76,13 +77,17 @@ impl LinkPart {
             Support::Ground => {}
         }
         if context.has_borders {
-            left.reverse();
             let border = match RoadBorder::of(support, is_paved) {
                 RoadBorder::Shoulder if link.class == RoadClass::Motorway => RoadBorder::Motorway,
                 border => border,
             };
-            for side in [left, right] {
-                roadside::add_border(context, &side, border, tile);
+            for (side, edge) in [(1.0, left), (-1.0, right)] {
+                let mut kerb: Vec<KerbPoint> = kept.iter().map(|&at| kerb_point(link, at, side)).collect();
+                roadside::add_parking_bay(link, (&edge, &kerb), side, tile);
+                if side > 0.0 {
+                    kerb.reverse();
+                }
+                roadside::add_border(context, &kerb, border, tile);
             }
             self.add_portals(context, link, tile);
         }

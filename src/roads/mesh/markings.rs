@@ -2,13 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::context::is_street;
 use crate::roads::network::{ApproachControl, EdgeId, Lane, Link};
+use crate::roads::streetside::cross_section::{has_walkways, is_street};
 use crate::roads::{Network, RoadClass, Side, Turn};
 
 const EDGE_LINES_FLAG: u8 = 1;
 const KEEPS_LEFT_FLAG: u8 = 2;
 const SINGLE_TRACK_FLAG: u8 = 4;
+const PAVEMENTS_FLAG: u8 = 8;
 const MAX_BUS_LANES: u8 = 3;
 
 const GIVE_WAY_LINE: u32 = 1;
@@ -50,6 +51,7 @@ impl Markings {
     pub(super) fn of_lanes(network: &Network, link: &Link, edges: [Option<EdgeId>; 2]) -> Self {
         let flag = |flag: u8, set: bool| if set { flag } else { 0 };
         let flags = flag(EDGE_LINES_FLAG, has_edge_lines(link))
+            | flag(PAVEMENTS_FLAG, has_walkways(network, link))
             | flag(KEEPS_LEFT_FLAG, network.drive_on == Side::Left)
             | flag(SINGLE_TRACK_FLAG, link.single_track_width_m.is_some());
         let [lanes_forward, lanes_backward] =

@@ -5,12 +5,15 @@
 
 mod carriageway_index;
 mod context;
+mod fixture;
 mod furniture;
+mod guard_rail;
 mod junctions;
 mod kerb;
 mod links;
 mod markings;
 mod roadside;
+mod street_signs;
 #[cfg(test)]
 mod tests;
 mod tile;

@@ -1,15 +1,17 @@
 //! Meshes the border of a carriageway: a pavement or a shoulder with any retaining wall and barrier, or a bridge's
 //! parapet.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::context::MeshContext;
-use super::kerb::{CONCRETE, DECK_DEPTH_M, KERB_HEIGHT_M, KerbPoint, shifted};
-use super::tile::{CrossSection, RoadFinish, RoadTile};
+use super::guard_rail::add_guard_rail;
+use super::kerb::{CONCRETE, DECK_DEPTH_M};
+use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
 use super::tunnels;
-use crate::geom::{Material, Support, Surface, TileDetail};
+use crate::geom::{Support, TileDetail};
+use crate::roads::network::Link;
+use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, KerbPoint, PAVEMENT_WIDTH_M, shifted};
 
-const PAVEMENT_WIDTH_M: f64 = 2.2;
 const SHOULDER_WIDTH_M: f64 = 0.6;
 const BANK_WIDTH_M: f64 = 0.45;
 /// A bank runs at least this far below the carriageway, so that it ends inside the land.
@@ -19,7 +21,6 @@ const FOOTING_M: f64 = 2.0;
 /// A border gets a barrier where the land is this much lower, at the foot of the bank or within [`GUARDED_WITHIN_M`].
 const GUARDED_DROP_M: f64 = 1.4;
 const GUARDED_WITHIN_M: f64 = 5.5;
-const RAIL: Surface = Surface::new(Material::Metal, 0xB4B8BA);
 /// Where another road is near, a border narrows in steps of this width.
 const NARROWING_STEP_M: f64 = 0.55;
 
@@ -66,6 +67,7 @@ struct BorderProfile {
     /// road.
     wall_m: f64,
     is_guarded: bool,
+    outward: DVec2,
     along_m: f64,
 }
 
@@ -84,7 +86,7 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
         strip(0, RoadFinish::Kerb);
     }
     strip(1, if border == RoadBorder::Pavement { RoadFinish::Pavement } else { RoadFinish::Asphalt });
-    strip(2, if border == RoadBorder::Pavement { RoadFinish::Pavement } else { RoadFinish::Bank });
+    strip(2, if border == RoadBorder::Pavement { RoadFinish::Kerb } else { RoadFinish::Bank });
 
     for walled in runs_where(&profiles, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
         let face = |at: &BorderProfile| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];
@@ -94,8 +96,29 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
         if border == RoadBorder::Pavement {
             add_low_wall(guarded, tile)
         } else {
-            add_guard_rail(guarded, context.detail, tile)
+            add_guard_rail(
+                &guarded.iter().map(|at| (at.corners[2], at.outward)).collect::<Vec<_>>(),
+                context.detail,
+                tile,
+            )
         }
+    }
+}
+
+/// Paves the ground between the edge of the lanes and the kerb. `side` is 1 on the link's left and -1 on its right.
+pub(super) fn add_parking_bay(link: &Link, (edge, kerb): (&[KerbPoint], &[KerbPoint]), side: f64, tile: &mut RoadTile) {
+    let Some(spaces_m) = &link.parking_m else { return };
+    // The strip always runs with the lanes on its left, so that the shader measures from them.
+    let section = |(edge, kerb): (&KerbPoint, &KerbPoint)| CrossSection {
+        ends: [edge.position, kerb.position],
+        along_m: if side > 0.0 { spaces_m.end - edge.along_m } else { edge.along_m - spaces_m.start },
+    };
+    let mut sections: Vec<CrossSection> = edge.iter().zip(kerb).map(section).collect();
+    if side > 0.0 {
+        sections.reverse();
+    }
+    for run in sections.chunk_by(|a, b| a.ends[0] != a.ends[1] || b.ends[0] != b.ends[1]).filter(|run| run.len() > 1) {
+        tile.add_strip(run, StripStyle { length_m: spaces_m.end - spaces_m.start, ..RoadFinish::Bay.into() });
     }
 }
 
@@ -135,22 +158,10 @@ fn add_low_wall(profiles: &[BorderProfile], tile: &mut RoadTile) {
     }
 }
 
-fn add_guard_rail(profiles: &[BorderProfile], detail: TileDetail, tile: &mut RoadTile) {
-    for heights_m in [[0.45, 0.76], [0.76, 0.45]] {
-        tile.add_structure_strip(
-            &cross_sections(profiles, |at| heights_m.map(|up_m| at.corners[2] + DVec3::Z * up_m)),
-            RAIL,
-        );
-    }
-    for at in profiles.iter().step_by(2).filter(|_| detail == TileDetail::Near) {
-        let foot = tile.to_local(at.corners[2].move_towards(at.corners[3], 0.1));
-        tile.structures.lathe(foot, glam::Vec3::Z, &[(0.06, -0.3), (0.06, 0.72)], 3, RAIL.shaded(0.7));
-    }
-}
-
 fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) -> BorderProfile {
     let out = |distance_m: f64| shifted(point.position, point.outward, distance_m);
     let (width_m, height_m) = border.size_m();
+    let width_m = width_m + if border == RoadBorder::Pavement { point.extra_width_m } else { 0.0 };
     let probes = (width_m / NARROWING_STEP_M).ceil() as u32;
     let clear = (1..=probes)
         .take_while(|&probe| !context.carriageways.is_road(out(f64::from(probe) * NARROWING_STEP_M)))
@@ -174,7 +185,7 @@ fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) 
         toe
     };
     let corners = [point.position, point.position + rise, out(width_m) + rise, toe];
-    BorderProfile { corners, wall_m, is_guarded, along_m: point.along_m }
+    BorderProfile { corners, wall_m, is_guarded, outward: point.outward, along_m: point.along_m }
 }
 
 fn add_parapet(profiles: &[BorderProfile], tile: &mut RoadTile) {

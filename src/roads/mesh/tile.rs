@@ -19,12 +19,14 @@ pub(super) enum RoadFinish {
     Asphalt = 1,
     Crossing = 2,
     Paint = 3,
-    Kerb = 4,
-    Pavement = 5,
+    /// The setts of a parking bay, on which the shader marks the spaces.
+    Bay = 4,
+    Kerb = 5,
+    Pavement = 6,
     /// The slope from the side of the road down to the land.
-    Bank = 6,
+    Bank = 7,
     /// The masonry of a retaining wall.
-    Wall = 7,
+    Wall = 8,
 }
 
 #[repr(C)]
@@ -168,7 +170,8 @@ impl RoadSurfaces {
     /// Converts the surfaces to a mesh in flat colours, without the markings that the shader draws.
     pub(crate) fn plain_mesh(&self) -> Mesh {
         /// The colour of each [`RoadFinish`].
-        const COLOURS: [u32; 8] = [0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0xB4B2AA, 0xA6A298, 0x68843E, 0x9A958A];
+        const COLOURS: [u32; 9] =
+            [0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0x5E5D5C, 0xB4B2AA, 0xA6A298, 0x68843E, 0x9A958A];
         let mut mesh = Mesh { indices: self.indices.clone(), ..Mesh::default() };
         for vertex in &self.vertices {
             let surface = Surface::matte(COLOURS[usize::from(vertex.finish % IN_TUNNEL_FLAG)]);

@@ -5,9 +5,10 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::context::MeshContext;
-use super::kerb::{CONCRETE, KERB_HEIGHT_M, KerbPoint, shifted};
+use super::kerb::CONCRETE;
 use super::tile::{CrossSection, RoadTile};
 use crate::geom::{Material, Quad, Surface, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
+use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, KerbPoint, shifted};
 
 /// The spacing of tunnel lamps. `roads.wgsl` uses the same spacing for the pools of light on the floor.
 const LAMP_SPACING_M: f64 = 12.0;

@@ -41,6 +41,10 @@ pub(crate) struct Link {
     pub roundabout: bool,
     /// Whether the link is part of a ring that was drawn over a junction, and so must take all that the junction did.
     pub has_island: bool,
+    /// Whether the link has pavements, if its road's source says.
+    pub has_pavements: Option<bool>,
+    /// The stretch of `centre` that has parking spaces on both sides.
+    pub parking_m: Option<Range<f64>>,
     /// Whether the link is closed to every class of vehicle, so that it is drawn but never driven.
     pub private: bool,
     /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be
@@ -60,14 +64,26 @@ pub(crate) struct Link {
 }
 
 impl Link {
+    pub(in crate::roads) const BAY_DEPTH_M: f64 = 2.3;
+
     /// The name that the interface's font can show.
     pub(crate) fn display_name(&self) -> Option<&str> {
         self.latin_name.as_deref().or(self.name.as_deref())
     }
 
+    /// The name on the street's signs. A generated street's name goes on, after a comma, with that of its place.
+    pub(in crate::roads) fn street_name(&self) -> Option<&str> {
+        self.display_name()?.split(',').next()
+    }
+
     /// Half the width of the carriageway at the point `index` of `centre`.
     pub(crate) fn half_width_m(&self, index: usize) -> f64 {
         f64::from(self.lanes_forward + self.lanes_backward) * f64::from(self.lane_width_m[index]) / 2.0
+    }
+
+    /// The width that the link's parking bays add to each side of the street, or zero if it has none.
+    pub(crate) fn bay_depth_m(&self) -> f64 {
+        if self.parking_m.is_some() { Self::BAY_DEPTH_M } else { 0.0 }
     }
 
     /// The support of the segment that starts at the point `index`: a deck if either end is on one, and a tunnel if

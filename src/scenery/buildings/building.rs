@@ -31,6 +31,7 @@ pub(in crate::scenery) struct BuildingDescription {
     pub facade: Option<Facade>,
     pub roof: Roof,
     pub forecourt: Option<Forecourt>,
+    pub yard: Option<Yard>,
     /// The seed of the small details that the mesher chooses, such as chimneys and the colours of doors.
     pub seed: u64,
 }
@@ -122,7 +123,7 @@ pub(in crate::scenery) enum RoofShape {
 pub(in crate::scenery) struct Forecourt {
     /// The corners as seen from the street: near left, near right, far right and far left.
     pub corners: [DVec3; 4],
-    /// Whether the forecourt is a lawn with a hedge and a central path, rather than paved all over.
+    /// Whether the forecourt is a lawn with a boundary and a central path, rather than paved all over.
     pub is_garden: bool,
 }
 
@@ -132,5 +133,21 @@ impl Forecourt {
         let [from, to] = if self.is_garden { [0.4, 0.6] } else { [0.0, 1.0] };
         let [a, b, c, d] = self.corners.map(DVec3::truncate);
         [a.lerp(b, from), a.lerp(b, to), d.lerp(c, to), d.lerp(c, from)]
+    }
+}
+
+/// The fenced ground behind a building.
+#[derive(Clone, Copy)]
+pub(in crate::scenery) struct Yard {
+    /// The corners on the ground, as seen from the building: near left, near right, far right and far left.
+    pub corners: [DVec3; 4],
+}
+
+impl Yard {
+    /// The paved part next to the building, with its corners in the same order.
+    pub(in crate::scenery) fn terrace(&self) -> [DVec3; 4] {
+        const DEPTH_M: f64 = 3.0;
+        let [near_left, near_right, far_right, far_left] = self.corners;
+        [near_left, near_right, near_right.move_towards(far_right, DEPTH_M), near_left.move_towards(far_left, DEPTH_M)]
     }
 }

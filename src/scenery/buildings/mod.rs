@@ -2,11 +2,14 @@
 //! mesher turns those descriptions into triangles.
 
 mod building;
+mod doorways;
 mod footprint;
 mod from_map;
 mod mesher;
 mod town;
 
+pub(super) use self::doorways::generated_doorway;
+pub(crate) use self::doorways::mapped_doorways;
 pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};
 pub(super) use self::from_map::MapBuildings;
 pub(super) use self::mesher::mesh_building;

@@ -66,7 +66,7 @@ pub(in crate::scenery) fn plant_trees(
 
 /// The species and the height of a row of trees, if this part of a street is among the `share` that has one.
 pub(super) fn choose_row(street: &TownStreet, share: f64, rng: &mut Rng) -> Option<(Species, f64)> {
-    rng.chance(if street.is_main() { share } else { share * 0.6 }).then(|| match street.is_main() && rng.chance(0.25) {
+    rng.chance(if street.is_main { share } else { share * 0.6 }).then(|| match street.is_main && rng.chance(0.25) {
         true => (Species::Poplar, 17.0),
         false => (rng.pick([Species::Lime, Species::Lime, Species::Lime, Species::Beech]), 9.5),
     })

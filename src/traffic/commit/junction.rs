@@ -10,6 +10,7 @@ use crate::traffic::decide::single_track::single_tracks_after;
 use crate::traffic::decide::wait_chain::waits_for;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
+use crate::traffic::state::pedestrian_claims::CrossingBlock;
 use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
@@ -18,6 +19,10 @@ use crate::traffic::traffic_state::TrafficState;
 const WAIT_BEFORE_RING_IS_CLEARED_S: f32 = 300.0;
 /// A driver who has stood this long has sat through a whole cycle of usual length.
 const MISSED_GREEN_S: f32 = 90.0;
+/// A driver who has stood this long has a crossing next. People keep off it for this long after it has cleared, which
+/// lets a few vehicles through.
+const WAIT_BEFORE_CROSSING_IS_HELD_S: f32 = 6.0;
+const CROSSING_HOLD_S: f32 = 5.0;
 
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
@@ -43,7 +48,7 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
             update_lane_plan(network, state, id);
             let lane = state.occupancy.foremost(id).lane;
             if is_crowded_short_lane(network, state, lane)
-                && let Some((_, first)) = state.occupancy.front_to_back(lane).find(|it| !it.1.is_admitted_onward())
+                && let Some(first) = state.occupancy.first_waiting(lane)
             {
                 state.motion.wake(first.vehicle);
             }
@@ -84,6 +89,20 @@ pub(super) fn pass_on_wait_in_junction(network: &Network, state: &mut TrafficSta
         && let Ok(other) = waits_for(network, state, id)
     {
         state.promises.remember_wait(network, state.occupancy.foremost(other).lane, waited_s, state.clock);
+    }
+}
+
+/// Keeps the green for a driver who waits for a crossing to clear, and after a while keeps more people off it.
+fn wait_for_pedestrians(
+    network: &Network,
+    state: &mut TrafficState,
+    id: VehicleId,
+    block: CrossingBlock,
+    asked: &[ConnectorId],
+) {
+    asked.iter().for_each(|&via| state.signals.extend_green(network.connectors[via].junction, state.clock.now()));
+    if block == CrossingBlock::Occupied && state.standing_s(id) > WAIT_BEFORE_CROSSING_IS_HELD_S {
+        state.pedestrian_claims.hold(asked, state.vehicles.type_of(id).size(), state.clock.after(CROSSING_HOLD_S));
     }
 }
 
@@ -132,6 +151,7 @@ fn act_on_refusal(
             }
         }
         (AdmissionRefusal::NoRoom(lane), _) => ask_for_room(network, state, id, lane),
+        (AdmissionRefusal::Pedestrians(block), _) => wait_for_pedestrians(network, state, id, block, asked),
         (AdmissionRefusal::Oncoming(_), _) => {
             single_tracks_after(network, asked).for_each(|lane| ask_for_room(network, state, id, lane));
         }

@@ -75,7 +75,9 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
             if matches!(kind, ManoeuvreKind::Pass { .. }) && next_to_pass(state, state.occupancy.current(id)).is_none()
             {
                 finish(network, state, id);
-            } else if reservations.iter().all(|&reservation| is_empty(state, reservation)) {
+            } else if reservations.iter().all(|&reservation| is_empty(state, reservation))
+                && (!matches!(kind, ManoeuvreKind::TurnRound { .. }) || state.pedestrian_claims.is_clear_to_turn(id))
+            {
                 set_off(state, id, kind);
             } else if state.clock.now() >= until {
                 finish_and_let_others_go(network, state, id);

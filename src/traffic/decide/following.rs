@@ -356,8 +356,15 @@ impl ConstraintScan {
     /// clear.
     fn allow_for_shift(&mut self, state: &TrafficState, id: VehicleId, shift: &LateralShift) {
         let occupancy = &state.occupancy;
-        if shift.crosses_lanes() {
-            self.constraints.max_speed_m_s = shift.length_m / MIN_LANE_CHANGE_S;
+        let (max_speed_m_s, to_start_m) =
+            (shift.length_m / MIN_LANE_CHANGE_S, shift.start_m - occupancy.current(id).position_m);
+        match state.vehicles[id].activity {
+            _ if !shift.crosses_lanes() => {}
+            // The way into a parking space is slowed for as a turn is.
+            Activity::PullingOver { .. } if to_start_m > 0.0 => {
+                (self.constraints.to_turn_m, self.constraints.turn_speed_m2_s2) = (to_start_m, max_speed_m_s.powi(2));
+            }
+            _ => self.constraints.max_speed_m_s = max_speed_m_s,
         }
         let to_clear_m = shift.position_at_m(NOSE_CLEAR_SHARE) - occupancy.current(id).position_m;
         let Some(old) = occupancy.chain(id).old_lane.map(|old| &occupancy[old]).filter(|_| to_clear_m > 0.0) else {

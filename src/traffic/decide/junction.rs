@@ -104,7 +104,10 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
                 gather_connectors(network, state, id, (next, to_line_m), &mut request).err().or_else(|| {
                     let driven =
                         &request.connectors[..request.connectors.len() - usize::from(request.is_held_at_entry)];
-                    oncoming_with_priority(network, state, id, driven).map(AdmissionRefusal::Oncoming)
+                    let people = state.pedestrian_claims.block(&request.connectors, foremost.size(), state.clock.now());
+                    let oncoming =
+                        || oncoming_with_priority(network, state, id, driven).map(AdmissionRefusal::Oncoming);
+                    people.map(AdmissionRefusal::Pedestrians).or_else(oncoming)
                 })
             }
             Some(_) => None,

@@ -1,19 +1,28 @@
 //! Where a vehicle can pull out from the kerb, and where it pulls over or fades out at the end of its trip.
 
 use crate::roads::EnvelopeSize;
-use crate::roads::network::{Lane, LaneId};
+use crate::roads::network::{EdgeId, Lane, LaneId};
+use crate::roads::streetside::ParkingSpaceId;
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::idm::JAM_GAP_M;
-use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::model::lateral_shift::{LateralShift, MIN_LANE_CHANGE_S};
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::occupant::Occupant;
+use crate::traffic::state::trip_ledger::TripSource;
+use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
 
 /// A parked body overhangs the lane's edge by this much.
 const KERB_OVERHANG_M: f32 = 0.2;
+
+/// Beside parking bays a vehicle stops all but on its lane's centre line, with a shift just large enough to signal.
+const DOUBLE_PARKED_OFFSET_M: f32 = 0.02;
+/// A vehicle moves between its lane and a parking space over this distance, and then rolls this far to straighten.
+pub(crate) const PARKING_SHIFT_M: f32 = 15.0;
+const STRAIGHTENING_M: f32 = 2.5;
 
 /// The most speed that a vehicle gains between two periodic decisions.
 const MAX_SPEED_GAIN_M_S: f32 = 2.5;
@@ -42,7 +51,11 @@ pub(crate) fn kerb_shift_m(size: EnvelopeSize) -> f32 {
 
 /// How far to the left of a lane's centre line a parked vehicle stands.
 pub(crate) fn kerb_offset_m(network: &Network, lane: LaneId, vehicle_type: &VehicleType) -> f32 {
-    network.drive_on.sign() as f32 * ((network.lanes[lane].width_m - vehicle_type.body.width_m) / 2.0 + KERB_OVERHANG_M)
+    let offset_m = match network.links[network.edges[network.lanes[lane].edge].link].parking_m {
+        Some(_) => DOUBLE_PARKED_OFFSET_M,
+        None => (network.lanes[lane].width_m - vehicle_type.body.width_m) / 2.0 + KERB_OVERHANG_M,
+    };
+    network.drive_on.sign() as f32 * offset_m
 }
 
 /// The first and the last position of the rear axle at which a vehicle can be parked on a lane, if there is any.
@@ -75,6 +88,45 @@ pub(super) fn nears_parking_spot(state: &TrafficState, id: VehicleId) -> bool {
     let (own, speed_m_s) = (state.occupancy.foremost(id), state.motion.speed_m_s(id) + MAX_SPEED_GAIN_M_S);
     let to_shift_m = state.routes[id].destination.position_m() - kerb_shift_m(own.size()) - own.position_m;
     state.vehicles[id].driver.is_within_horizon(speed_m_s, to_shift_m - speed_m_s * DECISION_PERIOD_S)
+        || !state.parking.spaces.row(state.routes[id].destination.edge).is_empty()
+}
+
+/// Whether a vehicle's trip may end in any parking space, rather than only where its route does.
+pub(crate) fn searches_for_space(state: &TrafficState, id: VehicleId) -> bool {
+    let route = &state.routes[id];
+    state.vehicles.trip(id).as_asked.source == TripSource::Random && !(route.is_chosen_by_user || route.is_diverted)
+}
+
+/// The parking space that a vehicle can still drive into, on the edge of its foremost lane.
+pub(crate) fn reachable_space(state: &TrafficState, id: VehicleId, edge: EdgeId) -> Option<ParkingSpaceId> {
+    let (own, driver) = (state.occupancy.foremost(id), &state.vehicles[id].driver);
+    let [now_m, in_shift_m] = [state.motion.speed_m_s(id), PARKING_SHIFT_M / MIN_LANE_CHANGE_S]
+        .map(|speed_m_s| driver.stopping_distance_m(speed_m_s));
+    let soonest_shift_m = (own.position_m + (now_m - in_shift_m).max(0.0)).max(own.rear_m);
+    let to_centre_m = state.vehicles.type_of(id).body.axle_to_centre_m();
+    state.parking.space_to_enter(edge, soonest_shift_m + PARKING_SHIFT_M + STRAIGHTENING_M + to_centre_m)
+}
+
+/// Where to stop in a parking space and the shift that gets there, once it is time to slow for it.
+fn choose_space(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    space: ParkingSpaceId,
+) -> Option<(f32, LateralShift)> {
+    let (vehicle, own, space) = (&state.vehicles[id], state.occupancy.current(id), &state.parking.spaces[space]);
+    let stop_at_m = space.position_m - state.vehicles.type_of(id).body.axle_to_centre_m();
+    let start_m = stop_at_m - STRAIGHTENING_M - PARKING_SHIFT_M;
+    // Only one vehicle in a lane parks at a time, so the spaces that it needs stay free.
+    let is_parking =
+        |(_, other): (_, &Occupant)| matches!(state.vehicles[other.vehicle].activity, Activity::PullingOver { .. });
+    let is_due = state.occupancy.chain(id).current == state.occupancy.chain(id).foremost
+        && own.position_m >= 0.0
+        && vehicle.shift.is_none()
+        && network.lanes[own.lane].index == 0
+        && vehicle.driver.is_within_horizon(state.motion.speed_m_s(id), start_m - own.position_m)
+        && !state.occupancy.front_to_back(own.lane).any(is_parking);
+    is_due.then_some((stop_at_m, LateralShift { start_m, length_m: PARKING_SHIFT_M, from_m: 0.0, to_m: space.left_m }))
 }
 
 /// For a vehicle on the last edge of its route: where to stop and the shift that gets there, once it is time to slow
@@ -87,6 +139,13 @@ pub(crate) fn choose_parking_spot(
     let (vehicle, chain, own) = (&state.vehicles[id], state.occupancy.chain(id), state.occupancy.foremost(id));
     let wanted_m = state.routes[id].destination.kerb_m()?;
     let (lane, speed_m_s) = (&network.lanes[own.lane], state.motion.speed_m_s(id));
+    if own.size() == EnvelopeSize::Light && !state.parking.spaces.row(lane.edge).is_empty() {
+        let space = reachable_space(state, id, lane.edge);
+        // A driver who finds no space is sent on to another street, unless this one was chosen for it.
+        if space.is_some() && !state.routes[id].is_chosen_by_user || searches_for_space(state, id) {
+            return choose_space(network, state, id, space?);
+        }
+    }
     let (length_m, last_m) = (kerb_shift_m(own.size()), furthest_kerb_stop_m(network, own));
     let soonest_m = own.position_m + vehicle.driver.stopping_distance_m(speed_m_s).max(length_m);
     // A shift must not start in the junction's mouth, where the body would leave its swept envelope.

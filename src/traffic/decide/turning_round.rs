@@ -26,6 +26,8 @@ const MAX_REVERSE_M: f32 = 150.0;
 const REACH_M: f32 = END_ROOM_M + RESERVATION_MARGIN_M;
 /// The room for the turn stays this far from the vehicles ahead and behind.
 const TURN_SPACE_MARGIN_M: f32 = 0.3;
+/// A light vehicle swings only this far over a parking bay, which leaves it clear of the vehicles there.
+const VERGE_BESIDE_SPACES_M: f32 = 0.1;
 
 #[expect(clippy::large_enum_variant, reason = "it is rare and short-lived, and a box would allocate during a tick")]
 pub(crate) enum TurnRoundStep {
@@ -75,7 +77,13 @@ pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: Vehic
     if far_centre.direction.perp_dot(to_axle).abs() > (f32::from(lanes_across) + 0.5) * lane.width_m {
         return None;
     }
+    let verge_m = match (own.size(), network.links[edge.link].parking_m.is_some()) {
+        (EnvelopeSize::Light, true) => VERGE_BESIDE_SPACES_M,
+        (EnvelopeSize::Heavy, true) if [own, far].iter().any(|it| is_parked_beside(network, state, it)) => return None,
+        (size, _) => verge_m(size),
+    };
     let space = TurnSpace {
+        verge_cm: (verge_m * 100.0) as u16,
         lane_width_cm: (lane.width_m * 100.0) as u16,
         lanes_across,
         has_tail_room: lane.index == 0 || tail_lane.is_some(),
@@ -119,6 +127,15 @@ fn has_room_at_both_ends(network: &Network, state: &TrafficState, own: &Occupant
             state.speed_of_m_s(behind) < AT_REST_M_S && tail.tail_m - behind.nose_m() > TURN_SPACE_MARGIN_M
                 || can_follow(network, state, behind, tail, RESERVATION_BRAKING_M_S2)
         })
+}
+
+/// Whether a parked vehicle stands beside a stretch of lane, or within reach of it.
+fn is_parked_beside(network: &Network, state: &TrafficState, stretch: &Occupant) -> bool {
+    const HALF_PARKED_M: f32 = 3.0;
+    let near_m = stretch.tail_m() - REACH_M - HALF_PARKED_M..stretch.nose_m() + REACH_M + HALF_PARKED_M;
+    let spaces = &state.parking.spaces;
+    let mut parked = state.parking.in_row(spaces.row(network.lanes[stretch.lane].edge));
+    parked.any(|(space, ..)| near_m.contains(&spaces[space].position_m))
 }
 
 /// Whether an edge runs off the map, or has an exit that is open.

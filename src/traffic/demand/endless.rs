@@ -1,19 +1,21 @@
 //! Demand in an endless world: vehicles are kept round a focus, and shared out by how busy each region usually is.
 //!
-//! Vehicles appear and disappear only out of sight of the focus. One whose trip would end in sight drives on elsewhere.
+//! Vehicles appear and disappear only out of sight of the focus. In sight, a trip starts and ends in a parking space, or
+//! its vehicle drives on elsewhere.
 
 use glam::DVec2;
 
-use super::random_trips::start_moving_trip;
+use super::parking::{ends_at_free_space, search_for_space};
+use super::random_trips::{start_from_random_space, start_moving_trip};
 use crate::geom::Id;
 use crate::roads::network::EdgeId;
 use crate::roads::{MAX_STREET_SPEED_M_S, Network};
 use crate::traffic::clock::Tick;
 use crate::traffic::commit::trip_end::end_trip;
 use crate::traffic::ids::{TripId, VehicleId};
-use crate::traffic::routing::planner::{turns_from_edge, turns_from_lane};
-use crate::traffic::routing::reroute::{RoutingContext, reroute};
-use crate::traffic::state::routes::{Destination, Detour};
+use crate::traffic::routing::extension::extend_route;
+use crate::traffic::routing::reroute::RoutingContext;
+use crate::traffic::state::routes::Destination;
 use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::{VehicleKind, VehicleTypeId};
@@ -152,7 +154,8 @@ impl EndlessDemand {
             let is_allowed = |place| fills_in_sight || !self.is_near_focus(place, SIGHT_M);
             let type_id = self.next_type.unwrap_or_else(|| context.state.vehicles.types().draw(context.random));
             let region = Some(&context.network.regions[index]);
-            let has_started = start_moving_trip(context, type_id, region, 1.0, is_allowed);
+            let has_started = start_from_random_space(context, type_id, region)
+                || start_moving_trip(context, type_id, region, 1.0, is_allowed);
             self.regions[index].present += f32::from(has_started);
             // A type that fits nowhere must not keep the others out for long.
             self.next_type = Some(type_id).filter(|_| !has_started && clock.now() % clock.ticks(TYPE_PATIENCE_S) != 0);
@@ -216,7 +219,11 @@ impl EndlessDemand {
         }
         region.counted += 1.0;
 
-        let (route, is_followed) = (&state.routes[id], self.followed(state) == Some(id));
+        let is_followed = self.followed(state) == Some(id);
+        if is_in_sight && !is_followed {
+            search_for_space(context, id);
+        }
+        let (state, route) = (&*context.state, &context.state.routes[id]);
         let ends_in_sight = || {
             let (edge, position_m) = (route.destination.edge, route.destination.position_m());
             network.edges[edge].lanes.get(0).map(|lane| &network.lanes[lane].path).is_some_and(|path| {
@@ -224,7 +231,8 @@ impl EndlessDemand {
             })
         };
         let is_ending = !route.is_chosen_by_user && route.edges.len() <= EDGES_LEFT_TO_EXTEND;
-        let must_go_on = route.is_cut_short || is_ending && (is_followed || is_in_sight || ends_in_sight());
+        let must_go_on = route.is_cut_short
+            || is_ending && (is_followed || (is_in_sight || ends_in_sight()) && !ends_at_free_space(state, id));
         if must_go_on && state.vehicles.is_driving(id) && context.planner.has_budget() {
             let next_town =
                 self.followed.as_mut().filter(|_| is_followed).and_then(|followed| draw_next_town(context, followed));
@@ -255,29 +263,4 @@ fn draw_next_town(context: &mut RoutingContext, followed: &mut FollowedVehicle) 
     let (_, destination) = best?;
     followed.bearing = (2.0 * followed.bearing + direction_to(destination)).normalize_or(DVec2::X);
     Some(destination)
-}
-
-/// Extends a route beyond its present end, to `wanted` or else to a random destination.
-fn extend_route(context: &mut RoutingContext, id: VehicleId, wanted: Option<Destination>) {
-    let (network, state) = (context.network, &*context.state);
-    let (route, own) = (&state.routes[id], state.occupancy.foremost(id));
-    let (previous, kept) = (route.destination, route.edge_count());
-    let starts = match kept {
-        0 => turns_from_lane(network, route.node, own.lane, own.class),
-        _ => turns_from_edge(network, previous.edge, own.class),
-    };
-    if starts.is_empty() {
-        return;
-    }
-    let destination = wanted
-        .or_else(|| context.planner.trip_ends().draw_destination(network, previous.edge, own.class, context.random));
-    context.state.routes.choose_destination(id, destination.unwrap_or(previous));
-    if reroute(context, id, (&starts, kept), Detour::AnyDestination) {
-        context.state.routes.set_cut_short(id, false);
-        // The new destination stands for the rest of the journey, wherever it is.
-        context.state.routes.set_diverted(id, false);
-        context.state.motion.wake(id);
-    } else {
-        context.state.routes.choose_destination(id, previous);
-    }
 }

@@ -8,6 +8,7 @@ pub(crate) mod departure;
 pub(crate) mod endless;
 pub(crate) mod flow_ends;
 mod flows;
+mod parking;
 mod random_trips;
 mod scheduled_entry;
 mod scheduled_trips;

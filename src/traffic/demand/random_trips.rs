@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::DVec2;
 
 use super::departure::{Departure, depart, draw_driver, enter_moving, joining_speed_m_s};
+use super::parking::{leave_space, search_for_space, uses_spaces};
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::network::{LaneId, RegionRanges};
@@ -19,6 +20,10 @@ const VEHICLES_PER_EXTRA_ATTEMPT: u32 = 2000;
 const FAILURES_WHEN_FULL: u32 = 300;
 /// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
 const FILLING_SPEED_SHARE: f32 = 0.8;
+/// A trip that has found no parked vehicle to take in this time starts from any kerb.
+const PARKED_START_PATIENCE_S: f32 = 20.0;
+/// Every vehicle is checked once in this time for whether it must look for a parking space.
+const SEARCH_PERIOD_S: f32 = 1.0;
 /// The backlog has room for this many trips from the start, so that a steady tick does not allocate.
 const USUAL_BACKLOG: usize = 256;
 
@@ -63,10 +68,15 @@ impl RandomTrips {
                 self.backlog.push_back(trip);
             }
         }
+        if !context.state.parking.spaces.is_empty() {
+            let period = context.state.clock.ticks(SEARCH_PERIOD_S) as usize;
+            let due = context.state.vehicles.slots().skip(now as usize % period).step_by(period);
+            due.for_each(|id| search_for_space(context, id));
+        }
     }
 }
 
-/// Tries to pull out from one random kerb, or to drive in at the map's edge. Returns whether the trip started.
+/// Tries to pull out from a parking space or a kerb at one random place, or to drive in at the map's edge. Returns whether the trip started.
 fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool {
     let (network, type_id) = (context.network, trip.type_id);
     let class = context.state.vehicles.types()[type_id].class;
@@ -74,6 +84,9 @@ fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool
     let Some(position_m) = origin.kerb_m else {
         return enter_moving(context, trip, (origin.edge, 0.0), None).is_some();
     };
+    if uses_spaces(context.state, type_id) && context.state.clock.seconds_since(trip.asked) < PARKED_START_PATIENCE_S {
+        return leave_space(context, (type_id, Some(trip)), origin.edge);
+    }
     let Some(lane) = network.edges[origin.edge].lanes.get(0) else { return false };
     let driver = draw_driver(context, type_id);
     let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: true };
@@ -114,6 +127,17 @@ pub(super) fn start_moving_trip(
     draw_place(context, type_id, region)
         .filter(|&(lane, position_m)| is_allowed(network.paths.at(&network.lanes[lane].path, position_m).position))
         .is_some_and(|place| start_at(context, type_id, place, speed_share))
+}
+
+/// Tries to start a trip with a vehicle that is parked at one random place of a region. Returns whether it started.
+pub(super) fn start_from_random_space(
+    context: &mut RoutingContext,
+    type_id: VehicleTypeId,
+    region: Option<&RegionRanges>,
+) -> bool {
+    uses_spaces(context.state, type_id)
+        && draw_place(context, type_id, region)
+            .is_some_and(|(lane, _)| leave_space(context, (type_id, None), context.network.lanes[lane].edge))
 }
 
 fn draw_place(

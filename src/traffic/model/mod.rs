@@ -12,3 +12,4 @@ pub(crate) mod mobil;
 pub(crate) mod pure_pursuit;
 pub(crate) mod real;
 pub(crate) mod three_point_turn;
+pub(crate) mod walking;

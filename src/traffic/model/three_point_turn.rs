@@ -31,6 +31,14 @@ pub(crate) struct TurnSpace {
     pub lanes_across: u8,
     /// Whether the tail may swing out of its own lane, over the kerb or a reserved lane.
     pub has_tail_room: bool,
+    /// How far the body may swing over each kerb.
+    pub verge_cm: u16,
+}
+
+impl TurnSpace {
+    pub(crate) fn verge_m(self) -> f32 {
+        f32::from(self.verge_cm) / 100.0
+    }
 }
 
 /// A stretch driven with the wheel held still. The distance is negative in reverse.
@@ -58,7 +66,7 @@ pub(crate) fn verge_m(size: EnvelopeSize) -> f32 {
 pub(crate) fn plan(vehicle_type: &VehicleType, space: TurnSpace) -> Option<Vec<TurnLeg>> {
     let body = vehicle_type.body;
     let lane_m = f32::from(space.lane_width_cm) / 100.0;
-    let verge_m = verge_m(vehicle_type.size());
+    let verge_m = space.verge_m();
     let target_m = f32::from(space.lanes_across) * lane_m;
     let low = Vec2::new(
         -body.rear_overhang_m - END_ROOM_M,
@@ -124,8 +132,16 @@ mod tests {
             for (lanes_across, has_tail_room) in
                 [(1, true), (2, kind.built_in_type().size() == EnvelopeSize::Heavy), (3, true)]
             {
-                let legs = plan(kind.built_in_type(), TurnSpace { lane_width_cm: 350, lanes_across, has_tail_room })
-                    .unwrap_or_else(|| panic!("{kind:?} across {lanes_across}"));
+                let legs = plan(
+                    kind.built_in_type(),
+                    TurnSpace {
+                        lane_width_cm: 350,
+                        lanes_across,
+                        has_tail_room,
+                        verge_cm: (verge_m(kind.built_in_type().size()) * 100.0) as u16,
+                    },
+                )
+                .unwrap_or_else(|| panic!("{kind:?} across {lanes_across}"));
                 let turned_rad: f32 = legs.iter().map(|leg| leg.distance_m * leg.curvature_per_m).sum();
                 assert!((turned_rad - PI).abs() < 1e-3, "{kind:?} across {lanes_across}");
             }

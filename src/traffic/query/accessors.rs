@@ -13,13 +13,13 @@ use super::view::{VehicleView, vehicle_view};
 use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup, SignalProgram};
-use crate::traffic::Traffic;
 use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
 use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource, VehicleLocation};
 use crate::traffic::stats::TrafficStats;
 use crate::traffic::tick_scratch::TickPhase;
 use crate::traffic::vehicle_type::VehicleKind;
+use crate::traffic::{PedestrianCounts, PersonView, Traffic};
 
 impl Traffic {
     pub(crate) fn network(&self) -> &Arc<Network> {
@@ -111,7 +111,7 @@ impl Traffic {
         self.phase == TickPhase::Done
     }
 
-    /// A hash that is equal for two runs only if every vehicle is in exactly the same place at the same speed.
+    /// A hash that is equal for two runs only if every vehicle and person is in exactly the same place at the same speed.
     pub(crate) fn state_hash(&self) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write_u64(self.state.clock.now());
@@ -120,12 +120,38 @@ impl Traffic {
             let bits = [now.axle.x, now.axle.y, now.speed_m_s.into()].map(f64::to_bits);
             bits.into_iter().chain([self.state.vehicles.trip(id).id().0]).for_each(|word| hasher.write_u64(word));
         }
+        for person in self.people(|_| true) {
+            [person.position.x.to_bits(), person.position.y.to_bits(), person.id]
+                .into_iter()
+                .for_each(|word| hasher.write_u64(word));
+        }
         hasher.finish()
     }
 
     /// The views of all the vehicles on the road.
     pub(crate) fn vehicles(&self) -> impl Iterator<Item = VehicleView> {
         self.state.vehicles.on_road().map(|id| vehicle_view(&self.network, &self.state, id))
+    }
+
+    /// The views of the people on foot at whose positions `is_shown` holds.
+    pub(crate) fn people(&self, is_shown: impl Fn(DVec2) -> bool) -> impl Iterator<Item = PersonView> {
+        self.pedestrians.views(&self.state, is_shown)
+    }
+
+    pub(crate) fn pedestrian_counts(&self) -> PedestrianCounts {
+        self.pedestrians.counts()
+    }
+
+    /// The hour that the number of people on foot follows, if it follows any.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn pedestrians_hour(&self) -> Option<f32> {
+        self.state.settings.usual_pedestrians_hour
+    }
+
+    /// The views of the parked vehicles within a distance of a place, and of some beyond it.
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) fn parked(&self, place: DVec2, within_m: f64) -> impl Iterator<Item = VehicleView> {
+        super::parked::parked_views(&self.state.parking, place, within_m)
     }
 
     /// The view of the vehicle that is making a trip, or `None` once that trip is over.

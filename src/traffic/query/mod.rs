@@ -7,8 +7,12 @@ pub(crate) mod fading;
 pub(crate) mod inspection;
 pub(crate) mod locations;
 pub(crate) mod meters;
+#[cfg(any(test, feature = "viewer"))]
+mod parked;
 pub(crate) mod pursuit;
 pub(crate) mod reason;
+#[cfg(feature = "viewer")]
+pub(crate) mod street_life;
 pub(crate) mod view;
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) mod visible;

@@ -33,6 +33,7 @@ pub(crate) enum DrivingReason {
     Gridlock,
     RedLight,
     StopSign,
+    Pedestrians,
     ExitFull,
     RoadClosed,
     FindingRoute,
@@ -82,6 +83,7 @@ impl fmt::Display for DrivingReason {
             Self::Gridlock => write!(out, "Caught in a circle of vehicles that wait for each other"),
             Self::RedLight => write!(out, "Waiting for a green light"),
             Self::StopSign => write!(out, "Stopping at a stop sign"),
+            Self::Pedestrians => write!(out, "Giving way to people on a crossing"),
             Self::ExitFull => write!(out, "Keeping the junction clear, since its exit is full"),
             Self::RoadClosed => write!(out, "Looking for another way, since the road ahead is closed"),
             Self::FindingRoute => write!(out, "Looking for a route"),
@@ -112,6 +114,7 @@ pub(super) fn driving_reason(network: &Network, state: &TrafficState, id: Vehicl
         _ if state.motion.is_standing(id) && wait_cause(network, state, id) == WaitCause::Gridlock => {
             DrivingReason::Gridlock
         }
+        (.., Some(_), _) if vehicle.last_lane_change == state.vehicles.trip(id).started => DrivingReason::PullingOut,
         (.., Some(shift), _) if shift.crosses_lanes() || state.occupancy.chain(id).old_lane.is_some() => {
             DrivingReason::ChangingLane(shift.side())
         }
@@ -139,6 +142,7 @@ fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> D
         (_, Some(AdmissionRefusal::Oncoming(other))) => {
             DrivingReason::WaitingForOncoming(state.vehicles.trip(other).id())
         }
+        (_, Some(AdmissionRefusal::Pedestrians(_))) => DrivingReason::Pedestrians,
         (_, Some(AdmissionRefusal::NoRoom(_))) => DrivingReason::ExitFull,
         (_, Some(AdmissionRefusal::RoadClosed)) => DrivingReason::RoadClosed,
         (_, Some(AdmissionRefusal::NoRoute)) => DrivingReason::FindingRoute,

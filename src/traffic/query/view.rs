@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec2};
 
 use crate::roads::{Network, Side};
 use crate::traffic::decide::kerb::to_exit_point_m;
-use crate::traffic::ids::{TripId, VehicleId};
+use crate::traffic::ids::{Appearance, TripId, VehicleId};
 use crate::traffic::model::{bicycle, pure_pursuit};
 use crate::traffic::motion::kinematics::STANDING_M_S;
 use crate::traffic::motion::path::path_point;
@@ -52,6 +52,7 @@ pub(crate) struct BodyPose {
 pub(crate) struct VehicleView {
     pub id: TripId,
     pub kind: VehicleKind,
+    pub appearance: Appearance,
     pub pose: BodyPose,
     /// The pose one tick earlier, from which a frame interpolates.
     pub previous: BodyPose,
@@ -59,6 +60,12 @@ pub(crate) struct VehicleView {
     pub speed_m_s: f32,
     /// The angle of the front wheels, which is positive to the left.
     pub wheel_angle_rad: f32,
+    /// The acceleration forward (x) and to the left (y), which pitches and rolls the body.
+    pub acceleration_m_s2: Vec2,
+    /// A distance that grows as the vehicle rolls forward, which turns the wheels.
+    pub rolled_m: f32,
+    /// Whether the vehicle has a driver, and so has its lamps on.
+    pub is_driven: bool,
     pub blinker: Blinker,
     /// Whether the brake lamps are lit.
     pub braking: bool,
@@ -73,6 +80,30 @@ pub(crate) struct VehicleView {
 }
 
 impl VehicleView {
+    /// The view of a vehicle that stands still, with no driver.
+    #[inline]
+    pub(crate) fn at_rest(id: TripId, kind: VehicleKind, pose: BodyPose) -> Self {
+        let rear_axle = pose.centre - (pose.heading * kind.body().axle_to_centre_m()).as_dvec2().extend(0.0);
+        Self {
+            id,
+            kind,
+            appearance: id.into(),
+            pose,
+            previous: pose,
+            speed_m_s: 0.0,
+            wheel_angle_rad: 0.0,
+            acceleration_m_s2: Vec2::ZERO,
+            rolled_m: 0.0,
+            is_driven: false,
+            blinker: Blinker::None,
+            braking: false,
+            opacity: 1.0,
+            rear_axle,
+            pursuit_point: rear_axle,
+            slot: None,
+        }
+    }
+
     /// The points of the pure pursuit arc, which leaves the rear axle along the heading and ends at the pursuit point.
     pub(crate) fn steering_arc(&self) -> impl Iterator<Item = DVec3> + use<> {
         const SEGMENTS: u32 = 10;
@@ -108,6 +139,13 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
     VehicleView {
         id: state.vehicles.trip(id).id(),
         kind: vehicle_type.kind,
+        appearance: state.vehicles.trip(id).appearance(),
+        acceleration_m_s2: Vec2::new(
+            now.acceleration_m_s2 * now.speed_m_s.abs().min(1.0),
+            now.speed_m_s.powi(2) * now.curvature_per_m,
+        ),
+        rolled_m: state.occupancy.current(id).position_m,
+        is_driven: true,
         pose: pose(Vec2::ZERO, now.heading),
         previous: pose((earlier.axle - now.axle).as_vec2(), earlier.heading),
         speed_m_s: now.speed_m_s,
@@ -162,9 +200,10 @@ fn blinker(network: &Network, state: &TrafficState, id: VehicleId) -> Blinker {
 }
 
 fn opacity(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
-    let (clock, started) = (state.clock, state.vehicles.trip(id).started);
-    // The vehicles that are there before the first tick do not fade in.
-    let fading_in = if started > 0 { clock.seconds_since(started) / FADE_S } else { 1.0 };
+    let (clock, trip) = (state.clock, state.vehicles.trip(id));
+    // The vehicles that are there before the first tick, or were parked, do not fade in.
+    let fading_in =
+        if trip.started > 0 && trip.parked_as.is_none() { clock.seconds_since(trip.started) / FADE_S } else { 1.0 };
     let fading_out = match state.vehicles[id].activity {
         Activity::FadingOut { until } => until.saturating_sub(clock.now()) as f32 * clock.step_s() / FADE_S,
         _ => to_exit_point_m(network, state, id).map_or(1.0, |to_go_m| to_go_m / EXIT_FADE_M),

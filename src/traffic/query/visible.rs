@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 
-use super::view::{Blinker, BodyPose, VehicleView, vehicle_view};
+use super::view::{BodyPose, VehicleView, vehicle_view};
 use crate::geom::Id;
 use crate::traffic::Traffic;
 use crate::traffic::cache_hint::prefetch;
@@ -130,18 +130,15 @@ fn distant_view(Traffic { network, state, .. }: &Traffic, id: VehicleId, ahead_s
         heading: now.heading,
         grade: 0.0,
     };
+    let trip = state.vehicles.trip(id);
     VehicleView {
-        id: state.vehicles.trip(id).id(),
-        kind: vehicle_type.kind,
-        pose: pose(to_centre_m),
+        appearance: trip.appearance(),
         previous: pose(to_centre_m - now.rolled_m),
         speed_m_s: now.speed_m_s,
-        wheel_angle_rad: 0.0,
-        blinker: Blinker::None,
-        braking: false,
-        opacity: 1.0,
+        is_driven: true,
         rear_axle,
         pursuit_point: rear_axle,
         slot: Some(id),
+        ..VehicleView::at_rest(trip.id(), vehicle_type.kind, pose(to_centre_m))
     }
 }

@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use crate::geom::IdVec;
+use crate::geom::{Doorway, IdVec};
 use crate::roads::Network;
 use crate::roads::Renumbering;
+use crate::roads::streetside::Streetside;
 use crate::traffic::VehicleKind;
 use crate::traffic::demand::courses::{check_places, nearest_lane};
 use crate::traffic::demand::endless::EndlessDemand;
@@ -17,6 +18,8 @@ use crate::traffic::routing::planner::RoutingTables;
 use crate::traffic::settings::{DetectorSettings, TrafficSettings};
 use crate::traffic::state::manoeuvres::LinkCooldowns;
 use crate::traffic::state::occupancy::OccupancyTables;
+use crate::traffic::state::parking::Parking;
+use crate::traffic::state::pedestrian_claims::PedestrianClaims;
 use crate::traffic::state::room_promises::RoomPromises;
 use crate::traffic::state::signals::SignalControllers;
 use crate::traffic::state::travel_times::TravelTimes;
@@ -26,6 +29,8 @@ pub(crate) struct PerNetworkState {
     pub occupancy: OccupancyTables,
     pub promises: RoomPromises,
     pub signals: SignalControllers,
+    pub pedestrian_claims: PedestrianClaims,
+    pub parking: Parking,
     pub travel_times: TravelTimes,
     pub cooldowns: LinkCooldowns,
     pub routing: RoutingTables,
@@ -37,8 +42,14 @@ pub(crate) struct PerNetworkState {
 
 impl PerNetworkState {
     /// Fails if a flow or an event does not suit the network.
-    pub(crate) fn new(network: &Network, settings: &TrafficSettings) -> Result<Self, TrafficError> {
-        let mut routing = RoutingTables::new(network);
+    pub(crate) fn new(
+        network: &Network,
+        doorways: &[Doorway],
+        settings: &TrafficSettings,
+    ) -> Result<Self, TrafficError> {
+        let doorways = settings.has_pedestrians().then_some(doorways);
+        let (mut routing, streetside) =
+            rayon::join(|| RoutingTables::new(network), || Streetside::new(network, doorways));
         let (mut flows, mut faults) = (IdVec::default(), Vec::new());
         for (index, flow) in settings.flows.iter().enumerate() {
             match FlowEnds::locate(network, &mut routing.router, flow, &settings.mix) {
@@ -77,6 +88,8 @@ impl PerNetworkState {
             occupancy: OccupancyTables::new(network),
             promises: RoomPromises::new(network),
             signals: SignalControllers::new(network, settings.begin_s()),
+            pedestrian_claims: PedestrianClaims::new(Arc::new(streetside.walkways)),
+            parking: Parking::new(streetside.parking, &settings.mix),
             travel_times: TravelTimes::new(network),
             cooldowns: LinkCooldowns::new(network),
             endless: EndlessDemand::new(network),
@@ -95,9 +108,14 @@ pub(crate) struct PreparedNetwork {
 
 impl PreparedNetwork {
     /// Prepares `after` for traffic that is on `before`. Fails if a flow or an event does not suit the new network.
-    pub(crate) fn new(before: &Network, after: Arc<Network>, settings: &TrafficSettings) -> Result<Self, TrafficError> {
+    pub(crate) fn new(
+        before: &Network,
+        after: Arc<Network>,
+        doorways: &[Doorway],
+        settings: &TrafficSettings,
+    ) -> Result<Self, TrafficError> {
         let (ids, tables) =
-            rayon::join(|| Renumbering::between(before, &after), || PerNetworkState::new(&after, settings));
+            rayon::join(|| Renumbering::between(before, &after), || PerNetworkState::new(&after, doorways, settings));
         Ok(Self { network: after, tables: tables?, ids })
     }
 }

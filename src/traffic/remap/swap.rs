@@ -96,6 +96,9 @@ fn swap_tables(state: &mut TrafficState, networks: [&Network; 2], ids: &Renumber
     state.promises.carry_over(&tables.promises, networks, ids);
     swap(&mut state.signals, &mut tables.signals);
     state.signals.carry_over(&tables.signals, networks, ids);
+    swap(&mut state.pedestrian_claims, &mut tables.pedestrian_claims);
+    swap(&mut state.parking, &mut tables.parking);
+    state.parking.carry_over(&tables.parking, ids);
     swap(&mut state.travel_times, &mut tables.travel_times);
     state.travel_times.carry_over(&tables.travel_times, networks, ids);
 }

@@ -1,6 +1,7 @@
 //! Choosing destinations and finding routes to them, within a budget of search for each tick.
 
 pub(crate) mod destinations;
+pub(crate) mod extension;
 mod missed_turns;
 mod other_exit;
 pub(crate) mod planner;

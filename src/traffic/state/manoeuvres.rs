@@ -49,7 +49,7 @@ impl LinkCooldowns {
 }
 
 pub(crate) struct Manoeuvres {
-    /// Few vehicles manoeuvre at once. The map is never iterated, so its order cannot affect the traffic.
+    /// Few vehicles manoeuvre at once. Nothing may depend on the map's order.
     active: FxHashMap<VehicleId, Manoeuvre>,
     cooldowns: LinkCooldowns,
     /// The three-point turns that have been planned so far, with `None` where the vehicle does not fit.
@@ -71,6 +71,11 @@ impl Manoeuvres {
 
     pub(crate) fn kind_of(&self, id: VehicleId) -> Option<ManoeuvreKind> {
         self.get(id).map(|manoeuvre| manoeuvre.kind)
+    }
+
+    /// Every manoeuvre, in no particular order.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = (VehicleId, ManoeuvreKind)> {
+        self.active.iter().map(|(&id, manoeuvre)| (id, manoeuvre.kind))
     }
 
     pub(crate) fn insert(&mut self, id: VehicleId, manoeuvre: Manoeuvre) {

@@ -8,6 +8,8 @@ mod distant_route;
 pub(crate) mod manoeuvres;
 pub(crate) mod occupancy;
 pub(crate) mod occupant;
+pub(crate) mod parking;
+pub(crate) mod pedestrian_claims;
 pub(crate) mod room_promises;
 pub(crate) mod routes;
 pub(crate) mod signal_programs;

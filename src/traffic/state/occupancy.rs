@@ -136,6 +136,12 @@ impl LaneOccupancy {
         successors(self.queue(lane).last, |&id| self[id].ahead).map(|id| (id, &self[id]))
     }
 
+    /// A lane's foremost occupant that has not been admitted to the junction at its end.
+    #[inline]
+    pub(crate) fn first_waiting(&self, lane: LaneId) -> Option<&Occupant> {
+        self.front_to_back(lane).map(|(_, occupant)| occupant).find(|occupant| !occupant.is_admitted_onward())
+    }
+
     /// Whether everyone ahead of an occupant has been admitted to the junction at the lane's end.
     #[inline]
     pub(crate) fn is_first_waiting(&self, occupant: &Occupant) -> bool {

@@ -89,6 +89,11 @@ impl SignalController {
         self.clearing & group.bit() != 0
     }
 
+    /// Whether people may cross the path of some groups, which are all red while another has green.
+    pub(crate) fn shows_walk(&self, opposing: u64) -> bool {
+        self.interval == SignalInterval::Green && self.green != 0 && (self.green | self.ending) & opposing == 0
+    }
+
     /// Shows a program's state for one group, and returns whether that has turned it green.
     fn show(&mut self, group: SignalGroup, state: SignalState, now: Tick) -> bool {
         let (bit, was_green) = (group.bit(), self.admits(group));
@@ -272,6 +277,16 @@ impl SignalControllers {
         self.controllers[junction].called |= group.bit();
     }
 
+    /// Records that a person has pressed the button of a crossing that is walked during the green of some groups.
+    pub(crate) fn call_groups(&mut self, junction: JunctionId, groups: u64) {
+        self.controllers[junction].called |= groups & !self.controllers[junction].green;
+    }
+
+    /// Keeps a green from ending for want of traffic.
+    pub(crate) fn extend_green(&mut self, junction: JunctionId, now: Tick) {
+        self.controllers[junction].last_admission = now;
+    }
+
     /// Records that a vehicle on green has found no gap in oncoming traffic, which calls its protected phase.
     pub(crate) fn call_protected_phase(&mut self, junction: JunctionId, group: SignalGroup) {
         self.controllers[junction].starved |= group.bit();
@@ -280,7 +295,7 @@ impl SignalControllers {
     /// Records that a vehicle was admitted, which extends the green.
     pub(crate) fn record_admission(&mut self, junction: JunctionId, group: SignalGroup, now: Tick) {
         self.controllers[junction].starved &= !group.bit();
-        self.controllers[junction].last_admission = now;
+        self.extend_green(junction, now);
     }
 
     /// Updates this tick's share of the controllers. Where a light turns green, the first vehicle that waits on each
@@ -338,8 +353,6 @@ fn release_first_vehicles(
     released: &mut Vec<VehicleId>,
 ) {
     let incoming = network.junctions[junction].arms.iter().filter_map(|arm| arm.incoming);
-    released.extend(incoming.flat_map(|edge| network.edges[edge].lanes.iter()).filter_map(|lane| {
-        let mut queue = occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
-        queue.find(|occupant| !occupant.is_admitted_onward()).map(|first| first.vehicle)
-    }));
+    let lanes = incoming.flat_map(|edge| network.edges[edge].lanes.iter());
+    released.extend(lanes.filter_map(|lane| occupancy.first_waiting(lane)).map(|first| first.vehicle));
 }

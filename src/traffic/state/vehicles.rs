@@ -11,8 +11,9 @@ use crate::roads::VehicleClass;
 use crate::roads::network::{ConnectorId, LaneId};
 use crate::traffic::clock::Tick;
 use crate::traffic::driver::Driver;
-use crate::traffic::ids::{TripId, VehicleId, store_in_slot};
+use crate::traffic::ids::{Appearance, TripId, VehicleId, store_in_slot};
 use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::state::pedestrian_claims::CrossingBlock;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::vehicle_type::{VehicleType, VehicleTypeId, VehicleTypes};
 
@@ -24,7 +25,7 @@ pub(crate) const FADE_S: f32 = 1.0;
 pub(crate) enum Activity {
     /// The vehicle has left the road, and its slot is free.
     Gone,
-    /// The vehicle stands at the kerb while it fades in.
+    /// The vehicle stands at the kerb while it fades in, or in its parking space while it signals.
     FadingIn,
     Driving,
     /// The vehicle is moving to the kerb, to stop at this position along its lane.
@@ -57,6 +58,8 @@ pub(crate) enum AdmissionRefusal {
     NoRoom(LaneId),
     /// This other vehicle has the single track beyond the junction, or is next in turn for it.
     Oncoming(VehicleId),
+    /// Somebody is on a crossing in the vehicle's path, or is about to step onto it.
+    Pedestrians(CrossingBlock),
     RoadClosed,
     /// The vehicle's lane does not lead onto its route, and no new route has been found yet.
     NoRoute,
@@ -121,6 +124,8 @@ impl Vehicle {
 pub(crate) struct Trip {
     pub as_asked: AskedTrip,
     pub started: Tick,
+    /// The look of a vehicle that was in a parking space before its trip, and so does not fade in.
+    pub parked_as: Option<Appearance>,
     pub courtesy: Option<Courtesy>,
     /// The tick at which the last vehicle that the driver made room for began its lane change.
     pub last_let_in: Option<Tick>,
@@ -134,6 +139,10 @@ pub(crate) struct Trip {
 impl Trip {
     pub(crate) fn id(&self) -> TripId {
         self.as_asked.id
+    }
+
+    pub(crate) fn appearance(&self) -> Appearance {
+        self.parked_as.unwrap_or(self.id().into())
     }
 }
 
@@ -256,6 +265,7 @@ impl Vehicles {
         let trip = Trip {
             as_asked: new.trip,
             started: now,
+            parked_as: None,
             courtesy: None,
             last_let_in: None,
             hold_back: None,
@@ -267,6 +277,11 @@ impl Vehicles {
         self.count += 1;
         self.random_count += u32::from(new.trip.source == TripSource::Random);
         id
+    }
+
+    /// Makes a vehicle that has just been added the one that stood in a parking space, which it leaves by `shift`.
+    pub(crate) fn start_from_space(&mut self, id: VehicleId, appearance: Appearance, shift: LateralShift) {
+        (self.trips[id].parked_as, self.vehicles[id].shift) = (Some(appearance), Some(shift));
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::street_judge::StreetJudge;
 use crate::geom::Id;
 use crate::traffic::decide::following::{BindingConstraint, scan_constraints};
 use crate::traffic::decide::wait_chain::waits_for;
@@ -29,6 +30,7 @@ pub struct Judge {
     /// For each kind of fault, how many times it occurred and a description of the first time.
     pub faults: BTreeMap<&'static str, (u32, String)>,
 
+    pub street: StreetJudge,
     pub greatest_lateral_m_s2: f32,
     pub moving_samples: u32,
     pub harsh_samples: u32,
@@ -123,10 +125,12 @@ impl Judge {
                 self.record_fault("overlap", traffic, &[a, b]);
             }
         });
+        let is_new_network = self.street.follow_network(traffic);
         let mut seen = std::mem::take(&mut self.seen);
-        for view in views {
+        for &view in &views {
             let sighting = seen.entry(view.id).or_insert_with(|| {
-                if time_s > f64::from(SAMPLE_S) + 0.01 && view.opacity > 0.3 {
+                let was_parked = self.street.take_parked(&view) || is_new_network && view.speed_m_s == 0.0;
+                if time_s > f64::from(SAMPLE_S) + 0.01 && view.opacity > 0.3 && !was_parked {
                     self.record_fault("pops in", traffic, &[&view]);
                 }
                 Sighting { view, time_s, last_progress: (view.pose.centre, time_s), turned_rad: 0.0 }
@@ -137,11 +141,20 @@ impl Judge {
             }
         }
         for (_, gone) in seen.extract_if(|_, sighting| sighting.time_s < time_s) {
-            if gone.view.opacity > 0.6 && gone.view.pose.centre.truncate().distance(focus) < sight_m {
+            let is_parked = gone.view.opacity == 1.0 && self.street.find_parked(traffic, &gone.view);
+            if gone.view.opacity > 0.6 && !is_parked && gone.view.pose.centre.truncate().distance(focus) < sight_m {
                 self.record_fault("pops out", traffic, &[&gone.view]);
             }
         }
         self.seen = seen;
+        for view in &views {
+            if self.street.parked_near(view.pose.centre).any(|parked| overlap(parked, view)) {
+                self.record_fault("touches a parked vehicle", traffic, &[view]);
+            }
+        }
+        for (kind, description) in self.street.see_people(traffic, &views, SAMPLE_S) {
+            self.faults.entry(kind).or_insert_with(|| (0, format!("t={time_s:.1} {description}"))).0 += 1;
+        }
     }
 
     fn check_motion(&mut self, last: &mut Sighting, b: &VehicleView, traffic: &Traffic) {

@@ -21,6 +21,8 @@ mod random_networks;
 mod real_maps;
 mod scenarios;
 mod soundness;
+mod street_judge;
+mod street_life;
 mod sumo_junctions;
 mod validation;
 
@@ -42,8 +44,10 @@ fn read(path: &Path, settings: &[&str]) -> Scene {
 }
 
 fn start(scene: &Scene) -> Traffic {
-    Traffic::new(Arc::new(BoundedBuilder::of(scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed())
-        .unwrap()
+    let builder = BoundedBuilder::of(scene);
+    let (network, record) = builder.build_network(&scene.traffic, &Default::default()).unwrap();
+    let doorways = builder.doorways(&network, &record, &scene.traffic);
+    Traffic::with_doorways(Arc::new(network), &doorways, &scene.traffic, scene.seed()).unwrap()
 }
 
 /// Starts the traffic of a scene in the project, given by its path from the project's root.

@@ -9,7 +9,7 @@ use glam::DVec2;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
-use crate::geom::Aabb;
+use crate::geom::{Aabb, Doorway};
 use crate::roads::given::GivenNetwork;
 use crate::roads::node_edits::apply_node_edits;
 use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, RoadShape, SweepCache};
@@ -170,6 +170,18 @@ impl BoundedBuilder {
             Some((features, degrees)) => scenery.with_map(Arc::clone(features), degrees.y),
             None => scenery,
         }
+    }
+
+    /// The doorways that people walk between, or none if nobody walks.
+    pub(crate) fn doorways(&self, network: &Network, record: &BuildRecord, traffic: &TrafficSettings) -> Vec<Doorway> {
+        let mut doorways = Vec::new();
+        if traffic.has_pedestrians() {
+            doorways.extend(self.map.iter().flat_map(|(features, _)| scenery::mapped_doorways(features)));
+            if self.town.is_some() {
+                doorways.extend(self.build_scenery(network, record, &self.build_ground(network)).doorways());
+            }
+        }
+        doorways
     }
 
     /// Counts the buildings of the generated town, or gives zero if the scene has no town.

@@ -1,7 +1,7 @@
 //! Builds the network, the earthworks and the scenery of single regions of an endless scene.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -9,9 +9,11 @@ use rustc_hash::FxBuildHasher;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
+use crate::geom::Doorway;
 use crate::roads::{self, Edits, JunctionControl, Network, NetworkBuilder, NetworkError, RoadClass, SweepCache};
 use crate::scenery::{Scenery, TownArea};
 use crate::terrain::{Earthworks, Ground, HeightField};
+use crate::traffic::TrafficSettings;
 use crate::world::geometry::{RegionGeometry, WorldGeometry};
 use crate::worldgen::{Country, PopulatedPlace, Region, RegionPlan};
 
@@ -35,6 +37,8 @@ pub(crate) struct BuiltRegion {
     pub record: Arc<BuildRecord>,
     /// The [`RegionBuilder::edits_hash`] of the edits that the region was built with.
     pub edits_hash: u64,
+    /// The region's earthworks and scenery, which are built on first use. The traffic's doorways are in them too.
+    drawable: Arc<OnceLock<DrawableRegion>>,
 }
 
 /// What is needed to draw one region.
@@ -89,7 +93,14 @@ impl RegionBuilder {
         // The user can do nothing about the warnings of a region that the user has not edited.
         let level = if edits_hash == 0 { log::Level::Debug } else { log::Level::Warn };
         record.warnings.iter().for_each(|warning| log::log!(level, "region {region}: {warning}"));
-        Ok(BuiltRegion { region, plan, network: Arc::new(network), record: Arc::new(record), edits_hash })
+        Ok(BuiltRegion {
+            region,
+            plan,
+            network: Arc::new(network),
+            record: Arc::new(record),
+            edits_hash,
+            drawable: Arc::default(),
+        })
     }
 
     /// Builds several regions in parallel, and returns them in the order given.
@@ -125,13 +136,28 @@ impl RegionBuilder {
         Ok(unedited.scenery([&self.ground_with(vec![Arc::new(unedited.earthworks())]), &edited_ground]))
     }
 
-    /// Builds a region's earthworks and scenery, which the traffic alone does not need.
+    /// Builds a region's earthworks and scenery, which the vehicles alone do not need.
     pub(crate) fn build_drawable(&self, built: &BuiltRegion) -> Result<DrawableRegion, NetworkError> {
+        if let Some(drawable) = built.drawable.get() {
+            return Ok(drawable.clone());
+        }
         let earthworks = Arc::new(built.earthworks());
         let scenery = self.build_scenery(built, Arc::clone(&earthworks))?;
         let geometry =
             RegionGeometry::new(Some(built.region), Arc::clone(&built.network), scenery, Arc::clone(&built.plan));
-        Ok(DrawableRegion { geometry: Arc::new(geometry), earthworks })
+        Ok(built.drawable.get_or_init(|| DrawableRegion { geometry: Arc::new(geometry), earthworks }).clone())
+    }
+
+    /// The doorways that people walk between in some regions, or none if nobody walks.
+    pub(crate) fn doorways(
+        &self,
+        regions: &[BuiltRegion],
+        traffic: &TrafficSettings,
+    ) -> Result<Vec<Doorway>, NetworkError> {
+        let peopled = regions.par_iter().filter(|built| traffic.has_pedestrians() && !built.plan.places.is_empty());
+        let drawables: Vec<DrawableRegion> =
+            peopled.map(|built| self.build_drawable(built)).collect::<Result<_, _>>()?;
+        Ok(drawables.iter().flat_map(|drawable| drawable.geometry.scenery.doorways()).collect())
     }
 
     /// Puts drawable regions together on one ground.

@@ -11,9 +11,10 @@ use super::bounded::BoundedBuilder;
 use super::record::BuildRecord;
 use super::region::{BuiltRegion, RegionBuilder};
 use crate::formats::Scene;
-use crate::geom::Aabb;
+use crate::geom::{Aabb, Doorway};
 use crate::roads::{DetectionGrid, Network, NetworkError, SweepCache};
 use crate::terrain::Ground;
+use crate::traffic::TrafficSettings;
 use crate::world::geometry::WorldGeometry;
 use crate::worldgen::Region;
 
@@ -113,6 +114,14 @@ impl StaticWorld {
                     regions.par_iter().map(|built| builder.build_drawable(built)).collect();
                 Ok(builder.assemble_geometry(drawable?))
             }
+        }
+    }
+
+    /// The doorways that people walk between, or none if nobody walks.
+    pub(crate) fn doorways(&self, traffic: &TrafficSettings) -> Result<Vec<Doorway>, NetworkError> {
+        match &self.source {
+            RoadSource::Bounded(builder, record) => Ok(builder.doorways(&self.network, record, traffic)),
+            RoadSource::Endless(builder, regions) => builder.doorways(regions, traffic),
         }
     }
 

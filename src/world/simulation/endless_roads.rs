@@ -40,9 +40,14 @@ impl EndlessRoads {
     }
 
     /// Has a worker join the next network when the regions have changed, and returns that network once it is ready.
-    pub(super) fn poll_next_network(&mut self, pool: &Pool, current: &Arc<Network>) -> Option<PreparedNetwork> {
+    pub(super) fn poll_next_network(
+        &mut self,
+        pool: &Pool,
+        current: &Arc<Network>,
+        settings: &TrafficSettings,
+    ) -> Option<PreparedNetwork> {
         if self.joining.is_none() {
-            self.joining = self.join_job(current).map(|job| pool.spawn("joining regions", move |_| job()));
+            self.joining = self.join_job(current, settings).map(|job| pool.spawn("joining regions", move |_| job()));
         }
         let outcome = self.joining.as_ref()?.poll()?;
         self.joining = None;
@@ -50,10 +55,14 @@ impl EndlessRoads {
     }
 
     /// Blocks until the next network is ready, or returns `None` if the regions have not changed.
-    pub(super) fn wait_for_next_network(&mut self, current: &Arc<Network>) -> Result<Option<PreparedNetwork>> {
+    pub(super) fn wait_for_next_network(
+        &mut self,
+        current: &Arc<Network>,
+        settings: &TrafficSettings,
+    ) -> Result<Option<PreparedNetwork>> {
         let joined = match self.joining.take() {
             Some(task) => Some(task.wait()??),
-            None => self.join_job(current).map(|job| job()).transpose()?,
+            None => self.join_job(current, settings).map(|job| job()).transpose()?,
         };
         Ok(joined.map(|joined| self.accept(joined)))
     }
@@ -64,16 +73,21 @@ impl EndlessRoads {
     }
 
     /// Makes the job that joins the regions that the traffic should run on, unless they are joined already.
-    fn join_job(&mut self, current: &Arc<Network>) -> Option<impl FnOnce() -> Result<JoinedNetwork> + Send + use<>> {
+    fn join_job(
+        &mut self,
+        current: &Arc<Network>,
+        settings: &TrafficSettings,
+    ) -> Option<impl FnOnce() -> Result<JoinedNetwork> + Send + use<>> {
         let regions = self.regions.traffic_regions()?;
         if regions.iter().copied().map(version).eq(self.joined.iter().copied()) {
             return None;
         }
         let regions: Vec<BuiltRegion> = regions.into_iter().cloned().collect();
         (self.joined, self.warnings) = (regions.iter().map(version).collect(), warnings_of_edited(&regions));
-        let (builder, before) = (Arc::clone(self.regions.builder()), Arc::clone(current));
+        let (builder, before, settings) = (Arc::clone(self.regions.builder()), Arc::clone(current), settings.clone());
         Some(move || {
-            let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &TrafficSettings::default())?;
+            let doorways = builder.doorways(&regions, &settings)?;
+            let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &doorways, &settings)?;
             Ok((network, merged_detection(&regions)))
         })
     }

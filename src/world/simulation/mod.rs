@@ -52,18 +52,24 @@ impl Simulation {
     }
 
     pub(crate) fn with_traffic_seed(scene: Arc<Scene>, world: StaticWorld, seed: u64) -> Result<Self> {
-        let traffic = Traffic::new(world.network, &scene.traffic, seed).map_err(|TrafficError(faults)| {
-            let lines = faults.iter().map(|fault| {
-                let flow = scene.traffic.flows.get(fault.index).filter(|_| fault.list == "flow");
-                match flow.and_then(|flow| flow.table_row.as_ref()) {
-                    Some(row) => format!("{row}: {}", fault.cause),
-                    None => {
-                        format!("{}: {fault}", scene.location_of(&format!("traffic.{}.{}", fault.list, fault.index)))
+        let doorways = world.doorways(&scene.traffic)?;
+        let traffic = Traffic::with_doorways(world.network, &doorways, &scene.traffic, seed).map_err(
+            |TrafficError(faults)| {
+                let lines = faults.iter().map(|fault| {
+                    let flow = scene.traffic.flows.get(fault.index).filter(|_| fault.list == "flow");
+                    match flow.and_then(|flow| flow.table_row.as_ref()) {
+                        Some(row) => format!("{row}: {}", fault.cause),
+                        None => {
+                            format!(
+                                "{}: {fault}",
+                                scene.location_of(&format!("traffic.{}.{}", fault.list, fault.index))
+                            )
+                        }
                     }
-                }
-            });
-            anyhow!(lines.collect::<Vec<_>>().join("\n"))
-        })?;
+                });
+                anyhow!(lines.collect::<Vec<_>>().join("\n"))
+            },
+        )?;
         let roads = match world.source {
             RoadSource::Bounded(builder, record) => LiveRoads::Bounded(BoundedRoads::new(builder, record)),
             RoadSource::Endless(builder, regions) => LiveRoads::Endless(EndlessRoads::new(builder, regions)),
@@ -266,7 +272,7 @@ impl Simulation {
         let (next_network, geometry) = match &mut self.roads {
             LiveRoads::Endless(roads) => {
                 let geometry = roads.regions.update(pool, focus, reach_m, is_view_complete);
-                (roads.poll_next_network(pool, self.traffic.network()), geometry)
+                (roads.poll_next_network(pool, self.traffic.network(), &self.scene.traffic), geometry)
             }
             LiveRoads::Bounded(roads) => match roads.poll(pool, self.traffic.network(), &self.scene.traffic) {
                 Ok(Some(EditStep::Network(prepared))) => (Some(*prepared), None),
@@ -294,7 +300,7 @@ impl Simulation {
         self.set_focus(focus);
         let LiveRoads::Endless(roads) = &mut self.roads else { return Ok(None) };
         let geometry = roads.regions.update_blocking(focus, reach_m)?;
-        if let Some(prepared) = roads.wait_for_next_network(self.traffic.network())? {
+        if let Some(prepared) = roads.wait_for_next_network(self.traffic.network(), &self.scene.traffic)? {
             self.swap_network(prepared);
         }
         Ok(geometry)

@@ -51,6 +51,7 @@ impl RoadType {
             speed_limit_m_s: self.speed_km_h / 3.6,
             traffic_weight: self.busyness,
             slip: self == Self::RAMP,
+            has_parking: self.lanes == [1, 1] && self.speed_km_h <= 50.0,
             name: name.map(str::to_owned),
             ..Road::new(RoadShape::Planned { points, closed, spans })
         }

@@ -85,6 +85,11 @@ fn show_statistics(ui: &mut Ui, session: &Session) {
             "Simulated hours, minutes and seconds",
         ),
         ("On the road", widgets::format_count(stats.vehicles.into()), "Vehicles in the simulation now"),
+        (
+            "On foot",
+            widgets::format_count(traffic.pedestrian_counts().walking.into()),
+            "Pedestrians in the simulation now",
+        ),
         ("Standing", widgets::format_count(standing as u64), "Vehicles at a signal, giving way or queuing"),
         ("Mean speed", format!("{mean_km_h:.0} km/h"), "The mean speed of all vehicles now"),
         ("Trips finished", widgets::format_count(stats.demand.arrived), "Since the start"),

@@ -138,6 +138,7 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
         private,
         roundabout,
         slip,
+        has_pavements: parse_sidewalks(tags).filter(|_| class < RoadClass::Motorway),
         name: name.map(str::to_owned),
         latin_name: tags.get("name:en").filter(|_| !name.is_some_and(is_drawable)).map(str::to_owned),
         highway: Some(highway),
@@ -175,6 +176,18 @@ fn count_unapplied_rules(tags: OsmTags, warnings: &mut WarningCounts) {
         &|key| key == PARTIAL_RULE_KEY,
         "with a rule for a part of its length, certain times or some vehicles, which is not applied",
     );
+}
+
+/// Whether either side has a pavement, or `None` if the tags leave a side unsaid and give the other none.
+fn parse_sidewalks(tags: OsmTags) -> Option<bool> {
+    let is_paved = |key: &str| match tags.get(key)? {
+        "both" | "left" | "right" | "yes" | "separate" => Some(true),
+        "no" | "none" => Some(false),
+        _ => None,
+    };
+    let sides = ["sidewalk:left", "sidewalk:right"]
+        .map(|side| [side, "sidewalk:both", "sidewalk"].into_iter().find_map(is_paved));
+    if sides.contains(&Some(true)) { Some(true) } else { sides[0].and(sides[1]) }
 }
 
 fn parse_structure(tags: OsmTags) -> RoadStructure {

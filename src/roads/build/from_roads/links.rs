@@ -7,6 +7,7 @@ use super::single_track::{SingleTrackProfile, TAPER_SPACING_M};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{Cornering, EdgeId, JunctionId, Link, LinkId, SampledPath};
+use crate::roads::streetside::cross_section::fit_parking_m;
 use crate::roads::{AccessMask, EnvelopeSize, Road, Side, VehicleClass};
 
 /// The furthest that a sampled bend may stray from the true curve.
@@ -105,7 +106,10 @@ impl<'a> Carriageway<'a> {
     pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_edge(graph, 1, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
+        let has_parking = self.road.has_parking && backward.is_some();
         graph.links.push(Link {
+            has_pavements: self.road.has_pavements,
+            parking_m: has_parking.then(|| fit_parking_m(&self.centre, &self.support)).flatten(),
             centre: self.centre,
             untrimmed_length_m: span_m,
             lane_width_m: self.lane_width_m,

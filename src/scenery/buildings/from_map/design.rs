@@ -139,6 +139,7 @@ impl MapBuildingDesign {
             facade: self.facade,
             roof: self.roof,
             forecourt: None,
+            yard: None,
             seed: self.seed,
         };
         if let RoofShape::Gabled { pitch } = self.roof.shape {

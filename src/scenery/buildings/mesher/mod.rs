@@ -1,16 +1,21 @@
 //! The building mesher: turns the description of a generated or mapped building into triangles, at a level of detail.
 
+mod boundary;
 mod builder;
 mod flat_roof;
 mod forecourt;
 mod modelled_facade;
 mod pitched_roof;
+mod props;
+mod shop_front;
 mod steeple;
 mod straight_skeleton;
 #[cfg(test)]
 mod tests;
+mod wall_plane;
 mod walls;
 mod window_layout;
+mod yard;
 
 use glam::DVec3;
 
@@ -45,5 +50,8 @@ pub(in crate::scenery) fn mesh_building(
     }
     if let Some(forecourt) = &building.forecourt {
         forecourt::add_forecourt(builder, forecourt);
+    }
+    if let Some(yard) = &building.yard {
+        yard::add_yard(builder, yard);
     }
 }

@@ -6,25 +6,28 @@ use std::f32::consts::TAU;
 use std::ops::Range;
 
 use fastrand::Rng;
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
+use super::shop_front::add_shop_fronts;
+use super::wall_plane::WallPlane;
 use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, odd_bay_count};
-use crate::geom::{Material, Mesh, MeshVertex, Quad, Surface, TileDetail};
+use crate::geom::{Material, Mesh, MeshVertex, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Glazing, STOREY_M};
 
-/// How far each layer of detail stands out from the layer behind it, so that the depth buffer tells them apart.
-const LAYER_M: f32 = 0.03;
 const WINDOW_FRAME: Surface = Surface::matte(0xF2F0EA);
+const STONE: Surface = Surface::matte(0xCFCABC);
+const ZINC: Surface = Surface::new(Material::Metal, 0x55595C);
+/// The floors up to this one are near enough to the eye for their sills and lintels to stand out from the wall.
+const FLOORS_IN_RELIEF: u16 = 3;
 const PANE_COLOURS: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
 const TINTED_GLASS_COLOURS: [u32; 4] = [0x3C5A70, 0x35525A, 0x2C3C50, 0x54707F];
-/// The colours of doors, shutters and shop fronts.
-const JOINERY_COLOURS: [u32; 6] = [0x2F4A3A, 0x7A2A26, 0x27405E, 0x4A3426, 0x33353A, 0xB0802C];
+/// The colours of doors and shutters.
+const JOINERY_COLOURS: [u32; 6] = [0x2F4A3A, 0x7A2A26, 0x27405E, 0x4A3426, 0x33353A, 0x5C7078];
 
 pub(super) struct ModelledWall {
-    /// The wall's left end as seen from outside, at the level of the ground floor.
-    pub left: Vec3,
-    pub right: Vec3,
+    /// The wall's face, with its foot at the level of the ground floor.
+    pub plane: WallPlane,
     /// How far the wall continues below the ground floor.
     pub plinth_m: f32,
     /// The floors that no adjoining building hides. The range always ends at the top floor.
@@ -49,13 +52,12 @@ impl ModelledWall {
     /// Gives each glass vertex its position in bays and floors, from which the shader lights some rooms at night. Each
     /// wall numbers its bays from its own random start, so that no two walls are lit alike.
     fn number_rooms(&self, vertices: &mut [MeshVertex], seed: u64) {
-        let (along, bays) =
-            ((self.right - self.left).normalize_or_zero(), self.bay_centres_m(MODELLED_BAY_M).count() as f32);
-        let side = (along.truncate().to_angle() + TAU) as u64;
+        let bays = self.bay_centres_m(MODELLED_BAY_M).count() as f32;
+        let side = ((self.plane.point(1.0, 0.0, 0) - self.plane.point(0.0, 0.0, 0)).truncate().to_angle() + TAU) as u64;
         let first_bay = f32::from(Rng::with_seed(seed ^ side).u16(2..400));
         for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
-            let offset = Vec3::from(vertex.position) - self.left;
-            let place = [first_bay + offset.dot(along) / self.width_m() * bays, offset.z / STOREY_M];
+            let [along_m, up_m] = self.plane.locate(vertex.position.into());
+            let place = [first_bay + along_m / self.plane.width_m * bays, up_m / STOREY_M];
             vertex.set_on_wall(place, if self.has_shop { TRIM_SHOPS } else { 0 });
         }
     }
@@ -65,10 +67,10 @@ impl ModelledWall {
         let joinery = Surface::matte(rng.pick(JOINERY_COLOURS));
         let tinted = Surface::new(Material::Glass, rng.pick(TINTED_GLASS_COLOURS));
         let has_shutters = rng.chance(0.35) && self.may_have_shutters;
-        let (whole, top_m) = (0.0..self.width_m(), floor_level_m(self.floors.end));
+        let (whole, top_m) = (0.0..self.plane.width_m, floor_level_m(self.floors.end));
         let walls = self.surface;
-        mesh.quad(self.rectangle(whole.clone(), -self.plinth_m..0.35, 0), walls.shaded(0.6));
-        mesh.quad(self.rectangle(whole.clone(), 0.35..top_m, 0), walls);
+        mesh.quad(self.plane.rectangle(whole.clone(), -self.plinth_m..0.35, 0), Surface::matte(0x77746E));
+        mesh.quad(self.plane.rectangle(whole.clone(), 0.35..top_m, 0), walls);
         if self.floors.is_empty() {
             return;
         }
@@ -86,69 +88,51 @@ impl ModelledWall {
             Glazing::Lancets => self.add_lancets(mesh),
         }
         if self.has_shop {
-            self.add_shop_front(mesh, joinery, rng);
+            add_shop_fronts(mesh, self.plane, self.detail, &mut Rng::with_seed(!seed));
+        }
+        if self.detail == TileDetail::Near
+            && self.may_have_shutters
+            && self.floors.start == 0
+            && self.plane.width_m > 8.0
+        {
+            self.plane.add_projecting_box(mesh, 0.02..0.11, -self.plinth_m..top_m, 0.12, ZINC);
         }
         if self.is_front && self.detail == TileDetail::Near && self.floors.end > 2 && self.glazing == Glazing::Windows {
-            for course_m in [STOREY_M + 0.1, top_m - 0.3] {
-                self.add_projecting_box(mesh, whole.clone(), course_m..course_m + 0.2, 0.12, WINDOW_FRAME.shaded(0.94));
+            for course_m in [STOREY_M + 0.25, top_m - 0.3] {
+                self.plane.add_projecting_box(mesh, whole.clone(), course_m..course_m + 0.2, 0.14, STONE);
             }
         }
-    }
-
-    fn width_m(&self) -> f32 {
-        self.left.distance(self.right)
     }
 
     /// The distances along the wall of the centres of its bays, which are about `bay_m` wide.
     fn bay_centres_m(&self, bay_m: f32) -> impl Iterator<Item = f32> + use<> {
-        let (count, width_m) = (odd_bay_count(self.width_m(), bay_m), self.width_m());
+        let (count, width_m) = (odd_bay_count(self.plane.width_m, bay_m), self.plane.width_m);
         (0..count).map(move |bay| (f32::from(bay) + 0.5) * width_m / f32::from(count))
-    }
-
-    fn point(&self, along_m: f32, up_m: f32, layer: u8) -> Vec3 {
-        let along = (self.right - self.left).normalize_or_zero();
-        self.left + along * along_m + Vec3::Z * up_m + along.cross(Vec3::Z) * LAYER_M * f32::from(layer)
-    }
-
-    /// A rectangle parallel to the wall, spanning `x` along and `z` up, and standing `layer` layers out from the wall.
-    fn rectangle(&self, x: Range<f32>, z: Range<f32>, layer: u8) -> Quad {
-        Quad(
-            [(x.start, z.start), (x.end, z.start), (x.end, z.end), (x.start, z.end)]
-                .map(|(x, z)| self.point(x, z, layer)),
-        )
-    }
-
-    /// Adds a box that spans `x` along and `z` up, and projects `out_m` from the wall.
-    fn add_projecting_box(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, out_m: f32, surface: Surface) {
-        mesh.extrude(self.rectangle(x, z, 0), out_m, surface);
     }
 
     fn add_windows(&self, mesh: &mut Mesh, floor: u16, joinery: Surface, has_shutters: bool, rng: &mut Rng) {
         let (level_m, near) = (floor_level_m(floor), self.detail == TileDetail::Near);
-        let has_balconies = self.glazing == Glazing::Balconies && floor > 0 && self.width_m() > 16.0;
+        let has_balconies = self.glazing == Glazing::Balconies && floor > 0 && self.plane.width_m > 16.0;
         for (bay, x) in self.bay_centres_m(MODELLED_BAY_M).enumerate() {
-            let is_door = self.is_front && floor == 0 && (x - self.width_m() / 2.0).abs() < 0.1;
+            let is_door = self.is_front && floor == 0 && (x - self.plane.width_m / 2.0).abs() < 0.1;
             let is_balcony = has_balconies && bay % 2 == 1;
             let pane = Surface::new(Material::Glass, rng.pick(PANE_COLOURS));
-            let (sill_m, fill) = if is_door { (-0.3, joinery) } else { (level_m + 0.95, pane) };
-            let (half_m, head_m) = (if is_balcony { 1.0 } else { 0.58 }, level_m + 2.45);
-            mesh.quad(self.rectangle(x - half_m..x + half_m, sill_m..head_m, 2), fill);
+            if is_door {
+                self.add_door(mesh, x, joinery);
+                continue;
+            }
+            let (half_m, sill_m, head_m) = (if is_balcony { 1.0 } else { 0.58 }, level_m + 0.95, level_m + 2.45);
+            mesh.quad(self.plane.rectangle(x - half_m..x + half_m, sill_m..head_m, 1 + u8::from(!near)), pane);
             if near {
-                mesh.quad(
-                    self.rectangle(x - half_m - 0.12..x + half_m + 0.12, sill_m - 0.16..head_m + 0.12, 1),
-                    WINDOW_FRAME,
-                );
+                self.add_window_frame(mesh, x - half_m..x + half_m, sill_m..head_m, floor);
             }
-            if near && self.is_front && !is_door {
-                mesh.quad(self.rectangle(x - 0.035..x + 0.035, sill_m..head_m, 3), WINDOW_FRAME);
-            }
-            if near && has_shutters && !is_door {
+            if near && has_shutters {
                 for x in [x - 1.2, x + 0.72] {
-                    mesh.quad(self.rectangle(x..x + 0.48, sill_m..head_m, 1), joinery.shaded(1.25));
+                    mesh.quad(self.plane.rectangle(x..x + 0.48, sill_m..head_m, 1), joinery.shaded(1.25));
                 }
             }
             if is_balcony {
-                self.add_projecting_box(
+                self.plane.add_projecting_box(
                     mesh,
                     x - 1.5..x + 1.5,
                     level_m - 0.1..level_m + 1.0,
@@ -159,24 +143,64 @@ impl ModelledWall {
         }
     }
 
+    /// Adds what surrounds and divides a window's glass. On the lower floors of the front it stands out from the glass.
+    fn add_window_frame(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, floor: u16) {
+        let (plane, middle_m) = (self.plane, x.start.midpoint(x.end));
+        if self.is_front && floor < FLOORS_IN_RELIEF {
+            for jamb_m in [x.start - 0.1, x.end] {
+                plane.add_projecting_box(mesh, jamb_m..jamb_m + 0.1, z.clone(), 0.1, WINDOW_FRAME);
+            }
+            plane.add_projecting_box(mesh, x.start - 0.16..x.end + 0.16, z.end..z.end + 0.18, 0.13, STONE);
+            plane.add_projecting_box(mesh, x.start - 0.18..x.end + 0.18, z.start - 0.09..z.start, 0.18, STONE);
+        } else {
+            mesh.quad(
+                plane.moved_out(0.012).rectangle(x.start - 0.1..x.end + 0.1, z.start - 0.12..z.end + 0.12, 0),
+                WINDOW_FRAME,
+            );
+        }
+        mesh.quad(plane.rectangle(middle_m - 0.03..middle_m + 0.03, z.clone(), 2), WINDOW_FRAME);
+        mesh.quad(plane.rectangle(x, z.end - 0.46..z.end - 0.41, 2), WINDOW_FRAME);
+    }
+
+    /// Adds a panelled door under a fanlight, in a stone surround with a step.
+    fn add_door(&self, mesh: &mut Mesh, x: f32, joinery: Surface) {
+        let plane = self.plane;
+        mesh.quad(plane.rectangle(x - 0.55..x + 0.55, -0.3..2.45, 2), joinery);
+        if self.detail != TileDetail::Near {
+            return;
+        }
+        mesh.quad(plane.rectangle(x - 0.47..x + 0.47, 2.14..2.4, 3), Surface::new(Material::Glass, PANE_COLOURS[0]));
+        for (left_m, z) in
+            [x - 0.42, x + 0.06].into_iter().flat_map(|left_m| [(left_m, 0.25..0.9), (left_m, 1.12..1.95)])
+        {
+            plane.add_projecting_box(mesh, left_m..left_m + 0.36, z, 0.075, joinery.shaded(0.82));
+        }
+        plane.add_projecting_box(mesh, x + 0.44..x + 0.49, 0.95..1.1, 0.12, Surface::new(Material::Metal, 0xC0A860));
+        for jamb_m in [x - 0.73, x + 0.55] {
+            plane.add_projecting_box(mesh, jamb_m..jamb_m + 0.18, -self.plinth_m..2.45, 0.17, STONE);
+        }
+        plane.add_projecting_box(mesh, x - 0.85..x + 0.85, 2.45..2.66, 0.3, STONE);
+        plane.add_projecting_box(mesh, x - 0.73..x + 0.73, -self.plinth_m..0.04, 0.3, STONE.shaded(0.75));
+    }
+
     fn add_glass_band(&self, mesh: &mut Mesh, up: Range<f32>, glass: Surface) {
-        mesh.quad(self.rectangle(0.7..self.width_m() - 0.7, up.clone(), 1), glass);
+        mesh.quad(self.plane.rectangle(0.7..self.plane.width_m - 0.7, up.clone(), 1), glass);
         if self.detail == TileDetail::Near {
             for x in self.bay_centres_m(MODELLED_BAY_M) {
-                mesh.quad(self.rectangle(x - 0.06..x + 0.06, up.clone(), 2), self.surface.shaded(0.7));
+                mesh.quad(self.plane.rectangle(x - 0.06..x + 0.06, up.clone(), 2), self.surface.shaded(0.7));
             }
         }
     }
 
     fn add_curtain_wall(&self, mesh: &mut Mesh, floors: Range<u16>, glass: Surface) {
         let (across, up) =
-            (0.5..self.width_m() - 0.5, floor_level_m(floors.start) + 0.4..floor_level_m(floors.end) - 0.3);
-        mesh.quad(self.rectangle(across.clone(), up.clone(), 1), glass);
+            (0.5..self.plane.width_m - 0.5, floor_level_m(floors.start) + 0.4..floor_level_m(floors.end) - 0.3);
+        mesh.quad(self.plane.rectangle(across.clone(), up.clone(), 1), glass);
         for level_m in floors.skip(1).map(floor_level_m) {
-            mesh.quad(self.rectangle(across.clone(), level_m - 0.35..level_m + 0.35, 2), glass.shaded(0.62));
+            mesh.quad(self.plane.rectangle(across.clone(), level_m - 0.35..level_m + 0.35, 2), glass.shaded(0.62));
         }
         for x in self.bay_centres_m(MODELLED_BAY_M) {
-            self.add_projecting_box(mesh, x - 0.14..x + 0.14, up.clone(), 0.25, self.surface);
+            self.plane.add_projecting_box(mesh, x - 0.14..x + 0.14, up.clone(), 0.25, self.surface);
         }
     }
 
@@ -198,62 +222,38 @@ impl ModelledWall {
                     (0.0, head_m + rim_m),
                     (-half_m, head_m - 1.4),
                 ];
-                mesh.face(&arch.map(|(across, up)| self.point(x + across, up, layer)), surface);
+                mesh.face(&arch.map(|(across, up)| self.plane.point(x + across, up, layer)), surface);
             }
         }
     }
 
     /// Adds a church tower's clock, string courses and door.
     fn add_tower_details(&self, mesh: &mut Mesh, clock_m: f32) {
-        let (middle_m, stone) = (self.width_m() / 2.0, self.surface.shaded(0.8));
+        let (middle_m, stone) = (self.plane.width_m / 2.0, self.surface.shaded(0.8));
         for course_m in [clock_m - 9.0, clock_m - 2.8, clock_m + 2.4, clock_m + 11.9] {
-            self.add_projecting_box(mesh, -0.2..self.width_m() + 0.2, course_m..course_m + 0.45, 0.22, stone);
+            self.plane.add_projecting_box(mesh, -0.2..self.plane.width_m + 0.2, course_m..course_m + 0.45, 0.22, stone);
         }
         for (layer, radius_m, surface) in [(1, 1.75, Surface::matte(JOINERY_COLOURS[2])), (2, 1.45, WINDOW_FRAME)] {
             let rim = (0..16u8).map(|step| Vec2::from_angle(f32::from(step) * TAU / 16.0) * radius_m);
-            mesh.face(&rim.map(|at| self.point(middle_m + at.x, clock_m + at.y, layer)).collect::<Vec<_>>(), surface);
+            mesh.face(
+                &rim.map(|at| self.plane.point(middle_m + at.x, clock_m + at.y, layer)).collect::<Vec<_>>(),
+                surface,
+            );
         }
         for (across, up) in [(-0.1..0.1, 0.0..1.3), (-0.1..0.9, -0.1..0.1)] {
-            let hand =
-                self.rectangle(middle_m + across.start..middle_m + across.end, clock_m + up.start..clock_m + up.end, 3);
+            let hand = self.plane.rectangle(
+                middle_m + across.start..middle_m + across.end,
+                clock_m + up.start..clock_m + up.end,
+                3,
+            );
             mesh.quad(hand, Surface::matte(JOINERY_COLOURS[4]));
         }
         if self.is_front {
-            self.add_projecting_box(mesh, middle_m - 1.7..middle_m + 1.7, -0.3..4.4, 0.1, stone);
-            mesh.quad(self.rectangle(middle_m - 1.2..middle_m + 1.2, -0.3..3.9, 5), Surface::matte(JOINERY_COLOURS[3]));
-        }
-    }
-
-    fn add_shop_front(&self, mesh: &mut Mesh, joinery: Surface, rng: &mut Rng) {
-        let (across, has_awning) = (0.4..self.width_m() - 0.4, rng.chance(0.45));
-        mesh.quad(self.rectangle(across.clone(), -0.3..3.05, 1), joinery);
-        let half_m = self.width_m() / self.bay_centres_m(MODELLED_BAY_M).count() as f32 / 2.0 - 0.5;
-        for x in self.bay_centres_m(MODELLED_BAY_M) {
-            let sill_m = if (x - self.width_m() / 2.0).abs() < 0.1 { 0.0 } else { 0.5 };
+            self.plane.add_projecting_box(mesh, middle_m - 1.7..middle_m + 1.7, -0.3..4.4, 0.1, stone);
             mesh.quad(
-                self.rectangle(x - half_m..x + half_m, sill_m..2.35, 2),
-                Surface::new(Material::Glass, PANE_COLOURS[3]),
+                self.plane.rectangle(middle_m - 1.2..middle_m + 1.2, -0.3..3.9, 5),
+                Surface::matte(JOINERY_COLOURS[3]),
             );
-        }
-        if self.detail == TileDetail::Far {
-            return;
-        }
-        let middle_m = self.width_m() / 2.0;
-        mesh.quad(self.rectangle(middle_m - 1.6..middle_m + 1.6, 2.62..2.88, 2), WINDOW_FRAME);
-        if has_awning {
-            let stripes = (self.width_m() / 0.6) as u8 | 1;
-            let [lip, hinge] = [self.rectangle(across.clone(), 2.1..2.1, 40), self.rectangle(across, 2.55..2.55, 1)];
-            let canvas = Quad([lip.0[0], lip.0[1], hinge.0[1], hinge.0[0]]);
-            for stripe in 0..stripes {
-                let [from, to] = [stripe, stripe + 1].map(|edge| f32::from(edge) / f32::from(stripes));
-                let (cloth, strip) = (
-                    if stripe % 2 == 0 { joinery.shaded(1.3) } else { WINDOW_FRAME },
-                    canvas.sub_quad(from..to, 0.0..1.0, 0.0),
-                );
-                let [a, b, c, d] = strip.0;
-                mesh.quad(strip, cloth);
-                mesh.face(&[d, c, b, a], cloth);
-            }
         }
     }
 }

@@ -24,6 +24,7 @@ fn house(shape: RoofShape, technique: FacadeTechnique) -> BuildingDescription {
         facade: Some(Facade { wall, glazing: Glazing::Windows, shop_fronts: ShopFronts::None, technique }),
         roof: Roof { shape, covering, has_fittings: true, has_steeple: false },
         forecourt: None,
+        yard: None,
         seed: 1,
     }
 }

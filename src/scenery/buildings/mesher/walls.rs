@@ -2,10 +2,13 @@
 
 use super::builder::BuildingMeshBuilder;
 use super::modelled_facade::ModelledWall;
+use super::shop_front::{INTERNATIONAL_TRADES, PALE_LETTERS};
+use super::wall_plane::WallPlane;
 use super::window_layout::{
     MODELLED_BAY_M, TRIM_SHOPS, TRIM_SHUTTERS, TRIM_VARIANT_SHIFT, odd_bay_count, shaded_wall_surface,
 };
-use crate::geom::{Segment, TileDetail, ring_edges};
+use crate::geom::{Segment, TileDetail, add_lettering, ring_edges};
+use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{
     BuildingDescription, Facade, FacadeTechnique, Glazing, RoofShape, ShopFronts,
 };
@@ -18,6 +21,9 @@ const BALCONY_DEPTH_M: f32 = 1.15;
 /// The height of a balcony's front as a fraction of a floor. `facades.wgsl` draws distant balconies as high.
 const BALCONY_FRONT: f32 = 0.3;
 const SHORTEST_BALCONY_WALL_M: f64 = 5.0;
+const SHORTEST_SIGNED_WALL_M: f64 = 5.0;
+/// The part of the ground floor's height that a shop's name fills, which is on the fascia that `facades.wgsl` draws.
+const SHOP_SIGN: std::ops::Range<f32> = 0.8..0.9;
 
 pub(super) fn add_walls(builder: &mut BuildingMeshBuilder, facade: &Facade) {
     let is_modelled = facade.technique == FacadeTechnique::Modelled && builder.detail != TileDetail::Distant;
@@ -47,8 +53,10 @@ fn has_shops(facade: &Facade, wall_number: usize) -> bool {
 fn add_modelled_wall(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: Segment, wall_number: usize) {
     let building = builder.building;
     let wall = ModelledWall {
-        left: builder.local(wall.from, building.ground_floor_m),
-        right: builder.local(wall.to, building.ground_floor_m),
+        plane: WallPlane::between(
+            builder.local(wall.from, building.ground_floor_m),
+            builder.local(wall.to, building.ground_floor_m),
+        ),
         plinth_m: (building.ground_floor_m - building.base_m) as f32,
         floors: building.hidden_floors.get(wall_number).copied().unwrap_or(0)..building.floors,
         surface: facade.wall,
@@ -83,6 +91,16 @@ fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &
         let shows_balconies = facade.glazing == Glazing::Balconies && builder.detail == TileDetail::Near;
         if shows_balconies && wall.length_m() > SHORTEST_BALCONY_WALL_M {
             add_balconies(builder, facade, wall);
+        }
+        if has_shops && bays > 0.0 && builder.detail == TileDetail::Near && wall.length_m() > SHORTEST_SIGNED_WALL_M {
+            let ground_floor = builder.vertical_quad(
+                wall,
+                ground_floor_m,
+                ground_floor_m + (eaves_m - ground_floor_m) / f64::from(floors),
+            );
+            let name =
+                fastrand::Rng::with_seed(builder.building.seed ^ wall.length_m().to_bits()).pick(INTERNATIONAL_TRADES);
+            add_lettering(builder.mesh, ground_floor.sub_quad(0.2..0.8, SHOP_SIGN, 0.03), name, PALE_LETTERS);
         }
         first_bay = end_bay;
     }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::geom::Surface;
+use crate::geom::{Material, Surface};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Facade, FacadeTechnique, Glazing, Roof, RoofShape, ShopFronts};
 
@@ -20,6 +20,8 @@ const PLASTER_COLOURS: [u32; 10] =
     [0xE8DCC0, 0xE6C98F, 0xD4B098, 0xEFE9DC, 0xC9D0C0, 0xBFCBD4, 0xE2B879, 0x9C7060, 0xD8C4B0, 0xC49C88];
 const HOUSE_WALL_COLOURS: [u32; 6] = [0xF0EBE0, 0xEADFC6, 0xE6D2A4, 0xDDD9D0, 0xA47864, 0xEFE6D6];
 const ROOF_TILE_COLOURS: [u32; 7] = [0x8E5A46, 0x825040, 0x966650, 0x70483C, 0x865C48, 0x6C6E72, 0x72625A];
+const BRICK_COLOURS: [u32; 5] = [0x9C6450, 0x8A5646, 0xB89A70, 0x7C5A4E, 0xA8745A];
+const BRICK_SHARE: f64 = 0.3;
 const CONCRETE_COLOURS: [u32; 6] = [0xD9D6CE, 0xC4BBA8, 0xE6E2D8, 0x9A9DA2, 0xB58F72, 0xCFC6B4];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -149,7 +151,9 @@ pub(super) fn choose_style(
         rng.pick(ROOF_TILE_COLOURS)
     };
     let in_a_row = matches!(kind, TownBuildingKind::Terrace | TownBuildingKind::Offices);
-    let wall = Surface::matte(walls).shaded(rng.between(0.92, 1.0) as f32);
+    let is_brick = glazing != Glazing::CurtainWall && kind != TownBuildingKind::Tower && rng.chance(BRICK_SHARE);
+    let wall = if is_brick { Surface::new(Material::Brick, rng.pick(BRICK_COLOURS)) } else { Surface::matte(walls) };
+    let wall = wall.shaded(rng.between(0.88, 1.0) as f32);
     let covering = Surface::matte(covering).shaded(rng.between(0.88, 1.08) as f32);
     let mut style = TownBuildingStyle::new(floors as u16, wall, glazing, roof, covering);
     if in_a_row && (on_main_street || rng.chance(centrality * 0.7)) {

@@ -7,8 +7,9 @@ use super::design::{
     BUILDING_LINE_M, BuildingLot, TownBuildingStyle, choose_kind, choose_lot, choose_style, church_styles,
 };
 use super::height_cache::TownHeightCache;
+use super::yards::fit_yard;
 use crate::geom::Segment;
-use crate::scenery::buildings::building::{BuildingDescription, FORECOURT_TO_KERB_M, Forecourt, STOREY_M};
+use crate::scenery::buildings::building::{BuildingDescription, FORECOURT_TO_KERB_M, Forecourt, Glazing, STOREY_M};
 use crate::scenery::buildings::footprint::{BuildingFootprint, FootprintIndex};
 use crate::scenery::{Park, TownArea, TownStreet};
 use crate::terrain::Ground;
@@ -42,17 +43,21 @@ pub(in crate::scenery) fn place_town_buildings(
         placer.build_church(park, &streets);
     }
     // Main streets are built up first, so their buildings get the corner lots.
-    let (main, minor): (Vec<&TownStreet>, Vec<&TownStreet>) = streets.iter().partition(|street| street.is_main());
+    let (main, minor): (Vec<&TownStreet>, Vec<&TownStreet>) = streets.iter().partition(|street| street.is_main);
     for is_back_lot in [false, true] {
         for street in main.iter().chain(&minor) {
             placer.build_along(street, 1.0, is_back_lot);
             placer.build_along(street, -1.0, is_back_lot);
         }
     }
-    let LotPlacer { mut buildings, occupied, .. } = placer;
+    let LotPlacer { mut buildings, occupied, heights, .. } = placer;
+    let mut yards = FootprintIndex::default();
     for TownBuilding { footprint, building } in &mut buildings {
         let outside = |wall: Segment| wall.midpoint() - wall.direction().perp();
         building.hidden_floors = footprint.walls().map(|wall| occupied.floors_at(outside(wall))).collect();
+        if building.forecourt.is_some() && building.facade.is_some_and(|facade| facade.glazing == Glazing::Windows) {
+            building.yard = fit_yard((ground, &heights), footprint, (occupied, &mut yards));
+        }
     }
     buildings
 }
@@ -73,7 +78,7 @@ impl LotPlacer<'_> {
         while along_m < street.length_m() {
             let radial = street.point_behind_kerb(along_m, side, 10.0).distance(self.town.centre) / self.town.radius_m;
             let remoteness = self.town.centre_remoteness + (1.0 - self.town.centre_remoteness) * radial;
-            let Some(kind) = choose_kind(remoteness, street.is_main(), is_back_lot, self.rng).filter(|_| radial < 1.0)
+            let Some(kind) = choose_kind(remoteness, street.is_main, is_back_lot, self.rng).filter(|_| radial < 1.0)
             else {
                 along_m += 30.0;
                 continue;
@@ -91,7 +96,7 @@ impl LotPlacer<'_> {
             });
             along_m += match found {
                 Some(footprint) => {
-                    let style = choose_style(kind, remoteness, street.is_main() && !is_back_lot, self.rng);
+                    let style = choose_style(kind, remoteness, street.is_main && !is_back_lot, self.rng);
                     self.build(footprint, style, (!is_back_lot).then_some(lot.setback_m));
                     lot.width_m + lot.margin_m
                 }
@@ -161,13 +166,15 @@ impl LotPlacer<'_> {
             facade: Some(style.facade),
             roof: style.roof,
             forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, style.has_garden)),
+            yard: None,
             seed: self.rng.u64(..),
         };
         self.buildings.push(TownBuilding { footprint, building });
     }
 
     fn forecourt(&self, footprint: &BuildingFootprint, to_kerb_m: f64, is_garden: bool) -> Forecourt {
-        const PAVING_THICKNESS_M: f64 = 0.08;
+        /// The land lies a little under the road, so this brings the paving almost up to the pavement.
+        const PAVING_THICKNESS_M: f64 = 0.2;
         let [left, right, back_right, back_left] = footprint.corners;
         let out =
             |front: DVec2, back: DVec2| front + (front - back).normalize_or_zero() * (to_kerb_m - FORECOURT_TO_KERB_M);

@@ -3,5 +3,6 @@
 mod design;
 mod height_cache;
 mod lots;
+mod yards;
 
 pub(in crate::scenery) use self::lots::{TownBuilding, place_town_buildings};

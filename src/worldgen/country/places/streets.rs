@@ -1,10 +1,12 @@
 //! Fits a street pattern to the land: keeps the segments that can be built and reached, and makes roads of them.
 
 use std::f64::consts::TAU;
+use std::hash::BuildHasher;
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxBuildHasher;
 
 use super::street_patterns::{StreetLayout, StreetRank, lay_out_streets};
 use crate::geom::{Polyline, Segment, catmull_rom};
@@ -15,6 +17,7 @@ use crate::worldgen::country::draft::RegionDraft;
 use crate::worldgen::country::place::{PlaceRank, PopulatedPlace};
 use crate::worldgen::country::road_types::{RoadType, roundabout_ring, roundabout_road};
 use crate::worldgen::country::routing::{DesignStandard, Port, ROAD_CLEARANCE_RADIUS_M};
+use crate::worldgen::street_names::street_name;
 
 const MAX_STREET_GRADE: f64 = 0.085;
 const MAX_CORNER_SLOPE: f64 = 0.22;
@@ -83,7 +86,9 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: PopulatedPlace, rn
         let corners: Vec<usize> =
             [run[0].ends[0]].into_iter().chain(run.iter().map(|segment| segment.ends[1])).collect();
         let line = street_line(draft, &layout, &corners, &rings_m);
-        roads.push(street_type(place.rank, run[0].street_rank).road_along(&line, &draft.terrain, Some(&place.name)));
+        let road_type = street_type(place.rank, run[0].street_rank);
+        let name = street_name(FxBuildHasher.hash_one(&place.name), run[0].line, road_type.class);
+        roads.push(road_type.road_along(&line, &draft.terrain, Some(&format!("{name}, {}", place.name))));
         draft.occupancy.reserve_all_heights(line.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
         let penalty_m = [500.0, 200.0, 0.0][run[0].street_rank as usize];
         let tips = [

@@ -1,0 +1,180 @@
+// People on foot: one instanced figure, which each person's seed dresses and its stride poses.
+// Uses: hash, materials
+
+// The limbs, coverings and features have the numbers of src/render/person_model.rs.
+const LIMB_LEG = 1u;
+const LIMB_ARM = 2u;
+const LIMB_HEAD = 3u;
+const FEATURE_LONG_HAIR = 1u;
+const FEATURE_SKIRT = 2u;
+const FEATURE_COAT = 3u;
+const FEATURE_RUCKSACK = 4u;
+const FEATURE_HANDBAG = 5u;
+
+// The x and the height of each joint in the standing figure.
+const ANKLE = vec2f(-0.01, 0.08);
+const KNEE = vec2f(0.005, 0.49);
+const HIP = vec2f(0.0, 0.9);
+const ELBOW = vec2f(-0.018, 1.1);
+const SHOULDER = vec2f(-0.01, 1.39);
+
+struct PersonInstance {
+    // The point under the person (xyz), and its opacity (w).
+    @location(3) position: vec4f,
+    // The unit heading (xy), and the offset to where the person was in the previous frame (zw).
+    @location(4) motion: vec4f,
+    // The share of a stride that has been made, now (x) and in the previous frame (y), and the speed (z).
+    @location(5) gait: vec3f,
+    @location(6) seed: u32,
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) normal: vec3f,
+    // The position in the standing figure, which the folds of the clothes are fixed to.
+    @location(1) at_rest: vec3f,
+    // The albedo (rgb) and the person's opacity (a).
+    @location(2) @interpolate(flat) albedo: vec4f,
+    @location(3) @interpolate(flat) is_cloth: f32,
+    // The point's clip coordinates x, y and w in the previous frame.
+    @location(4) previous_clip: vec3f,
+}
+
+struct PosedPoint {
+    position: vec3f,
+    normal: vec3f,
+}
+
+// One of a person's independent random numbers, from 0 to 1.
+fn trait_of(seed: u32, index: u32) -> f32 {
+    return f32(strong_hash_u32(seed * 32u + index) >> 8u) / 16777216.0;
+}
+
+fn is_slight(seed: u32) -> bool {
+    return trait_of(seed, 0u) < 0.5;
+}
+
+fn has_feature(seed: u32, feature: u32) -> bool {
+    let clothes = trait_of(seed, 1u);
+    let luggage = trait_of(seed, 2u);
+    switch feature {
+        case FEATURE_LONG_HAIR: { return trait_of(seed, 3u) < select(0.06, 0.75, is_slight(seed)); }
+        case FEATURE_SKIRT: { return is_slight(seed) && clothes < 0.3; }
+        case FEATURE_COAT: { return clothes > 0.75; }
+        case FEATURE_RUCKSACK: { return luggage < 0.2; }
+        case FEATURE_HANDBAG: { return luggage > 0.75; }
+        default: { return true; }
+    }
+}
+
+fn colour_of_hex(hex: u32) -> vec3f {
+    return linear_from_srgb(unpack4x8unorm(hex).zyx);
+}
+
+fn covering_colour(seed: u32, covering: u32) -> vec3f {
+    var tops = array(
+        0x22262Eu, 0x1C2B48u, 0x4A5240u, 0xD8D6D0u, 0x8A2C2Au, 0x5E6670u, 0xB09A74u, 0x3A6288u, 0x18181Au, 0xC08A30u,
+        0x6A4634u, 0x9CB0C4u, 0x2E5A50u, 0xB8788Au, 0x30343Au, 0xE4E0D4u,
+    );
+    var trousers = array(0x27364Eu, 0x1A1B1Eu, 0x3C5270u, 0x45474Cu, 0x9C8C6Cu, 0x1E2638u, 0x5A7090u, 0x4A3C30u);
+    var hair = array(0x16120Fu, 0x2C1E14u, 0x4A3120u, 0x1C1612u, 0xA8874Eu, 0x74482Au, 0x9A9894u, 0x35261Au);
+    let darkness = trait_of(seed, 4u);
+    let skin = mix(colour_of_hex(0xE0B498u), colour_of_hex(0x5A3A28u), smoothstep(0.2, 1.0, darkness));
+    let top = colour_of_hex(tops[u32(trait_of(seed, 5u) * 16.0)]);
+    let legs = colour_of_hex(trousers[u32(trait_of(seed, 6u) * 8.0)]);
+    let accent = colour_of_hex(tops[u32(trait_of(seed, 7u) * 16.0)]);
+    let has_short_sleeves = trait_of(seed, 8u) < 0.3 && !has_feature(seed, FEATURE_COAT);
+    switch covering {
+        case 1u: { return colour_of_hex(hair[select(u32(trait_of(seed, 9u) * 8.0), 0u, darkness > 0.65)]); }
+        case 2u: { return top; }
+        case 3u: { return select(top, skin, has_short_sleeves); }
+        case 4u: { return legs; }
+        case 5u: { return select(legs, skin, has_feature(seed, FEATURE_SKIRT)); }
+        case 6u: { return select(vec3f(0.02, 0.016, 0.014), vec3f(0.6), trait_of(seed, 10u) < 0.3); }
+        case 7u: { return accent * 0.7; }
+        case 8u: { return select(accent, top, has_short_sleeves); }
+        default: { return skin; }
+    }
+}
+
+// Swings what hangs below a joint forward by an angle. The bend fades in across the joint, so the limb stays whole.
+fn bend(point: PosedPoint, rest_z: f32, joint: vec2f, angle: f32) -> PosedPoint {
+    let turned = angle * (1.0 - smoothstep(joint.y - 0.06, joint.y + 0.05, rest_z));
+    let rotation = vec2f(cos(turned), sin(turned));
+    let position = joint + rotate_2d(point.position.xz - joint, rotation);
+    let normal = rotate_2d(point.normal.xz, rotation);
+    return PosedPoint(vec3f(position.x, point.position.y, position.y), vec3f(normal.x, point.normal.y, normal.y));
+}
+
+// A vertex at a share of a stride, relative to the point under the person. `tags` are its feature and its side.
+fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> PosedPoint {
+    let limb = u32(round(vertex.normal.w * 127.0));
+    let z = vertex.position.z;
+    let vigour = min(person.gait.z / 1.3, 1.1);
+    // A leg is furthest forward at an angle of 0, bears the weight for half a turn, and then swings through.
+    let angle = 6.2832 * phase + select(0.0, 3.1416, tags.y < 0);
+    let reach = cos(angle) * vigour;
+    var point = PosedPoint(vertex.position, vertex.normal.xyz);
+    let is_loose = u32(tags.x) == FEATURE_SKIRT || u32(tags.x) == FEATURE_COAT;
+    if limb == LIMB_LEG {
+        let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);
+        let knee = vigour * (0.1 + 0.95 * swing * swing);
+        point = bend(point, z, ANKLE, -0.16 * reach);
+        point = bend(point, z, KNEE, -knee);
+        point = bend(point, z, HIP, 0.36 * reach + 0.38 * knee);
+    } else if limb == LIMB_ARM {
+        let is_laden = tags.y < 0 && has_feature(person.seed, FEATURE_HANDBAG);
+        let swing = -reach * select(0.2 + 0.2 * trait_of(person.seed, 11u), 0.07, is_laden);
+        point = bend(point, z, ELBOW, select(0.28 + max(swing, 0.0), 0.06, is_laden));
+        point = bend(point, z, SHOULDER, swing - 0.06);
+    } else if is_loose {
+        point.position.x += (HIP.y - min(z, HIP.y)) * (0.36 * reach * clamp(vertex.position.y * 12.0, -1.0, 1.0) + 0.14 * vigour);
+    }
+    // The shoulders turn against the hips, and the head looks about.
+    let stride = cos(6.2832 * phase) * vigour;
+    let glance = (trait_of(person.seed, 12u) - 0.5) * 0.7;
+    let twist = select(stride * 0.09 * smoothstep(1.0, 1.4, z), glance, limb == LIMB_HEAD);
+    let rotation = rotate_2d(person.motion.xy, vec2f(cos(twist), sin(twist)));
+    let stature = select(1.03, 0.95, is_slight(person.seed)) + 0.1 * (trait_of(person.seed, 13u) - 0.5);
+    let girth = select(stature * (0.95 + 0.2 * pow(trait_of(person.seed, 14u), 2.0)), 1.0, limb == LIMB_HEAD);
+    let shoulders = 1.0 - select(0.0, 0.08, is_slight(person.seed)) * smoothstep(1.0, 1.3, z);
+    let plan = (point.position.xy + vec2f(0.035 * vigour * max(z - HIP.y, 0.0), 0.0)) * vec2f(girth, girth * shoulders);
+    let height = (point.position.z - 0.045 * stride * stride) * stature;
+    let shown = f32(has_feature(person.seed, u32(tags.x)));
+    return PosedPoint(
+        vec3f(rotate_2d(plan, rotation), max(height, 0.0)) * shown,
+        vec3f(rotate_2d(point.normal.xy, rotation), point.normal.z),
+    );
+}
+
+@vertex
+fn vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance) -> Varyings {
+    let now = pose(vertex, tags, person, person.gait.x);
+    let before = pose(vertex, tags, person, person.gait.y).position + vec3f(person.motion.zw, 0.0);
+    let previous_clip = frame.previous_clip_from_world * vec4f(person.position.xyz + before, 1.0);
+    return Varyings(
+        frame.clip_from_world * vec4f(person.position.xyz + now.position, 1.0),
+        now.normal,
+        vertex.position,
+        vec4f(vertex_albedo(vertex) * covering_colour(person.seed, vertex.surface.a), person.position.w),
+        f32(vertex.surface.a != 0u),
+        previous_clip.xyw,
+    );
+}
+
+@vertex
+fn shadow_vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance) -> @builtin(position) vec4f {
+    let size = smoothstep(0.15, 0.7, person.position.w);
+    return cascade_from_world * vec4f(person.position.xyz + pose(vertex, tags, person, person.gait.x).position * size, 1.0);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4u {
+    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z * 0.6) * 0.45) * in.is_cloth;
+    if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 {
+        discard;
+    }
+    let normal = normalize(in.normal) + folds.rgb * 0.8;
+    let surface = matt_surface(MODEL_MOVING, in.albedo.rgb * (1.0 + folds.a * 0.5), normalize(normal));
+    return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
+}

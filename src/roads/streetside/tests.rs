@@ -1,0 +1,66 @@
+//! The walkways and the parking spaces of small networks.
+
+use glam::{DVec2, DVec3, dvec2};
+
+use super::*;
+use crate::roads::{JunctionControl, NetworkBuilder, Road, RoadShape, Side};
+
+/// Two streets of 300 m that cross at the origin.
+fn crossroads(control: JunctionControl, edit: impl Fn(&mut Road)) -> Network {
+    let street = |axis: DVec3| {
+        let mut road = Road::new(RoadShape::Drawn { points: vec![axis * -150.0, axis * 150.0], closed: false });
+        edit(&mut road);
+        road
+    };
+    NetworkBuilder::new(Side::Right, control, &|_| 0.0).build(&[DVec3::X, DVec3::Y].map(street)).unwrap().network
+}
+
+#[test]
+fn each_arm_has_a_crossing_that_lists_every_turn_into_and_out_of_it() {
+    let network = crossroads(JunctionControl::Signals, |_| {});
+    let walkways = Streetside::new(&network, Some(&[])).walkways;
+    assert_eq!(walkways.crossings.len(), 4);
+    for crossing in walkways.crossings.iter() {
+        let connectors: std::collections::BTreeSet<_> = crossing.conflicts.iter().map(|it| it.connector).collect();
+        assert!(connectors.len() >= 6 && (7.0..9.0).contains(&crossing.length_m));
+        assert!(
+            matches!(crossing.control, CrossingControl::Signal { opposing, parallel } if opposing & parallel == 0 && parallel != 0)
+        );
+    }
+}
+
+#[test]
+fn a_road_with_no_pavements_has_no_walkways() {
+    for edit in [|road: &mut Road| road.has_pavements = Some(false), |road: &mut Road| road.speed_limit_m_s = 25.0] {
+        let walkways = Streetside::new(&crossroads(JunctionControl::Auto, edit), Some(&[])).walkways;
+        assert_eq!([walkways.crossings.len(), walkways.doors.len()], [0; 2]);
+    }
+}
+
+#[test]
+fn a_door_is_joined_to_the_pavement_that_it_faces_and_never_across_the_road() {
+    let network = crossroads(JunctionControl::Auto, |_| {});
+    let door = |y: f64, facing: DVec2| Doorway {
+        position: dvec2(60.0, y),
+        facing,
+        ground_m: None,
+        reach_m: 20.0,
+        people: 7.0,
+    };
+    let walkways =
+        Streetside::new(&network, Some(&[door(9.0, DVec2::NEG_Y), door(9.0, DVec2::Y), door(2.0, DVec2::Y)])).walkways;
+    let joined: Vec<_> = walkways.doors.iter().filter(|path| path.people == 7.0).collect();
+    let foot = walkways[joined[0].walkway].point_at(joined[0].foot_index).position.truncate();
+    assert!(joined.len() == 1 && foot.abs_diff_eq(dvec2(60.0, 4.8), 0.1), "{joined:?}");
+}
+
+#[test]
+fn parking_spaces_lie_beside_the_kerb_lane_and_clear_of_the_junction() {
+    let network = crossroads(JunctionControl::Auto, |road| road.has_parking = true);
+    let parking = Streetside::new(&network, None).parking;
+    assert_eq!(parking.rows().count(), 8);
+    for space in parking.rows().flat_map(|row| row.iter()).map(|id| &parking[id]) {
+        let to_the_left_m = space.heading.as_dvec2().perp_dot(space.centre.truncate());
+        assert!((to_the_left_m + 4.75).abs() < 0.01 && space.centre.length() > 18.0, "{}", space.centre);
+    }
+}

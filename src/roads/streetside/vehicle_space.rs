@@ -1,0 +1,153 @@
+//! The ground that vehicles can cover: every carriageway, and what their bodies sweep as they turn in junctions.
+
+use glam::{DVec2, DVec3, Vec2};
+use rayon::prelude::*;
+
+use crate::geom::{Aabb, GridIndex, Id, IdVec, Segment};
+use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
+use crate::roads::network::{Connector, ConnectorId, LinkId};
+use crate::roads::{EnvelopeSize, HEADROOM_M, Network};
+
+/// Clearances are exact up to this distance, which is more than half of the widest pavement.
+const REACH_M: f64 = 2.4;
+const CELL_M: f64 = 16.0;
+/// A vehicle that pulls over or changes lanes overhangs its carriageway by up to this much.
+const OVERHANG_M: f64 = 0.38;
+/// A sweep has a pose whenever its heading has turned by this angle, and at least once in this distance.
+const POSE_TURN_RAD: f32 = 0.05;
+pub(super) const MAX_POSE_SPACING_M: f32 = 3.0;
+const SAMPLE_SPACING_M: f32 = 0.5;
+
+struct SweptPose {
+    /// The rear axle, relative to the sweep's origin.
+    axle: Vec2,
+    heading: Vec2,
+    /// The largest error of the heading, which grows with the curvature.
+    lag_rad: f32,
+    along_m: f32,
+}
+
+impl SweptPose {
+    fn distance_m(&self, point: Vec2, size: EnvelopeSize) -> f32 {
+        let (envelope, offset) = (size.envelope(), point - self.axle);
+        let (ahead_m, beside_m) = (offset.dot(self.heading), offset.perp_dot(self.heading).abs());
+        let level_m = ahead_m.clamp(-envelope.rear_m, envelope.front_m);
+        let half_width_m = envelope.half_width_m + TRACKING_MARGIN_M + self.lag_rad * level_m.abs();
+        Vec2::new(ahead_m - level_m, (beside_m - half_width_m).max(0.0)).length()
+    }
+}
+
+/// The poses of the vehicles that take one connector.
+pub(super) struct ConnectorSweep {
+    origin: DVec3,
+    /// The largest size that may take the connector, or `None` if it is closed.
+    pub largest: Option<EnvelopeSize>,
+    bounds: Aabb,
+    poses: Vec<SweptPose>,
+}
+
+impl ConnectorSweep {
+    fn new(network: &Network, connector: &Connector) -> Self {
+        let (origin, largest) = (network.junctions[connector.junction].centre, connector.access.largest_size());
+        let steps = (connector.path.length_m / SAMPLE_SPACING_M).ceil().max(1.0);
+        let mut poses: Vec<SweptPose> = Vec::new();
+        for step in 0..=steps as u32 {
+            let along_m = connector.path.length_m * step as f32 / steps;
+            let point = network.paths.at(&connector.path, along_m);
+            let (axle, heading) =
+                ((point.position - origin.truncate()).as_vec2(), point.direction.normalize_or(Vec2::X));
+            let mut lag_rad = 0.0;
+            if let Some(last) = poses.last_mut() {
+                let (turned_rad, driven_m) = (last.heading.distance(heading), along_m - last.along_m);
+                if turned_rad < POSE_TURN_RAD && driven_m < MAX_POSE_SPACING_M - SAMPLE_SPACING_M && step < steps as u32
+                {
+                    continue;
+                }
+                lag_rad = HEADING_LAG_M * turned_rad / driven_m.max(SAMPLE_SPACING_M);
+                last.lag_rad = last.lag_rad.max(lag_rad);
+            }
+            poses.push(SweptPose { axle, heading, lag_rad, along_m });
+        }
+        let envelope = largest.unwrap_or(EnvelopeSize::Light).envelope();
+        let ends =
+            poses.iter().flat_map(|pose| [envelope.front_m, -envelope.rear_m].map(|m| pose.axle + pose.heading * m));
+        let bounds = Aabb::from_points(ends.map(|end| origin.truncate() + end.as_dvec2()));
+        Self { origin, largest, bounds: bounds.expanded(f64::from(2.0 * envelope.half_width_m) + REACH_M), poses }
+    }
+
+    /// The distance from a point to each pose's body, with the position of that pose's axle along the connector.
+    pub(super) fn distances_m(&self, point: DVec2, size: EnvelopeSize) -> impl Iterator<Item = (f32, f32)> {
+        let local = (point - self.origin.truncate()).as_vec2();
+        self.poses.iter().map(move |pose| (pose.distance_m(local, size), pose.along_m))
+    }
+}
+
+pub(super) struct VehicleSpace<'a> {
+    network: &'a Network,
+    sweeps: IdVec<ConnectorId, ConnectorSweep>,
+    sweep_grid: GridIndex<Vec<ConnectorId>>,
+    /// Each segment of a centre line, as its link and the index of its first point.
+    segment_grid: GridIndex<Vec<(LinkId, u32)>>,
+}
+
+impl<'a> VehicleSpace<'a> {
+    pub(super) fn new(network: &'a Network) -> Self {
+        let sweep_connectors = || {
+            let sweeps: Vec<_> = network.connectors.par_iter().map(|it| ConnectorSweep::new(network, it)).collect();
+            let mut grid = GridIndex::new(CELL_M);
+            for (index, sweep) in sweeps.iter().enumerate().filter(|(_, sweep)| sweep.largest.is_some()) {
+                grid.insert_in_box(sweep.bounds, ConnectorId::from_index(index));
+            }
+            (sweeps.into_iter().collect(), grid)
+        };
+        let file_segments = || {
+            let mut grid = GridIndex::new(CELL_M);
+            for (id, link) in network.links.enumerated() {
+                for (at, [from, to]) in link.centre.points().array_windows().enumerate() {
+                    let area = Aabb::from_points([from.truncate(), to.truncate()]);
+                    grid.insert_in_box(area.expanded(link.half_width_m(at) + OVERHANG_M + REACH_M), (id, at as u32));
+                }
+            }
+            grid
+        };
+        let ((sweeps, sweep_grid), segment_grid) = rayon::join(sweep_connectors, file_segments);
+        Self { network, sweeps, sweep_grid, segment_grid }
+    }
+
+    /// The distance from a point to the nearest ground that a vehicle can cover, other than the link `ignored`.
+    pub(super) fn clearance_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
+        let from_sweeps = self.sweeps_near(point).filter_map(|(_, sweep)| {
+            sweep.distances_m(point.truncate(), sweep.largest?).map(|(distance_m, _)| distance_m).reduce(f32::min)
+        });
+        from_sweeps.map(f64::from).fold(self.clearance_from_links_m(point, ignored), f64::min)
+    }
+
+    /// The same for the links' carriageways alone, which end square at their junctions.
+    pub(super) fn clearance_from_links_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
+        let segments = self.segment_grid.items_at(point.truncate()).iter().filter(|(id, _)| Some(*id) != ignored);
+        let distances_m = segments.filter_map(|&(id, at)| {
+            let (link, at) = (&self.network.links[id], at as usize);
+            let [from, to] = [at, at + 1].map(|at| link.centre.points()[at]);
+            let segment = Segment::new(from.truncate(), to.truncate());
+            let (share, nearest) = segment.nearest(point.truncate());
+            if (from.lerp(to, share).z - point.z).abs() > HEADROOM_M.into() {
+                return None;
+            }
+            let (offset, half_width_m) = (point.truncate() - nearest, link.half_width_m(at) + OVERHANG_M);
+            if share > 0.0 && share < 1.0 {
+                return Some(offset.length() - half_width_m);
+            }
+            let along = segment.direction();
+            Some(offset.dot(along).hypot((offset.perp_dot(along).abs() - half_width_m).max(0.0)))
+        });
+        distances_m.fold(REACH_M, f64::min)
+    }
+
+    /// The sweeps that may come within reach of a point.
+    pub(super) fn sweeps_near(&self, point: DVec3) -> impl Iterator<Item = (ConnectorId, &ConnectorSweep)> {
+        let nearby = self.sweep_grid.items_at(point.truncate()).iter().map(|&id| (id, &self.sweeps[id]));
+        nearby.filter(move |(_, sweep)| {
+            sweep.bounds.contains(point.truncate()) && (sweep.origin.z - point.z).abs() < HEADROOM_M.into()
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Random trips that start and end in parking spaces.
+
+use smallvec::SmallVec;
+
+use super::departure::{Departure, depart, draw_driver};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{EdgeId, RoutingNodeId};
+use crate::traffic::decide::kerb::{PARKING_SHIFT_M, reachable_space, searches_for_space};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::motion::kinematics::Kinematics;
+use crate::traffic::routing::extension::{extend_route, turns_beyond_route};
+use crate::traffic::routing::reroute::RoutingContext;
+use crate::traffic::state::routes::Destination;
+use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleTypeId;
+
+/// A driver looks for a space once no more than this many edges are left of its route.
+const EDGES_LEFT_TO_SEARCH: usize = 3;
+/// The search for a space ends after this many edges.
+const MAX_EDGES_SEARCHED: usize = 48;
+
+/// Whether a type fits the parking spaces, and the network has any.
+pub(super) fn uses_spaces(state: &TrafficState, type_id: VehicleTypeId) -> bool {
+    !state.parking.spaces.is_empty() && state.vehicles.types()[type_id].size() == EnvelopeSize::Light
+}
+
+/// Tries to start a trip with one of the vehicles of its type that are parked along an edge. Returns whether it did.
+pub(super) fn leave_space(
+    context: &mut RoutingContext,
+    (type_id, waiting): (VehicleTypeId, Option<AskedTrip>),
+    edge: EdgeId,
+) -> bool {
+    let (network, parking, vehicle_type) =
+        (context.network, &context.state.parking, &context.state.vehicles.types()[type_id]);
+    let (Some(lane), body) = (network.edges[edge].lanes.get(0), vehicle_type.body) else { return false };
+    let last_m = network.lanes[lane].stop_line_m - body.front_m() - PARKING_SHIFT_M;
+    let able = parking
+        .able_to_leave(edge, context.state.clock.now())
+        .filter(|(space, parked, _)| parked.kind == vehicle_type.kind && parking.spaces[*space].position_m < last_m);
+    let able: SmallVec<[_; 16]> = able.collect();
+    let Some((space, parked, centre)) = context.random.choice(able) else { return false };
+    let (path, axle) =
+        (&network.lanes[lane].path, centre.truncate() - (parked.heading * body.axle_to_centre_m()).as_dvec2());
+    let position_m = network.paths.locate(path, parking.spaces[space].position_m, axle);
+    let beside = network.paths.at(path, position_m);
+    let from_m = beside.direction.perp_dot((axle - beside.position).as_vec2());
+    let driver = draw_driver(context, type_id);
+    let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: true };
+    let Some(id) = depart(context, waiting, departure, None) else { return false };
+    let state = &mut *context.state;
+    state.parking.set(space, None);
+    state.motion.add(id, Kinematics { axle, heading: parked.heading, ..state.motion.kinematics(id) });
+    let shift = LateralShift { start_m: position_m, length_m: PARKING_SHIFT_M, from_m, to_m: 0.0 };
+    state.vehicles.start_from_space(id, parked.appearance, shift);
+    true
+}
+
+/// Whether a vehicle's route ends on an edge that has a space for it.
+pub(super) fn ends_at_free_space(state: &TrafficState, id: VehicleId) -> bool {
+    let route = &state.routes[id];
+    let space = match route.edges.is_empty() {
+        true => reachable_space(state, id, route.destination.edge),
+        false => state.parking.space_to_enter(route.destination.edge, 0.0),
+    };
+    uses_spaces(state, state.vehicles[id].type_id) && route.destination.kerb_m().is_some() && space.is_some()
+}
+
+/// Sends a random trip that is about to end where it cannot park on to the nearest street that has a space.
+pub(super) fn search_for_space(context: &mut RoutingContext, id: VehicleId) {
+    let (network, state) = (context.network, &*context.state);
+    let route = &state.routes[id];
+    let must_search = route.edges.len() <= EDGES_LEFT_TO_SEARCH
+        && state.vehicles.is_driving(id)
+        && uses_spaces(state, state.vehicles[id].type_id)
+        && searches_for_space(state, id)
+        && route.destination.kerb_m().is_some()
+        && !route.is_cut_short
+        && context.planner.has_budget()
+        && !ends_at_free_space(state, id);
+    if !must_search {
+        return;
+    }
+    let (graph, class) = (&network.routing_graph, state.vehicles.class_of(id));
+    let mut nodes: SmallVec<[RoutingNodeId; MAX_EDGES_SEARCHED + 16]> =
+        turns_beyond_route(network, state, id).iter().map(|&(node, _)| node).collect();
+    for rank in 0..MAX_EDGES_SEARCHED {
+        let Some(&node) = nodes.get(rank) else { return };
+        let edge = graph.edge_of(node);
+        if state.travel_times.is_closed(edge) {
+            continue;
+        }
+        if let Some(space) = state.parking.space_to_enter(edge, 0.0) {
+            let destination = Destination::at_kerb(edge, state.parking.spaces[space].position_m);
+            return extend_route(context, id, Some(destination));
+        }
+        for (next, _) in graph.exits(node, class) {
+            if nodes.len() < MAX_EDGES_SEARCHED && !nodes.contains(&next) {
+                nodes.push(next);
+            }
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! The people who walk from door to door on the pavements and crossings.
+//!
+//! Each decides five times a second, and walks straight in between. Drivers know of them only through the
+//! [claims](super::state::pedestrian_claims). They draw their own random numbers, so they change the vehicles only
+//! where the two meet.
+
+mod crowd;
+mod kerb;
+mod person;
+mod population;
+mod route_search;
+mod turning_areas;
+mod view;
+mod walk;
+
+use fastrand::Rng;
+use glam::{DVec2, Vec2};
+use smallvec::SmallVec;
+
+use self::crowd::Crowd;
+use self::person::{Person, PersonId, Stride};
+#[cfg(any(test, feature = "viewer"))]
+pub(crate) use self::population::PEOPLE_SIGHT_M;
+use self::population::{Population, is_in_use};
+use self::route_search::RouteSearch;
+use self::turning_areas::TurningArea;
+pub(crate) use self::view::PersonView;
+use self::walk::{DECISION_PERIOD_S, WalkContext, decide_stride};
+use super::model::walking::FREE_SPEED_M_S;
+use super::traffic_state::TrafficState;
+use crate::geom::{Id, IdVec};
+use crate::roads::Network;
+use crate::roads::streetside::{DoorId, WalkwayId, Walkways};
+
+/// Each tick starts at most this many walks, and one more for every so many people.
+const STARTS_PER_TICK: u32 = 2;
+const PEOPLE_PER_EXTRA_START: u32 = 1000;
+/// Each tick places at most this many people in mid-walk, each of which takes a search.
+const FILLS_PER_TICK: usize = 24;
+/// People's speeds differ from the mean by up to this share.
+const SPEED_SPREAD: f32 = 0.25;
+/// Nobody leaves a door while someone is this near to it.
+const DOOR_CLEARANCE_M: f32 = 1.0;
+
+/// Whether a walk begins at its door, or is already under way.
+#[derive(Clone, Copy, PartialEq)]
+enum WalkStart {
+    AtDoor,
+    PartWay,
+}
+
+pub(crate) struct Pedestrians {
+    crowd: Crowd,
+    population: Population,
+    search: RouteSearch,
+    random: Rng,
+    /// The place that an endless world's people stay round.
+    focus: Option<DVec2>,
+    /// The people who have a claim on a crossing, and some who had.
+    on_crossings: Vec<PersonId>,
+    turning_areas: SmallVec<[TurningArea; 4]>,
+    walks_started: u64,
+    walks_finished: u64,
+    longest_wait_s: f32,
+}
+
+/// Counts of the people on foot.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub(crate) struct PedestrianCounts {
+    pub walking: u32,
+    pub arrived: u64,
+    /// The longest that anyone has waited at one kerb.
+    pub longest_wait_s: f32,
+}
+
+impl Pedestrians {
+    /// Fills a bounded network with people. An endless one waits for its focus.
+    pub(super) fn new(network: &Network, state: &TrafficState, seed: u64) -> Self {
+        const STREAM: u64 = 0x5745_4C4B;
+        let walkways = state.pedestrian_claims.walkways();
+        let mut people = Self {
+            crowd: Crowd::default(),
+            population: Population::default(),
+            search: RouteSearch::new(walkways),
+            random: Rng::with_seed(seed ^ STREAM),
+            focus: None,
+            on_crossings: Vec::new(),
+            turning_areas: SmallVec::new(),
+            walks_started: 0,
+            walks_finished: 0,
+            longest_wait_s: 0.0,
+        };
+        if network.regions.is_empty() {
+            people.population.use_doors((walkways, &state.settings), None, |_| true, &mut people.random);
+            people.fill(state, usize::MAX);
+        }
+        people
+    }
+
+    pub(super) fn counts(&self) -> PedestrianCounts {
+        PedestrianCounts {
+            walking: self.crowd.count(),
+            arrived: self.walks_finished,
+            longest_wait_s: self.longest_wait_s,
+        }
+    }
+
+    /// The views of the people at whose positions `is_shown` holds.
+    pub(super) fn views(
+        &self,
+        state: &TrafficState,
+        is_shown: impl Fn(DVec2) -> bool,
+    ) -> impl Iterator<Item = PersonView> {
+        let (crowd, walkways) = (&self.crowd, state.pedestrian_claims.walkways());
+        let shown = crowd.ids().filter(move |&id| is_shown(crowd.strides[id].start));
+        shown.map(|id| PersonView::new(walkways, &crowd.people[id], &crowd.strides[id], state.clock))
+    }
+
+    /// Sets the place that an endless world's people stay round. Before the first tick, they are placed there at once.
+    pub(super) fn set_focus(&mut self, network: &Network, state: &TrafficState, focus: DVec2) {
+        self.focus = Some(focus).filter(|_| !network.regions.is_empty());
+        if state.clock.now() == 0 {
+            self.follow_focus(state);
+            self.fill(state, usize::MAX);
+        }
+    }
+
+    pub(super) fn step(&mut self, network: &Network, state: &mut TrafficState) {
+        if state.pedestrian_claims.walkways().doors.is_empty() {
+            return;
+        }
+        let (now, period_ticks) = (state.clock.now(), state.clock.ticks(DECISION_PERIOD_S));
+        if (now - 1).is_multiple_of(period_ticks) {
+            self.crowd.sort_into_grid(state.clock);
+            self.publish_claims(network, state);
+        }
+        let context = &mut WalkContext { network, state, turning_areas: &self.turning_areas, period_ticks };
+        let slots = ((now % period_ticks) as usize..self.crowd.people.len()).step_by(period_ticks as usize);
+        for id in slots.map(PersonId::from_index) {
+            if self.crowd.strides[id].until > now {
+                continue;
+            }
+            let had_claim = self.crowd.people[id].claim.is_some();
+            let has_arrived = !decide_stride(context, &mut self.crowd, id);
+            let Person { claim, waiting_s, .. } = self.crowd.people[id];
+            self.longest_wait_s = self.longest_wait_s.max(waiting_s);
+            self.on_crossings.extend((!had_claim && claim.is_some()).then_some(id));
+            self.walks_finished += u64::from(has_arrived);
+            if has_arrived || self.population.is_left_behind(self.crowd.strides[id].start) {
+                self.crowd.free_slot(id);
+            }
+        }
+        self.follow_focus(state);
+        self.fill(state, FILLS_PER_TICK);
+        self.start_walks(state);
+    }
+
+    /// Tells the drivers where on the crossings people are now, and which turning vehicles have room.
+    fn publish_claims(&mut self, network: &Network, state: &mut TrafficState) {
+        self.turning_areas.clear();
+        self.turning_areas.extend(TurningArea::all(network, state));
+        let (crowd, claims, clock) = (&self.crowd, &mut state.pedestrian_claims, state.clock);
+        claims.vacate_all();
+        self.on_crossings.retain(|&id| {
+            let Some(claim) = crowd.people[id].claim else { return false };
+            let position_m = claims.walkways().crossings[claim.crossing].position_m(crowd.strides[id].position(clock));
+            claims.occupy(claim.crossing, position_m, claim.is_along_axis);
+            true
+        });
+        for area in &self.turning_areas {
+            if !crowd.ids().any(|id| area.contains(crowd.strides[id].position(clock))) {
+                claims.allow_turn(area.vehicle);
+            }
+        }
+    }
+
+    fn follow_focus(&mut self, state: &TrafficState) {
+        let Some(focus) = self.focus.filter(|&focus| self.population.must_recentre(focus)) else { return };
+        let before = self.population.centre();
+        let is_new = |door: DVec2| before.is_none() || !is_in_use(before, door);
+        let walkways = state.pedestrian_claims.walkways();
+        self.population.use_doors((walkways, &state.settings), Some(focus), is_new, &mut self.random);
+        for id in self.crowd.strides.ids() {
+            if self.crowd.strides[id].is_somebody() && self.population.is_left_behind(self.crowd.strides[id].start) {
+                self.crowd.free_slot(id);
+            }
+        }
+    }
+
+    /// Places up to `most` of the people who are owed to doors that have just come into use.
+    fn fill(&mut self, state: &TrafficState, most: usize) {
+        for _ in 0..most {
+            let Some(door) = self.population.to_fill.pop() else { return };
+            // A usual number is a density, which people who have walked out of the area must not thin.
+            if state.settings.pedestrians.is_none_or(|wanted| self.crowd.count() < wanted) {
+                self.start_walk(state, door, WalkStart::PartWay);
+            }
+        }
+    }
+
+    /// Has people leave their doors, in place of those who have arrived.
+    fn start_walks(&mut self, state: &TrafficState) {
+        let wanted = self.population.wanted(&state.settings);
+        let missing = wanted.saturating_sub(self.crowd.count() + self.population.to_fill.len() as u32);
+        for _ in 0..missing.min(STARTS_PER_TICK + wanted / PEOPLE_PER_EXTRA_START) {
+            let Some(door) = self.population.draw_door(&mut self.random) else { return };
+            let threshold = state.pedestrian_claims.walkways().doors[door].threshold.position;
+            let (place, mut is_free) = (threshold.truncate(), true);
+            self.crowd.visit_near(place, (place, threshold.z as f32), state.clock, |_, other| {
+                is_free &= other.offset.length() > DOOR_CLEARANCE_M;
+            });
+            if is_free {
+                self.start_walk(state, door, WalkStart::AtDoor);
+            }
+        }
+    }
+
+    fn start_walk(&mut self, state: &TrafficState, door: DoorId, start: WalkStart) {
+        let (walkways, random, id) = (state.pedestrian_claims.walkways(), &mut self.random, self.crowd.take_slot());
+        let person = &mut self.crowd.people[id];
+        let Some(origin) = self.search.find(walkways, door, random, &mut person.route) else {
+            return self.crowd.free_slot(id);
+        };
+        *person = Person {
+            number: self.walks_started,
+            started: state.clock.now(),
+            desired_speed_m_s: FREE_SPEED_M_S * (1.0 + SPEED_SPREAD * (random.f32() - random.f32())),
+            // Most people keep to the right.
+            liked_side: 0.2 - random.f32().sqrt(),
+            origin,
+            route: std::mem::take(&mut person.route),
+            walked_m: 2.0 * random.f32(),
+            ..Person::default()
+        };
+        let along_m = if start == WalkStart::PartWay { skip_ahead(walkways, person, random) } else { 0.0 };
+        let segment = person.current_segment();
+        let (middle, half_width_m) = segment.middle_at(along_m);
+        let local = middle + segment.along.perp() * (person.liked_side * half_width_m);
+        let position = origin.truncate() + local.as_dvec2();
+        if self.turning_areas.iter().any(|area| area.is_near(position)) {
+            return self.crowd.free_slot(id);
+        }
+        person.headings = [segment.along; 2];
+        // A stride that is not yet confined to its segment must be too short to leave it.
+        let has_room = start == WalkStart::PartWay && along_m + 1.0 < segment.length_m && half_width_m > 0.5;
+        let velocity = if has_room { segment.along * person.desired_speed_m_s } else { Vec2::ZERO };
+        let (z, now) = (origin.z as f32 + segment.z_at(local), state.clock.now());
+        self.crowd.strides[id] = Stride { start: position, velocity, z, since: now, until: now };
+        self.walks_started += 1;
+    }
+
+    /// Moves everyone onto the walkways that `state` now has. `ids` translates from the old ones. Those whose way has
+    /// changed are retired.
+    pub(super) fn move_to(
+        &mut self,
+        network: &Network,
+        state: &mut TrafficState,
+        ids: &IdVec<WalkwayId, Option<WalkwayId>>,
+    ) {
+        let walkways = state.pedestrian_claims.walkways();
+        for id in self.crowd.strides.ids() {
+            let person = &mut self.crowd.people[id];
+            if self.crowd.strides[id].is_somebody() && renumber(walkways, person, ids).is_none() {
+                self.crowd.free_slot(id);
+            }
+        }
+        self.search = RouteSearch::new(walkways);
+        self.population.to_fill.clear();
+        let is_empty = self.crowd.count() == 0;
+        let centre = self.population.centre();
+        if centre.is_some() || network.regions.is_empty() {
+            self.population.use_doors((walkways, &state.settings), centre, |_| is_empty, &mut self.random);
+        }
+        self.publish_claims(network, state);
+    }
+}
+
+/// Moves a person to a random place on the pavements of its route, and returns the distance along that segment.
+fn skip_ahead(walkways: &Walkways, person: &mut Person, random: &mut Rng) -> f32 {
+    let (mut total_m, mut length_m) = (0.0, 0.0);
+    for (index, [from, to]) in person.route.array_windows().enumerate() {
+        let own_m = from.position.truncate().distance(to.position.truncate());
+        if walkways.crossing_of(from.walkway).is_none() {
+            total_m += own_m;
+            (person.segment, length_m) =
+                if random.f32() * total_m <= own_m { (index, own_m) } else { (person.segment, length_m) };
+        }
+    }
+    length_m * random.f32()
+}
+
+/// Translates the rest of a person's route, and its claim. `None` if one of its walkways is gone.
+fn renumber(walkways: &Walkways, person: &mut Person, ids: &IdVec<WalkwayId, Option<WalkwayId>>) -> Option<()> {
+    for point in &mut person.route[person.segment..] {
+        point.walkway = ids[point.walkway]?;
+    }
+    if let Some(claim) = &mut person.claim {
+        claim.crossing = person.route[person.segment..].iter().find_map(|point| walkways.crossing_of(point.walkway))?;
+    }
+    Some(())
+}

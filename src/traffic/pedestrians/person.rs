@@ -1,0 +1,130 @@
+//! One person on foot, with the route that it follows.
+
+use glam::{DVec2, DVec3, FloatExt, Vec2, Vec3};
+
+use crate::geom::typed_id;
+use crate::roads::streetside::{CrossingId, WalkwayId};
+use crate::traffic::clock::{Tick, TickClock};
+
+typed_id!(
+    /// A slot in the table of people, which is reused once its walk is over.
+    PersonId
+);
+
+/// A point of a route, relative to the route's origin.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RoutePoint {
+    pub position: Vec3,
+    /// The person's centre stays within this distance of the route here.
+    pub half_width_m: f32,
+    /// The walkway of the segment that starts here. The path to a door counts as part of its pavement.
+    pub walkway: WalkwayId,
+}
+
+/// A person's motion since its last decision, which is all that others read of it.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    pub start: DVec2,
+    pub velocity: Vec2,
+    pub z: f32,
+    pub since: Tick,
+    /// The tick of the next decision, which never comes for an empty slot.
+    pub until: Tick,
+}
+
+impl Stride {
+    pub(super) const NOBODY: Self =
+        Self { start: DVec2::ZERO, velocity: Vec2::ZERO, z: f32::MAX, since: 0, until: Tick::MAX };
+
+    #[inline]
+    pub(super) fn is_somebody(&self) -> bool {
+        self.until != Tick::MAX
+    }
+
+    #[inline]
+    pub(super) fn position(&self, clock: TickClock) -> DVec2 {
+        self.start + (self.velocity * clock.seconds_since(self.since)).as_dvec2()
+    }
+}
+
+/// A person's right to be on a crossing.
+#[derive(Clone, Copy)]
+pub(super) struct CrossingClaim {
+    pub crossing: CrossingId,
+    pub is_along_axis: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Person {
+    /// The walk's number, which is never reused.
+    pub number: u64,
+    pub started: Tick,
+    pub desired_speed_m_s: f32,
+    /// The person's place across a walkway, from -1 at its right edge to 1 at its left.
+    pub liked_side: f32,
+    pub origin: DVec3,
+    /// The whole walk, from one threshold to another.
+    pub route: Vec<RoutePoint>,
+    /// The index of the point at which the current segment starts.
+    pub segment: usize,
+    pub claim: Option<CrossingClaim>,
+    /// The time for which the person has waited at a kerb, and has been held up by others.
+    pub waiting_s: f32,
+    pub blocked_s: f32,
+    /// The direction that the person faced at its last decision, and that which it turns toward.
+    pub headings: [Vec2; 2],
+    /// The distance walked until the last decision, which sets the phase of the legs.
+    pub walked_m: f32,
+}
+
+/// The segment of a route that a person is on.
+#[derive(Clone, Copy)]
+pub(super) struct RouteSegment {
+    pub ends: [RoutePoint; 2],
+    pub along: Vec2,
+    pub length_m: f32,
+}
+
+impl Person {
+    #[inline]
+    pub(super) fn current_segment(&self) -> RouteSegment {
+        let ends = [self.route[self.segment], self.route[self.segment + 1]];
+        let (along, length_m) = (ends[1].position - ends[0].position).truncate().normalize_and_length();
+        RouteSegment { ends, along, length_m: length_m.max(1e-3) }
+    }
+
+    #[inline]
+    pub(super) fn is_on_last_segment(&self) -> bool {
+        self.segment + 2 == self.route.len()
+    }
+
+    #[inline]
+    pub(super) fn to_local(&self, position: DVec2) -> Vec2 {
+        (position - self.origin.truncate()).as_vec2()
+    }
+}
+
+impl RouteSegment {
+    #[inline]
+    pub(super) fn along_m(&self, point: Vec2) -> f32 {
+        (point - self.ends[0].position.truncate()).dot(self.along)
+    }
+
+    /// The middle of the segment and its half width, at a distance along it or else at its nearer end.
+    #[inline]
+    pub(super) fn middle_at(&self, along_m: f32) -> (Vec2, f32) {
+        let ([from, to], share) = (self.ends, (along_m / self.length_m).clamp(0.0, 1.0));
+        (from.position.lerp(to.position, share).truncate(), from.half_width_m.lerp(to.half_width_m, share))
+    }
+
+    /// The height of the ground under a point. The slope goes on before the start, where a person may already be.
+    #[inline]
+    pub(super) fn z_at(&self, point: Vec2) -> f32 {
+        const MAX_GRADE: f32 = 0.2;
+        let (rise_m, along_m) = (self.ends[1].position.z - self.ends[0].position.z, self.along_m(point));
+        let grade = rise_m / self.length_m;
+        self.ends[0].position.z
+            + grade * along_m.clamp(0.0, self.length_m)
+            + grade.clamp(-MAX_GRADE, MAX_GRADE) * along_m.min(0.0)
+    }
+}

@@ -1,0 +1,50 @@
+//! The ground that people keep off while a vehicle turns round in the road, since its body swings over the kerb.
+
+use glam::{DVec2, Vec2};
+
+use crate::roads::Network;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::three_point_turn::END_ROOM_M;
+use crate::traffic::state::manoeuvres::ManoeuvreKind;
+use crate::traffic::traffic_state::TrafficState;
+
+const BODY_MARGIN_M: f32 = 0.6;
+/// People stop within this distance outside an area, which is more than they walk between two decisions.
+const STOPPING_MARGIN_M: f64 = 1.6;
+
+/// A circle round everything that one turn can sweep.
+#[derive(Clone, Copy)]
+pub(super) struct TurningArea {
+    pub vehicle: VehicleId,
+    centre: DVec2,
+    radius_m: f64,
+}
+
+impl TurningArea {
+    /// The areas of all the vehicles that turn round or wait to, in no particular order.
+    pub(super) fn all(network: &Network, state: &TrafficState) -> impl Iterator<Item = Self> {
+        state.manoeuvres.kinds().filter_map(|(vehicle, kind)| {
+            let ManoeuvreKind::TurnRound { space, .. } = kind else { return None };
+            let (own, body) = (state.occupancy.current(vehicle), state.vehicles.type_of(vehicle).body);
+            let point = network.paths.at(&network.lanes[own.lane].path, own.position_m + body.axle_to_centre_m());
+            let (lane_m, across) = (network.lanes[own.lane].width_m, f32::from(space.lanes_across));
+            let to_middle = point.direction.perp() * (-network.drive_on.sign() as f32 * lane_m * across / 2.0);
+            let corner = Vec2::new(body.length_m / 2.0 + END_ROOM_M, lane_m * (across + 1.0) / 2.0 + space.verge_m());
+            let radius_m = (corner.length() + BODY_MARGIN_M).into();
+            Some(Self { vehicle, centre: point.position + to_middle.as_dvec2(), radius_m })
+        })
+    }
+
+    pub(super) fn contains(&self, position: DVec2) -> bool {
+        self.centre.distance(position) < self.radius_m
+    }
+
+    pub(super) fn is_near(&self, position: DVec2) -> bool {
+        self.centre.distance(position) < self.radius_m + STOPPING_MARGIN_M
+    }
+
+    /// Whether a person must stop short of the area. One who is already in it walks on, and the vehicle waits.
+    pub(super) fn stops(&self, position: DVec2, velocity: Vec2) -> bool {
+        self.is_near(position) && !self.contains(position) && (self.centre - position).as_vec2().dot(velocity) > 0.0
+    }
+}

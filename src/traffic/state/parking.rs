@@ -1,0 +1,132 @@
+//! The vehicles that stand in parking spaces. They are on no trip and in no lane, so they cost a tick nothing.
+//!
+//! Vehicles drive into and out of a space forward. One may leave if the space ahead is free, and may enter if the two
+//! spaces behind are free too.
+
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use glam::{DVec3, Vec2};
+
+use crate::geom::{Id, IdRange, IdVec};
+use crate::roads::Renumbering;
+use crate::roads::network::EdgeId;
+use crate::roads::streetside::{ParkingSpaceId, ParkingSpaces};
+use crate::traffic::clock::Tick;
+use crate::traffic::ids::Appearance;
+use crate::traffic::settings::VehicleMix;
+use crate::traffic::vehicle_type::VehicleKind;
+
+/// At the start, a space is as full or as empty as the one before it with these probabilities. That fills about half of
+/// the spaces, in rows with gaps that can be driven into.
+const FULL_AFTER_FULL: f32 = 0.72;
+const FULL_AFTER_FREE: f32 = 0.3;
+const FREE_SPACES_TO_ENTER: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ParkedVehicle {
+    pub kind: VehicleKind,
+    pub appearance: Appearance,
+    /// The offset of the body's centre from the middle of its space, and the unit vector toward its nose.
+    pub offset: Vec2,
+    pub heading: Vec2,
+    /// The tick before which nobody drives the vehicle away.
+    pub stays_until: Tick,
+}
+
+pub(crate) struct Parking {
+    pub spaces: ParkingSpaces,
+    vehicles: IdVec<ParkingSpaceId, Option<ParkedVehicle>>,
+    /// A number that changes whenever a vehicle parks or leaves.
+    revision: u64,
+}
+
+impl Parking {
+    /// Fills the spaces by their positions, so that a street is the same whenever its region is loaded.
+    pub(crate) fn new(spaces: ParkingSpaces, mix: &VehicleMix) -> Self {
+        let (mut vehicles, light_share) = (IdVec::default(), mix.car + mix.van);
+        for row in spaces.rows() {
+            let place = row.get(0).map(|first| spaces[first].centre.round().as_i64vec3());
+            let (mut random, mut is_full) = (Rng::with_seed(rustc_hash::FxBuildHasher.hash_one(place)), false);
+            for id in row.iter() {
+                is_full = light_share > 0.0 && random.f32() < if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE };
+                let mut jitter = |most: f32| (random.f32() - 0.5) * 2.0 * most;
+                let (heading, offset) = (spaces[id].heading, Vec2::new(jitter(0.3), jitter(0.05)));
+                let (offset, heading) = (heading.rotate(offset), heading.rotate(Vec2::from_angle(jitter(0.015))));
+                let kind = if random.f32() * light_share < mix.car { VehicleKind::Car } else { VehicleKind::Van };
+                vehicles.push(is_full.then_some(ParkedVehicle {
+                    kind,
+                    appearance: Appearance(random.u32(..)),
+                    offset,
+                    heading,
+                    stays_until: 0,
+                }));
+            }
+        }
+        Self { spaces, vehicles, revision: 0 }
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The vehicles in a row, each with its space and the middle of its body.
+    pub(crate) fn in_row(
+        &self,
+        row: IdRange<ParkingSpaceId>,
+    ) -> impl Iterator<Item = (ParkingSpaceId, ParkedVehicle, DVec3)> {
+        row.iter().filter_map(|id| {
+            let (vehicle, space) = (self.vehicles[id]?, &self.spaces[id]);
+            let rise_m = space.grade * vehicle.offset.dot(space.heading);
+            Some((id, vehicle, space.centre + vehicle.offset.extend(rise_m).as_dvec3()))
+        })
+    }
+
+    /// The vehicles along an edge that have room to drive out.
+    pub(crate) fn able_to_leave(
+        &self,
+        edge: EdgeId,
+        now: Tick,
+    ) -> impl Iterator<Item = (ParkingSpaceId, ParkedVehicle, DVec3)> {
+        let row = self.spaces.row(edge);
+        self.in_row(row).filter(move |&(id, vehicle, _)| vehicle.stays_until <= now && self.is_free_after(row, id))
+    }
+
+    /// The space along an edge, beyond a position, to drive into. A space behind a parked vehicle comes before any
+    /// other, since that keeps the gaps long.
+    pub(crate) fn space_to_enter(&self, edge: EdgeId, beyond_m: f32) -> Option<ParkingSpaceId> {
+        let row = self.spaces.row(edge);
+        let has_way_in = |id: &ParkingSpaceId| {
+            let first = (id.index() + 1).saturating_sub(FREE_SPACES_TO_ENTER);
+            first >= row.indices().start
+                && IdRange::new(first..id.index() + 1).iter().all(|it| self.vehicles[it].is_none())
+        };
+        let open = row.iter().filter(|&id| self.spaces[id].position_m > beyond_m).filter(has_way_in);
+        open.min_by_key(|&id| self.is_free_after(row, id))
+    }
+
+    /// The space along an edge whose middle is within a distance of a position.
+    pub(crate) fn space_at(&self, edge: EdgeId, position_m: f32, within_m: f32) -> Option<ParkingSpaceId> {
+        self.spaces.row(edge).iter().find(|&id| (self.spaces[id].position_m - position_m).abs() < within_m)
+    }
+
+    fn is_free_after(&self, row: IdRange<ParkingSpaceId>, id: ParkingSpaceId) -> bool {
+        row.get(row.offset_of(id) + 1).is_none_or(|next| self.vehicles[next].is_none())
+    }
+
+    pub(crate) fn set(&mut self, id: ParkingSpaceId, vehicle: Option<ParkedVehicle>) {
+        self.vehicles[id] = vehicle;
+        self.revision += 1;
+    }
+
+    /// Takes over the vehicles of every row that is the same on the previous network.
+    pub(crate) fn carry_over(&mut self, old: &Self, ids: &Renumbering) {
+        self.revision = old.revision + 1;
+        for (old_row, row) in ids.edges.pairs().map(|(before, after)| (old.spaces.row(before), self.spaces.row(after)))
+        {
+            if old_row.len() == row.len() {
+                old_row.iter().zip(row.iter()).for_each(|(before, after)| self.vehicles[after] = old.vehicles[before]);
+            }
+        }
+    }
+}

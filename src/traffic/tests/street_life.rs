@@ -1,0 +1,176 @@
+//! People on foot and parked vehicles, among the traffic.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec2;
+use rustc_hash::FxHashSet;
+
+use super::judge::{Judge, SAMPLE_S};
+use super::{assert_all, fixture, read, scene, written};
+use crate::formats::Scene;
+use crate::geom::{Aabb, GridIndex, TileKey, encloses};
+use crate::traffic::query::reason::DrivingReason;
+use crate::traffic::{Traffic, TrafficCommand};
+use crate::world::Simulation;
+use crate::world::build::StaticWorld;
+
+/// Watches a scene with its buildings, round the origin.
+fn watch_street_life(scene: Scene, duration_s: f32) -> Result<(), String> {
+    let world = StaticWorld::around(&scene, DVec2::ZERO, 1).unwrap();
+    let geometry = world.build_geometry().unwrap();
+    let mut simulation = Simulation::new(Arc::new(scene), world).unwrap();
+    simulation.set_focus(DVec2::ZERO);
+    let (mut judge, mut tiles) = (Judge::default(), FxHashSet::default());
+    let (mut buildings, mut indoors) = (GridIndex::<Vec<_>>::new(32.0), Vec::new());
+    for sample in 0..(duration_s / SAMPLE_S) as u32 {
+        (0..4).for_each(|_| simulation.step());
+        let sight_m = if simulation.scene().is_endless() { crate::traffic::SIGHT_M } else { f64::INFINITY };
+        judge.see_within(simulation.traffic(), DVec2::ZERO, sight_m);
+        for at in simulation.traffic().people(|_| sample % 3 == 0).map(|person| person.position) {
+            let home = TileKey::containing(0, at.truncate());
+            for building in
+                home.with_neighbours(1).filter(|&key| tiles.insert(key)).flat_map(|key| geometry.building_solids(key))
+            {
+                buildings.insert_in_box(Aabb::from_points(building.0[0].iter().copied()), Arc::new(building));
+            }
+            let is_inside = buildings.items_at(at.truncate()).iter().any(
+                |building: &Arc<(Vec<Vec<DVec2>>, std::ops::Range<f64>)>| {
+                    building.1.contains(&(at.z + 1.0))
+                        && building.0.iter().filter(|ring| encloses(ring, at.truncate())).count() == 1
+                },
+            );
+            indoors.extend(is_inside.then_some(at));
+        }
+    }
+    let (traffic, street) = (simulation.traffic(), &judge.street);
+    let (mean_m_s, touching) = (
+        street.walking_speeds.0 / street.walking_speeds.1 as f64,
+        street.touching_samples as f64 / street.person_samples as f64,
+    );
+    let summary = format!(
+        "{:?} at {mean_m_s:.2} m/s, touching in {:.3}% of samples; {} pulled out and {} parked of {} that arrived; longest standstill {:.0} s; indoors {} times, first at {:.1?}",
+        traffic.pedestrian_counts(),
+        100.0 * touching,
+        street.departures,
+        street.arrivals,
+        traffic.stats().demand.arrived,
+        traffic.stats().longest_standstill_s,
+        indoors.len(),
+        indoors.first(),
+    );
+    println!("{summary}");
+    judge.verdict(traffic)?;
+    let is_sound = indoors.is_empty()
+        && (1.2..1.4).contains(&mean_m_s)
+        && touching < 0.005
+        && traffic.pedestrian_counts().arrived > 0;
+    is_sound.then_some(()).ok_or(summary)
+}
+
+/// `SWITCHBACK_STREET_SECONDS` makes the runs longer, and `SWITCHBACK_STREET_SCENES` names other scenes or maps.
+#[test]
+fn nobody_is_hit_or_stuck_or_indoors_and_no_parked_vehicle_is_touched() {
+    let duration_s = std::env::var("SWITCHBACK_STREET_SECONDS").map_or(240.0, |text| text.parse().unwrap());
+    let names = std::env::var("SWITCHBACK_STREET_SCENES").unwrap_or("town town,traffic.drive_on=left default".into());
+    assert_all(names.split(' ').map(|entry| {
+        let (name, settings) =
+            entry.split_once(',').map_or((entry, vec![]), |(name, rest)| (name, rest.split(',').collect()));
+        let scene = if name == "default" { Scene::load(None, &[]).unwrap() } else { read(Path::new(name), &settings) };
+        (entry.to_owned(), watch_street_life(scene, duration_s))
+    }));
+}
+
+#[test]
+fn crowds_and_traffic_both_get_through_every_kind_of_junction() {
+    assert_all(
+        ["signals", "priority", "stop"]
+            .into_iter()
+            .flat_map(|control| ["left", "right"].map(|side| (control, side)))
+            .map(|(control, side)| {
+                let text = format!(
+                    "traffic = {{ vehicles = 60, pedestrians = 400, control = {control:?}, drive_on = {side:?} }}\n"
+                );
+                let (mut traffic, mut judge) = (written(&(text + &super::grid_roads(3, 1)), &[]), Judge::default());
+                judge.watch(&mut traffic, 480.0);
+                let (people, stats) = (traffic.pedestrian_counts(), traffic.stats());
+                println!(
+                    "{control} {side}: {people:?}, {} trips, standstill {:.0} s",
+                    stats.demand.arrived, stats.longest_standstill_s
+                );
+                assert!(
+                    people.arrived > 400 && people.walking > 380 && stats.demand.arrived > 120,
+                    "{people:?} {stats:?}"
+                );
+                (format!("{control} {side}"), judge.verdict(&traffic))
+            }),
+    );
+}
+
+#[test]
+fn the_inspector_says_that_a_driver_gives_way_to_people() {
+    let mut traffic =
+        written(&format!("traffic = {{ vehicles = 40, pedestrians = 300 }}\n{}", super::grid_roads(3, 1)), &[]);
+    let is_giving_way = |traffic: &Traffic| {
+        traffic.vehicles().filter_map(|view| traffic.inspect(view.id)).any(|it| it.reason == DrivingReason::Pedestrians)
+    };
+    assert!((0..120).any(|_| {
+        (0..20).for_each(|_| traffic.step());
+        is_giving_way(&traffic)
+    }));
+}
+
+#[test]
+fn people_are_out_by_default_only_among_buildings_and_random_vehicles_and_fewer_at_night() {
+    let walking = |traffic: Traffic| traffic.pedestrian_counts().walking;
+    let town = |settings| walking(scene("assets/scenes/town.toml", settings));
+    let (noon, night) = (town(&["light.hour=12"]), town(&["light.hour=3"]));
+    assert!(noon > 300 && night > 0 && night * 10 < noon, "{noon} and {night}");
+    assert_eq!(
+        [town(&["traffic.vehicles=0"]), town(&["traffic.pedestrians=0"]), walking(fixture("signals", &[]))],
+        [0; 3]
+    );
+    assert_eq!(town(&["traffic.vehicles=0", "traffic.pedestrians=123"]), 123);
+}
+
+#[test]
+fn the_number_of_people_follows_the_hour_as_it_changes() {
+    let mut traffic = scene("assets/scenes/town.toml", &["light.hour=3", "traffic.vehicles=1"]);
+    let at_night = traffic.pedestrian_counts().walking;
+    traffic.command(TrafficCommand::SetHour(12.0));
+    (0..1200).for_each(|_| traffic.step());
+    assert!(traffic.pedestrian_counts().walking > 10 * at_night);
+}
+
+#[test]
+fn cars_and_vans_start_and_end_in_parking_spaces_and_none_is_lost() {
+    let mut traffic = scene("assets/scenes/town.toml", &["traffic.mix={car = 4, van = 1}", "traffic.pedestrians=0"]);
+    let total = |traffic: &Traffic| traffic.parked(DVec2::ZERO, 1e4).count() + traffic.vehicles().count();
+    let (before, mut judge) = (total(&traffic), Judge::default());
+    judge.watch(&mut traffic, 600.0);
+    judge.verdict(&traffic).unwrap();
+    let (arrived, street) = (traffic.stats().demand.arrived as u32, &judge.street);
+    println!("{arrived} arrived, {} parked, {} pulled out", street.arrivals, street.departures);
+    assert!(arrived > 500 && street.arrivals * 100 > arrived * 99 && street.departures * 100 > arrived * 98);
+    assert_eq!(
+        total(&traffic) as i64 - before as i64,
+        i64::from(street.arrivals) - i64::from(street.departures) + traffic.vehicles().count() as i64 - 300
+    );
+}
+
+#[test]
+fn a_vehicle_that_turns_round_touches_no_person_and_no_parked_vehicle() {
+    assert_all(["false", "true"].into_iter().map(|parking| {
+        let roads = super::grid_roads(3, 1).replace("lanes = 1", &format!("lanes = 1\nparking = {parking}"));
+        let events = "[[traffic.event]]\ntime = 10\nbreak_down = [100, 198]\n[[traffic.event]]\ntime = 10\nbreak_down = [106, 202]\n";
+        let mut traffic = written(&format!("[traffic]\nvehicles = 50\npedestrians = 300\n{events}{roads}"), &[]);
+        let (mut judge, mut has_turned) = (Judge::default(), false);
+        for _ in 0..280 {
+            judge.watch(&mut traffic, 1.0);
+            let moving = traffic.vehicles().filter(|view| view.speed_m_s.abs() > 0.5);
+has_turned |= moving.filter_map(|it| traffic.inspect(it.id)).any(|it| it.reason == DrivingReason::TurningRound);
+        }
+        assert!(has_turned, "parking = {parking}");
+        (format!("parking = {parking}"), judge.verdict(&traffic))
+    }));
+}
