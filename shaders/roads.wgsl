@@ -3,6 +3,7 @@
 
 // The finishes that a road surface can have. The road mesher in src/roads has the same numbers.
 const FINISH_LANES = 0u;
+const FINISH_ASPHALT = 1u;
 const FINISH_CROSSING = 2u;
 const FINISH_PAINT = 3u;
 const FINISH_BAY = 4u;
@@ -138,6 +139,8 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
     let fine = (frame.camera_fine.xy + in.position.xy) / FINE_PERIOD_M;
     let stains = sample_ground_patterns(rotate_2d(fine, vec2f(5.0, 2.0)));
+    let crack_width = max(fwidth(stains.g), 1e-4);
+    let footprint_m = max(length(fwidth(in.position.xy)), 2e-3);
     var grit = vec4f(0.0);
     if QUALITY > LOW {
         grit = sample_ground_patterns(rotate_2d(fine, vec2f(41.0, -23.0)));
@@ -147,6 +150,12 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     // A distant road shows mostly its dusty shoulders and its sheen, so it is paler than the fields.
     albedo *= 1.0 + 1.3 * smoothstep(250.0, 2500.0, length(in.position));
     var paint = 0.0;
+    if finish == FINISH_ASPHALT && QUALITY > LOW {
+        // Turning traffic wears a junction most, so it has patches, and cracks that are sealed with tar.
+        let place_m = rotate_2d(fine * FINE_PERIOD_M, vec2f(0.8, 0.6));
+        let crack = band_coverage(stains.g + grit.g * 0.03, 0.0012, crack_width) * smoothstep(0.0, 0.08, stains.a);
+        albedo *= (1.0 - repair_darkening(vec4f(place_m * vec2f(0.8, 1.6), 0.0, 0.0), 0.0, vec2f(footprint_m))) * (1.0 - 0.5 * crack);
+    }
     if finish == FINISH_LANES {
         albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, filter_width.x);
         if QUALITY > LOW {

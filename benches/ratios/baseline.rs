@@ -26,11 +26,19 @@ fn build_first_release() -> anyhow::Result<PathBuf> {
     Ok(program)
 }
 
+fn has_pedestrians(program: &OsStr) -> bool {
+    ProcessRun::of(Command::new(program).args(["simulate", "--help"])).is_ok_and(|run| run.output.contains("--people"))
+}
+
 fn compare(name: &str, scene: &Path, vehicles: u32, baseline: &OsStr) {
     let options = ["--vehicles", &vehicles.to_string(), "--duration", "120", "--workers", "1"];
     // The two builds alternate, so that a busy spell on the machine slows both runs of a pair.
-    let run_pair =
-        |_| [THIS_BUILD.as_ref(), baseline].map(|program| JsonReport::from_run(program, "simulate", scene, &options));
+    let run_pair = |_| {
+        [THIS_BUILD.as_ref(), baseline].map(|program| {
+            let people = if has_pedestrians(program) { &peers::NOBODY_ON_FOOT[..] } else { &[] };
+            JsonReport::from_run(program, "simulate", scene, &[&options[..], people].concat())
+        })
+    };
     let pairs: Vec<[JsonReport; 2]> = (0..RUNS).map(run_pair).collect();
 
     let print_cost = |what: &str, unit: &str, cost: fn(&JsonReport) -> f64| {

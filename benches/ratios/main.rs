@@ -10,6 +10,7 @@ mod growth;
 mod junctions;
 mod kernel;
 mod maps;
+mod pedestrians;
 mod peers;
 mod process;
 mod routes;
@@ -43,6 +44,7 @@ const TOPICS: &[(&str, fn())] = &[
     ("fleet", fleet::run),
     ("million", fleet::run_million),
     ("tables", tables::run),
+    ("pedestrians", pedestrians::run),
 ];
 /// The topics that the name `headline` stands for.
 const HEADLINE_TOPICS: [&str; 6] = ["scenarios", "baseline", "fleet", "million", "tables", "kernel"];

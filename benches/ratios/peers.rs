@@ -11,6 +11,9 @@ use crate::process::ProcessRun;
 /// The path of the program that Cargo built with these benchmarks.
 pub const THIS_BUILD: &str = env!("CARGO_BIN_EXE_switchback");
 
+/// The options for a run that is compared with a peer that has no pedestrians.
+pub const NOBODY_ON_FOOT: [&str; 2] = ["--set", "traffic.pedestrians=0"];
+
 /// The object that a command prints with `--json`, and what the run cost.
 pub struct JsonReport {
     report: Value,

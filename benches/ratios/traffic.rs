@@ -12,7 +12,7 @@ const RUNS_BEFORE_AND_AFTER: usize = 5;
 
 fn compare(name: &str, scene: &Path, source: NetworkSource, vehicles: u32) {
     let options = ["--vehicles", &vehicles.to_string(), "--duration", &DURATION_S.to_string(), "--workers", "1"];
-    let simulate = |_| peers::switchback("simulate", scene, &options);
+    let simulate = |_| peers::switchback("simulate", scene, &[&options[..], &peers::NOBODY_ON_FOOT].concat());
     // SUMO's runs take minutes, in which the load on the machine may change, so Switchback is timed on both sides.
     let mut runs: Vec<_> = (0..RUNS_BEFORE_AND_AFTER).map(simulate).collect();
     let sumo_runs = sumo::or_skipped(SumoNetwork::build(source).and_then(|network| {

@@ -81,11 +81,12 @@ impl Scenery {
                     && is_unmoved(footprint.centre())
             });
             for TownBuilding { building, .. } in &mut buildings {
-                building.yard.take_if(|yard| {
-                    !BuildingFootprint { corners: yard.corners.map(DVec3::truncate) }
-                        .perimeter_points(3.0)
-                        .all(is_clear)
-                });
+                let is_beside_roads = |corners: &[DVec3; 4], clearance_m: f64| {
+                    let area = BuildingFootprint { corners: corners.map(DVec3::truncate) };
+                    area.perimeter_points(3.0).all(|at| edited.distance_to_road(at, clearance_m).is_none())
+                };
+                building.yard.take_if(|yard| !is_beside_roads(&yard.corners, ROAD_CLEARANCE_M));
+                building.side_paving.retain(|piece| is_beside_roads(piece, 0.0));
             }
             trees.retain(|tree| is_clear(tree.foot));
         }
@@ -95,7 +96,8 @@ impl Scenery {
             if let Some(forecourt) = &building.forecourt {
                 built.add_ring(&forecourt.paved_ring());
             }
-            building.yard.iter().for_each(|yard| built.add_ring(&yard.terrace().map(DVec3::truncate)));
+            let paved = building.side_paving.iter().copied().chain(building.yard.map(|yard| yard.terrace()));
+            paved.for_each(|corners| built.add_ring(&corners.map(DVec3::truncate)));
         }
         Self {
             town_buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),

@@ -231,3 +231,21 @@ fn a_full_disk_or_a_read_only_folder_is_named_and_leaves_the_old_file_whole() {
     }
     assert_fails_with(&mut folder.command("export cross.toml -o absent/new.toml"), "there is no such folder");
 }
+
+#[test]
+fn people_are_written_at_each_sample_apart_from_the_vehicles() {
+    let folder = ScratchFolder::new();
+    let report = folder.run_json("simulate town --duration 10 --sample 5 --set traffic.pedestrians=40 --people p.csv");
+    assert!(folder.read("p.csv").starts_with("time,id,x,y,z,heading,speed\n"));
+    let people = rows(&folder, "p.csv");
+    let count_at = |time: &str| people.iter().filter(|row| row["time"] == time).count() as u64;
+    assert_eq!([count_at("0.000"), count_at("10.000")], [40, report["pedestrians"]["walking"].as_u64().unwrap()]);
+    assert!(people.iter().all(|row| (0.0..1.8).contains(&row["speed"].parse::<f64>().unwrap())));
+    for (arguments, cause) in [
+        ("--people p.xml", "people are written to a .csv file"),
+        ("--people p.csv --trips p.csv", "two results cannot go to one file"),
+        ("--set traffic.pedestrians=500001", "pedestrians"),
+    ] {
+        assert_fails_with(&mut folder.command(&format!("simulate town --duration 1 {arguments}")), cause);
+    }
+}

@@ -202,3 +202,26 @@ fn every_debug_view_draws_visible_marks() {
         assert!(brighter.count() > 100, "{view:?}");
     }
 }
+
+#[test]
+fn a_person_stands_on_the_ground_strides_as_it_walks_and_costs_no_draw_call_of_its_own() {
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
+    let standing = crate::traffic::PersonView {
+        id: 1,
+        position: DVec3::ZERO,
+        velocity: glam::Vec2::ZERO,
+        heading: glam::Vec2::X,
+        walked_m: 0.0,
+        opacity: 1.0,
+    };
+    let striding = crate::traffic::PersonView { velocity: glam::Vec2::X * 1.3, ..standing };
+    let mut render = |people: Vec<crate::traffic::PersonView>| {
+        let people = people.leak();
+        rig.render(camera_looking_at(dvec3(0.0, -3.5, 1.0), DVec3::Z * 0.9), |frame| Frame { people, ..frame })
+    };
+    let (bare, still, moving) = (render(vec![]), render(vec![standing]), render(vec![striding]));
+    assert!(still.pixel_at(DVec3::Z * 1.2) != bare.pixel_at(DVec3::Z * 1.2));
+    assert!(still.pixel_at(DVec3::Z * 1.95) == bare.pixel_at(DVec3::Z * 1.95));
+    assert!(!moving.changed_columns(&still).is_empty());
+    assert_eq!(render(vec![striding; 300]).counts.draw_calls, moving.counts.draw_calls);
+}

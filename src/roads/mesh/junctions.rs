@@ -53,8 +53,12 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
     if let (JunctionKind::Bend, [from, to]) = (junction.kind, &junction.arms[..]) {
         add_lane_lines_round_bend(context, junction, [from, to], tile);
     }
-    for arm in junction.arms.iter().filter(|arm| street(arm) && has_zebra(context.network, junction, arm)) {
-        add_zebra_crossing(context, arm, tile);
+    let count = junction.arms.len();
+    for (index, arm) in junction.arms.iter().enumerate().filter(|(_, arm)| has_zebra(context.network, junction, arm)) {
+        // A crossing needs a pavement on both of its corners.
+        if [count - 1, 0, 1].into_iter().all(|step| street(&junction.arms[(index + step) % count])) {
+            add_zebra_crossing(context, arm, tile);
+        }
     }
 }
 

@@ -86,7 +86,7 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
         strip(0, RoadFinish::Kerb);
     }
     strip(1, if border == RoadBorder::Pavement { RoadFinish::Pavement } else { RoadFinish::Asphalt });
-    strip(2, if border == RoadBorder::Pavement { RoadFinish::Kerb } else { RoadFinish::Bank });
+    strip(2, RoadFinish::Bank);
 
     for walled in runs_where(&profiles, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
         let face = |at: &BorderProfile| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];

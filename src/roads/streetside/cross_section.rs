@@ -16,8 +16,8 @@ pub(crate) const PAVEMENT_WIDTH_M: f64 = 2.2;
 pub(crate) const SPACE_LENGTH_M: f64 = 6.5;
 /// The middle of a crossing lies this far inside its arm's mouth.
 pub(crate) const CROSSING_INSET_M: f64 = 2.0;
-/// The kerb takes this length of street to step out round a bay.
-const BAY_TAPER_M: f64 = 2.5;
+/// A street with bays has points no further apart than this, and its kerb steps out round a bay between two of them.
+pub(in crate::roads) const BAY_TAPER_M: f64 = 3.0;
 /// The first and the last space keep this far from a junction, so that turning vehicles clear them.
 const SPACES_TO_JUNCTION_M: f64 = 13.0;
 /// A car needs two free spaces behind its own to drive in.
@@ -92,8 +92,8 @@ pub(in crate::roads) fn lane_edge_point(link: &Link, at: usize, side: f64) -> Ke
 pub(in crate::roads) fn kerb_point(link: &Link, at: usize, side: f64) -> KerbPoint {
     let edge = lane_edge_point(link, at, side);
     let Some(spaces_m) = &link.parking_m else { return edge };
-    let beyond_m = (spaces_m.start - edge.along_m).max(edge.along_m - spaces_m.end);
-    let depth_m = Link::BAY_DEPTH_M * (1.0 - (beyond_m - 1.0) / BAY_TAPER_M).clamp(0.0, 1.0);
+    let is_in_bay = (spaces_m.start - edge.along_m).max(edge.along_m - spaces_m.end) <= BAY_TAPER_M;
+    let depth_m = if is_in_bay { Link::BAY_DEPTH_M } else { 0.0 };
     KerbPoint {
         position: shifted(edge.position, edge.outward, depth_m),
         extra_width_m: Link::BAY_DEPTH_M - depth_m,

@@ -18,6 +18,8 @@ const LANE_EDGE_TO_CENTRE_M: f64 = Link::BAY_DEPTH_M / 2.0 + 0.1;
 /// A parked van lies within two circles of this radius, this far ahead of its centre and behind it.
 const BODY_RADIUS_M: f64 = 1.35;
 const BODY_CIRCLES_M: f64 = 1.7;
+/// The distance from the middle of a space to the nose of a van that has driven out of it.
+const WAY_OUT_M: f32 = 18.5;
 /// Where lanes are wider than usual by more than this, the way into a space would be too long.
 const MAX_WIDENING_M: f32 = 0.15;
 
@@ -30,6 +32,9 @@ pub(crate) struct ParkingSpace {
     /// The position of `centre` along the edge's kerb lane, and its offset to the left of that lane.
     pub position_m: f32,
     pub left_m: f32,
+    /// Whether a vehicle here could get back into its lane before the kerb steps out, and before the stop line. The
+    /// spaces at the end of a row are left empty as the way out.
+    pub has_way_out: bool,
 }
 
 #[derive(Default)]
@@ -99,6 +104,7 @@ fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<
                 grade: (ahead.z - behind.z) / 2.0,
                 position_m,
                 left_m: left_m as f32,
+                has_way_out: driven_m + SPACE_LENGTH_M < spaces_m.end && position_m + WAY_OUT_M < lane.stop_line_m,
             })
     };
     (0..((spaces_m.end - spaces_m.start) / SPACE_LENGTH_M).round() as u32).map(lay_space).collect()

@@ -8,14 +8,14 @@ use crate::scenery::mapped::{BuildingRole, BuildingUse, MapFeatures, MappedBuild
 use crate::terrain::PolygonSet;
 
 /// The people who are out on foot at the busiest hour, for each floor of a building and for each shop.
-const PEOPLE_PER_FLOOR: f32 = 0.14;
-const PEOPLE_PER_SHOP: f32 = 2.0;
+const PEOPLE_PER_FLOOR: f32 = 0.18;
+const PEOPLE_PER_SHOP: f32 = 3.2;
 /// The floors above this add nobody, since a tower's one door would crowd its street.
 const MAX_FLOORS: u16 = 12;
 /// A generated forecourt is never deeper than this, with its pavement.
 const FORECOURT_REACH_M: f64 = 22.0;
 /// The ground in front of a mapped wall is not known, so its door serves only a pavement this near.
-const MAPPED_REACH_M: f64 = 7.0;
+pub(super) const MAPPED_REACH_M: f64 = 7.0;
 const MIN_WALL_M: f64 = 4.0;
 
 /// The door in the middle of a generated building's front wall, if that wall faces a street.
@@ -30,6 +30,11 @@ pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> O
         reach_m: FORECOURT_REACH_M,
         people: PEOPLE_PER_FLOOR * f32::from(building.floors.min(MAX_FLOORS)) + PEOPLE_PER_SHOP * f32::from(has_shop),
     })
+}
+
+/// The outer walls of a mapped building that are long enough to have a door in the middle.
+pub(super) fn walls_with_doors(outline: &MappedPolygon) -> impl Iterator<Item = Segment> {
+    ring_edges(&outline.outer).filter(|wall| wall.length_m() > MIN_WALL_M)
 }
 
 /// A door in the middle of every outer wall of a map's buildings that no other building hides.
@@ -48,8 +53,8 @@ pub(crate) fn mapped_doorways(features: &MapFeatures) -> Vec<Doorway> {
             BuildingUse::House | BuildingUse::Industrial => 2.0 * PEOPLE_PER_FLOOR,
             _ => PEOPLE_PER_FLOOR * building.levels.unwrap_or(4.0).min(MAX_FLOORS.into()),
         };
-        let walls = outlines(building).flat_map(|outline| ring_edges(&outline.outer));
-        walls.filter(move |wall| people > 0.0 && wall.length_m() > MIN_WALL_M).filter_map(move |wall| {
+        let walls = outlines(building).flat_map(walls_with_doors);
+        walls.filter(move |_| people > 0.0).filter_map(move |wall| {
             let (position, facing) = (wall.midpoint(), -wall.direction().perp());
             // A path is as wide as its pavement where the two meet, so there must be room beside it too.
             let is_free = |out_m: f64| {

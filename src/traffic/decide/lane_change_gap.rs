@@ -6,8 +6,8 @@
 use super::gaps::{LeaderTail, can_follow, deceleration_behind_m_s2};
 use super::lane_suitability::{END_MARGIN_M, room_for_later_changes_m};
 use super::room::{assured_tail_m, room_at_m};
-use crate::roads::Network;
 use crate::roads::network::LaneId;
+use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::{MIN_LANE_CHANGE_S, NOSE_CLEAR_SHARE, pull_out_gap_m};
 use crate::traffic::model::mobil::{AccelerationGains, SAFE_BRAKING_M_S2};
@@ -31,6 +31,8 @@ const MIN_PARALLEL_COSINE: f32 = 0.95;
 const HAIRPIN_SPEED_M_S: f32 = 4.0;
 /// Lanes are this far apart only where they are widened for a hairpin, and a change there can stall across them.
 const MAX_LANES_APART_M: f64 = 6.0;
+/// Two lanes whose centre lines are this much further apart than their usual width have been widened for a bend.
+const WIDENED_M: f32 = 0.3;
 
 /// A driver who is slower than this does not merge ahead of one who has stood for this time, and for longer than
 /// itself.
@@ -187,7 +189,13 @@ fn longest_change_m(network: &Network, state: &TrafficState, old: &Occupant, new
         && old_start.direction.dot(start.direction) > MIN_PARALLEL_COSINE
         && old_start.position.distance_squared(start.position) < MAX_LANES_APART_M.powi(2)
         && start.safe_speed_m_s >= HAIRPIN_SPEED_M_S.min(lane.speed_limit_m_s);
-    let fits = length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
+    // Where lanes are widened, oncoming heavy vehicles swing right up to the centre line, and leave no room for a nose
+    // that swings past its new lane.
+    let swings_into_oncoming = vehicle_type.size() == EnvelopeSize::Heavy
+        && lane.index + 1 == lane.lanes_in_edge
+        && network.edges[lane.edge].opposite.is_some()
+        && old_start.position.distance(start.position) > f64::from(lane.width_m + WIDENED_M);
+    let fits = !swings_into_oncoming && length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
     // Anyone may use a bus lane to get round a breakdown, if there is room to leave it again.
     let leaves_room = |(_, breakdown): (_, &Occupant)| breakdown.nose_m() + ROOM_TO_LEAVE_BUS_LANE_M < lane.stop_line_m;
     let is_allowed = lane.access.allows(new.class)

@@ -35,10 +35,7 @@ pub(super) fn leave_space(
     let (network, parking, vehicle_type) =
         (context.network, &context.state.parking, &context.state.vehicles.types()[type_id]);
     let (Some(lane), body) = (network.edges[edge].lanes.get(0), vehicle_type.body) else { return false };
-    let last_m = network.lanes[lane].stop_line_m - body.front_m() - PARKING_SHIFT_M;
-    let able = parking
-        .able_to_leave(edge, context.state.clock.now())
-        .filter(|(space, parked, _)| parked.kind == vehicle_type.kind && parking.spaces[*space].position_m < last_m);
+    let able = parking.able_to_leave(edge, context.state.clock.now()).filter(|it| it.1.kind == vehicle_type.kind);
     let able: SmallVec<[_; 16]> = able.collect();
     let Some((space, parked, centre)) = context.random.choice(able) else { return false };
     let (path, axle) =

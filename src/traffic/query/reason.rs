@@ -114,7 +114,7 @@ pub(super) fn driving_reason(network: &Network, state: &TrafficState, id: Vehicl
         _ if state.motion.is_standing(id) && wait_cause(network, state, id) == WaitCause::Gridlock => {
             DrivingReason::Gridlock
         }
-        (.., Some(_), _) if vehicle.last_lane_change == state.vehicles.trip(id).started => DrivingReason::PullingOut,
+        _ if state.vehicles.is_pulling_out(id) => DrivingReason::PullingOut,
         (.., Some(shift), _) if shift.crosses_lanes() || state.occupancy.chain(id).old_lane.is_some() => {
             DrivingReason::ChangingLane(shift.side())
         }

@@ -50,7 +50,11 @@ pub(crate) fn move_vehicles(
             }
             continue;
         }
+        let edge = before.lanes[state.occupancy.current(id).lane].edge;
+        let has_lost_its_bay =
+            is_moving_to_or_from_kerb(state, id) && tables.parking.row_matching(&state.parking, edge, ids).is_none();
         match search.find() {
+            _ if has_lost_its_bay && !state.parking.spaces.row(edge).is_empty() => fade_out(before, state, fading, id),
             NewPlacement::Unchanged => {}
             NewPlacement::SameLanesNewLimits => replan_from_scratch(state, id),
             NewPlacement::Changed(occupants) => {
@@ -75,6 +79,10 @@ pub(crate) fn move_vehicles(
             renumber_trip(context, id, (before, ids), replaced.contains(&id));
         }
     }
+}
+
+fn is_moving_to_or_from_kerb(state: &TrafficState, id: VehicleId) -> bool {
+    state.vehicles[id].shift.is_some_and(|shift| !shift.ends_on_centre_line()) || state.vehicles.is_pulling_out(id)
 }
 
 fn replan_from_scratch(state: &mut TrafficState, id: VehicleId) {

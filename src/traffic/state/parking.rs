@@ -19,9 +19,11 @@ use crate::traffic::vehicle_type::VehicleKind;
 
 /// At the start, a space is as full or as empty as the one before it with these probabilities. That fills about half of
 /// the spaces, in rows with gaps that can be driven into.
-const FULL_AFTER_FULL: f32 = 0.72;
-const FULL_AFTER_FREE: f32 = 0.3;
+const FULL_AFTER_FULL: f32 = 0.74;
+const FULL_AFTER_FREE: f32 = 0.26;
 const FREE_SPACES_TO_ENTER: usize = 3;
+/// A space that an edit moves by less than this keeps its vehicle.
+const SAME_SPACE_M: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ParkedVehicle {
@@ -49,7 +51,9 @@ impl Parking {
             let place = row.get(0).map(|first| spaces[first].centre.round().as_i64vec3());
             let (mut random, mut is_full) = (Rng::with_seed(rustc_hash::FxBuildHasher.hash_one(place)), false);
             for id in row.iter() {
-                is_full = light_share > 0.0 && random.f32() < if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE };
+                is_full = light_share > 0.0
+                    && spaces[id].has_way_out
+                    && random.f32() < if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE };
                 let mut jitter = |most: f32| (random.f32() - 0.5) * 2.0 * most;
                 let (heading, offset) = (spaces[id].heading, Vec2::new(jitter(0.3), jitter(0.05)));
                 let (offset, heading) = (heading.rotate(offset), heading.rotate(Vec2::from_angle(jitter(0.015))));
@@ -92,8 +96,8 @@ impl Parking {
         self.in_row(row).filter(move |&(id, vehicle, _)| vehicle.stays_until <= now && self.is_free_after(row, id))
     }
 
-    /// The space along an edge, beyond a position, to drive into. A space behind a parked vehicle comes before any
-    /// other, since that keeps the gaps long.
+    /// The space along an edge, beyond a position, to drive into. The last of a gap comes before any other,
+    /// since that keeps the gaps long.
     pub(crate) fn space_to_enter(&self, edge: EdgeId, beyond_m: f32) -> Option<ParkingSpaceId> {
         let row = self.spaces.row(edge);
         let has_way_in = |id: &ParkingSpaceId| {
@@ -101,8 +105,12 @@ impl Parking {
             first >= row.indices().start
                 && IdRange::new(first..id.index() + 1).iter().all(|it| self.vehicles[it].is_none())
         };
-        let open = row.iter().filter(|&id| self.spaces[id].position_m > beyond_m).filter(has_way_in);
-        open.min_by_key(|&id| self.is_free_after(row, id))
+        let open = row
+            .iter()
+            .filter(|&id| self.spaces[id].has_way_out && self.spaces[id].position_m > beyond_m)
+            .filter(has_way_in);
+        let is_open = |id: ParkingSpaceId| self.spaces[id].has_way_out && self.vehicles[id].is_none();
+        open.min_by_key(|&id| row.get(row.offset_of(id) + 1).is_some_and(is_open))
     }
 
     /// The space along an edge whose middle is within a distance of a position.
@@ -122,11 +130,21 @@ impl Parking {
     /// Takes over the vehicles of every row that is the same on the previous network.
     pub(crate) fn carry_over(&mut self, old: &Self, ids: &Renumbering) {
         self.revision = old.revision + 1;
-        for (old_row, row) in ids.edges.pairs().map(|(before, after)| (old.spaces.row(before), self.spaces.row(after)))
-        {
-            if old_row.len() == row.len() {
-                old_row.iter().zip(row.iter()).for_each(|(before, after)| self.vehicles[after] = old.vehicles[before]);
+        for (edge, _) in ids.edges.pairs() {
+            if let Some(row) = self.row_matching(old, edge, ids) {
+                old.spaces
+                    .row(edge)
+                    .iter()
+                    .zip(row.iter())
+                    .for_each(|(before, after)| self.vehicles[after] = old.vehicles[before]);
             }
         }
+    }
+
+    /// The row here that has the same spaces as an edge of the previous network had.
+    pub(crate) fn row_matching(&self, old: &Self, edge: EdgeId, ids: &Renumbering) -> Option<IdRange<ParkingSpaceId>> {
+        let (old_row, row) = (old.spaces.row(edge), self.spaces.row(ids.edges[edge]?));
+        let is_same = |(before, after)| old.spaces[before].centre.distance(self.spaces[after].centre) < SAME_SPACE_M;
+        (old_row.len() == row.len() && old_row.iter().zip(row.iter()).all(is_same)).then_some(row)
     }
 }

@@ -230,6 +230,11 @@ impl Vehicles {
         self.vehicles[id].activity == Activity::Driving
     }
 
+    /// Whether a vehicle is still on its way from the kerb, or from its parking space, into its first lane.
+    pub(crate) fn is_pulling_out(&self, id: VehicleId) -> bool {
+        self.vehicles[id].shift.is_some() && self.vehicles[id].last_lane_change == self.trips[id].started
+    }
+
     pub(crate) fn on_road(&self) -> impl Iterator<Item = VehicleId> {
         self.slots().filter(|&id| self.is_on_road(id))
     }

@@ -252,10 +252,12 @@ fn town_with_rules(random: &mut Rng) -> MapText {
 /// lane change in a hairpin, and a turn in the road across widened lanes.
 #[test]
 fn towns_full_of_such_rules_stay_sound_and_drain() {
-    let verdicts = seeds((0..24).chain([26, 30, 224, 259, 95, 277, 431, 994])).into_par_iter().map(|seed| {
+    let verdicts = seeds((0..24).chain([26, 30, 43, 224, 259, 95, 277, 431, 994])).into_par_iter().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let (side, vehicles) = (["left", "right"][random.usize(..2)], random.u32(20..200));
-        let keys = format!("traffic = {{ drive_on = '{side}', vehicles = {vehicles}, mix = {{ car = 6, van = 2, bus = 1, lorry = 1 }} }}");
+        // The odd seeds have nobody on foot, so that the vehicles are also tried at their full speed.
+        let people = if seed % 2 == 1 { "pedestrians = 0," } else { "" };
+        let keys = format!("traffic = {{ {people} drive_on = '{side}', vehicles = {vehicles}, mix = {{ car = 6, van = 2, bus = 1, lorry = 1 }} }}");
         let mut traffic = town_with_rules(&mut random).start(&keys);
         (format!("seed {seed}"), stays_sound_and_drains(&mut traffic, &mut random).map(|_| ()))
     });

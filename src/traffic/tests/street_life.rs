@@ -83,28 +83,52 @@ fn nobody_is_hit_or_stuck_or_indoors_and_no_parked_vehicle_is_touched() {
 
 #[test]
 fn crowds_and_traffic_both_get_through_every_kind_of_junction() {
-    assert_all(
-        ["signals", "priority", "stop"]
-            .into_iter()
-            .flat_map(|control| ["left", "right"].map(|side| (control, side)))
-            .map(|(control, side)| {
-                let text = format!(
-                    "traffic = {{ vehicles = 60, pedestrians = 400, control = {control:?}, drive_on = {side:?} }}\n"
-                );
-                let (mut traffic, mut judge) = (written(&(text + &super::grid_roads(3, 1)), &[]), Judge::default());
-                judge.watch(&mut traffic, 480.0);
-                let (people, stats) = (traffic.pedestrian_counts(), traffic.stats());
-                println!(
-                    "{control} {side}: {people:?}, {} trips, standstill {:.0} s",
-                    stats.demand.arrived, stats.longest_standstill_s
-                );
-                assert!(
-                    people.arrived > 400 && people.walking > 380 && stats.demand.arrived > 120,
-                    "{people:?} {stats:?}"
-                );
-                (format!("{control} {side}"), judge.verdict(&traffic))
-            }),
-    );
+    let cases =
+        ["signals", "priority", "stop"].into_iter().flat_map(|control| ["left", "right"].map(|side| (control, side)));
+    assert_all(cases.map(|(control, side)| {
+        let text = format!(
+            "traffic = {{ vehicles = 60, control = {control:?}, drive_on = {side:?} }}\n{}",
+            super::grid_roads(3, 1)
+        );
+        let (mut alone, mut traffic, mut judge) =
+            (written(&text, &[]), written(&text, &["traffic.pedestrians=400"]), Judge::default());
+        (0..9600).for_each(|_| alone.step());
+        judge.watch(&mut traffic, 480.0);
+        let (people, share) = (traffic.pedestrian_counts(), traffic.stats().distance_m / alone.stats().distance_m);
+        println!("{control} {side}: {people:?}, and the vehicles keep {share:.2} of their speed");
+        assert!(people.arrived > 800 && people.walking > 380 && (0.5..1.0).contains(&share), "{people:?} {share}");
+        (format!("{control} {side}"), judge.verdict(&traffic))
+    }));
+}
+
+#[test]
+fn people_walk_on_through_an_edit_elsewhere_and_a_run_repeats_exactly() {
+    let scene = read(Path::new("town"), &[]);
+    let [mut traffic, mut again] = [(); 2].map(|()| super::start(&scene));
+    (0..400).for_each(|_| [&mut traffic, &mut again].into_iter().for_each(Traffic::step));
+    assert_eq!(traffic.state_hash(), again.state_hash());
+    let mut edits = crate::roads::Edits::default();
+    let far_road = crate::roads::Road::new(crate::roads::RoadShape::Drawn {
+        points: vec![glam::DVec3::X * 2000.0, glam::DVec3::X * 2300.0],
+        closed: false,
+    });
+    edits.roads.push(crate::roads::edits::DrawnRoad { road: far_road, scene_index: None });
+    let network = crate::world::build::BoundedBuilder::of(&scene).edited(edits.into()).network(&scene.traffic).unwrap();
+    let prepared =
+        crate::traffic::PreparedNetwork::new(traffic.network(), network.into(), &[], &scene.traffic).unwrap();
+    traffic.command(TrafficCommand::SwapNetwork(prepared.into()));
+    let poses = |traffic: &Traffic| {
+        let parked = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre);
+        let mut poses: Vec<_> = traffic
+            .people(|_| true)
+            .map(|it| it.position)
+            .chain(parked)
+            .map(|at| (at * 100.0).as_i64vec3().to_array())
+            .collect();
+        poses.sort_unstable();
+        poses
+    };
+    assert!(poses(&traffic).len() > 1000 && poses(&traffic) == poses(&again));
 }
 
 #[test]
@@ -145,17 +169,14 @@ fn the_number_of_people_follows_the_hour_as_it_changes() {
 #[test]
 fn cars_and_vans_start_and_end_in_parking_spaces_and_none_is_lost() {
     let mut traffic = scene("assets/scenes/town.toml", &["traffic.mix={car = 4, van = 1}", "traffic.pedestrians=0"]);
-    let total = |traffic: &Traffic| traffic.parked(DVec2::ZERO, 1e4).count() + traffic.vehicles().count();
-    let (before, mut judge) = (total(&traffic), Judge::default());
+    let parked = |traffic: &Traffic| traffic.parked(DVec2::ZERO, 1e4).count() as u32;
+    let (before, mut judge) = (parked(&traffic), Judge::default());
     judge.watch(&mut traffic, 600.0);
     judge.verdict(&traffic).unwrap();
     let (arrived, street) = (traffic.stats().demand.arrived as u32, &judge.street);
     println!("{arrived} arrived, {} parked, {} pulled out", street.arrivals, street.departures);
     assert!(arrived > 500 && street.arrivals * 100 > arrived * 99 && street.departures * 100 > arrived * 98);
-    assert_eq!(
-        total(&traffic) as i64 - before as i64,
-        i64::from(street.arrivals) - i64::from(street.departures) + traffic.vehicles().count() as i64 - 300
-    );
+    assert_eq!(parked(&traffic) + street.departures, before + street.arrivals);
 }
 
 #[test]

@@ -219,3 +219,20 @@ fn differing_values_of_one_tag_are_counted() {
     }
     assert_eq!(warnings("maxspeed=50; 50;"), [""; 0]);
 }
+
+#[test]
+fn a_road_has_pavements_if_either_side_has_one_and_none_only_if_both_sides_say_so() {
+    for (tags, expected) in [
+        ("name=A", None),
+        ("sidewalk=both", Some(true)),
+        ("sidewalk=right", Some(true)),
+        ("sidewalk=separate", Some(true)),
+        ("sidewalk=no", Some(false)),
+        ("sidewalk:both=no", Some(false)),
+        ("sidewalk:left=no", None),
+        ("sidewalk:left=no,sidewalk:right=yes", Some(true)),
+        ("sidewalk=nonsense", None),
+    ] {
+        assert_eq!(road(&format!("highway=primary,{tags}")).has_pavements, expected, "{tags}");
+    }
+}

@@ -7,7 +7,7 @@ use super::single_track::{SingleTrackProfile, TAPER_SPACING_M};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{Cornering, EdgeId, JunctionId, Link, LinkId, SampledPath};
-use crate::roads::streetside::cross_section::fit_parking_m;
+use crate::roads::streetside::cross_section::{BAY_TAPER_M, fit_parking_m};
 use crate::roads::{AccessMask, EnvelopeSize, Road, Side, VehicleClass};
 
 /// The furthest that a sampled bend may stray from the true curve.
@@ -43,6 +43,7 @@ impl<'a> Carriageway<'a> {
             .clamp(*SAMPLE_SPACING_RANGE_M.start(), *SAMPLE_SPACING_RANGE_M.end());
         let is_single_track = road.single_track_width_m.is_some();
         let spacing_m = if is_single_track { spacing_m.min(TAPER_SPACING_M) } else { spacing_m };
+        let spacing_m = if road.has_parking { spacing_m.min(BAY_TAPER_M) } else { spacing_m };
         let even = plan.even_points(spacing_m);
         let segments = (even.len() - 1) as f64;
         let (points, support): (Vec<DVec3>, Vec<Support>) = even

@@ -140,6 +140,8 @@ impl MapBuildingDesign {
             roof: self.roof,
             forecourt: None,
             yard: None,
+            side_paving: Vec::new(),
+            doors: Vec::new(),
             seed: self.seed,
         };
         if let RoofShape::Gabled { pitch } = self.roof.shape {

@@ -2,6 +2,7 @@
 
 mod density;
 mod design;
+mod doors;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -10,9 +11,10 @@ use std::sync::Arc;
 
 use self::density::BuildingDensity;
 use self::design::MapBuildingDesign;
+use self::doors::place_doors;
 use self::site::BuildingSite;
 use super::building::BuildingDescription;
-use crate::geom::{TileIndex, TileKey};
+use crate::geom::{TileDetail, TileIndex, TileKey};
 use crate::scenery::mapped::{BuildingRole, MapFeatures, RegionalClimate};
 use crate::terrain::Ground;
 
@@ -54,7 +56,13 @@ impl MapBuildings {
             let climate = RegionalClimate::at(self.latitude_deg, site.lowest_ground_m);
             let design = MapBuildingDesign::new(mapped, &site, &self.density, climate, index as u64);
             let plans = site.plans_clear_of_roads(ground, key, design.heights_m(&site));
-            Some(plans.into_iter().map(move |plan| design.building(&site, plan)))
+            Some(plans.into_iter().map(move |plan| {
+                let mut building = design.building(&site, plan);
+                if key.detail() == TileDetail::Near {
+                    building.doors = place_doors(&mapped.outlines[part], &building, ground);
+                }
+                building
+            }))
         };
         self.outlines.in_tile(key).filter_map(describe).flatten()
     }

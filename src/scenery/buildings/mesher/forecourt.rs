@@ -7,12 +7,12 @@ use super::boundary::Boundary;
 use super::builder::BuildingMeshBuilder;
 use super::props::{PROP_WIDTH_M, SHELTER_WIDTH_M, add_bus_shelter, add_shop_prop, add_wheelie_bin};
 use super::wall_plane::WallPlane;
-use crate::geom::{Material, Quad, Surface, TileDetail};
+use crate::geom::{Material, Mesh, Quad, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{FORECOURT_TO_KERB_M, Forecourt, Glazing, ShopFronts};
 
-pub(super) const PAVING: Surface = Surface::new(Material::Paving, 0x8C8880);
-pub(super) const PAVING_DEPTH_M: f32 = 0.5;
+const PAVING: Surface = Surface::new(Material::Paving, 0x8C8880);
+const PAVING_DEPTH_M: f32 = 0.5;
 /// A front garden's boundary stands this far from the kerb, and reaches this far beyond each side of its house.
 const BOUNDARY_TO_KERB_M: f32 = 2.9;
 const SIDE_GARDEN_M: f32 = 2.6;
@@ -25,8 +25,11 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     }
     let ground = Quad(forecourt.corners.map(|corner| builder.local(corner.truncate(), corner.z)));
     let across = if forecourt.is_garden { 0.43..0.57 } else { 0.0..1.0 };
-    let underside = Quad(ground.sub_quad(across, 0.0..1.0, 0.0).0.map(|corner| corner - Vec3::Z * PAVING_DEPTH_M));
-    builder.mesh.extrude(underside, PAVING_DEPTH_M, PAVING);
+    add_paving(builder.mesh, ground.sub_quad(across, 0.0..1.0, 0.0).0);
+    for piece in &builder.building.side_paving {
+        let corners = piece.map(|corner| builder.local(corner.truncate(), corner.z));
+        add_paving(builder.mesh, corners);
+    }
     if builder.detail != TileDetail::Near {
         return;
     }
@@ -44,6 +47,11 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     } else if rng.chance(0.3) {
         add_wheelie_bin(builder.mesh, wall, rng.between_f32(0.5, 2.0), rng);
     }
+}
+
+/// Adds a paved surface whose edges reach down into the ground. Its corners run anticlockwise.
+pub(super) fn add_paving(mesh: &mut Mesh, corners: [Vec3; 4]) {
+    mesh.extrude(Quad(corners.map(|corner| corner - Vec3::Z * PAVING_DEPTH_M)), PAVING_DEPTH_M, PAVING);
 }
 
 fn add_front_garden(builder: &mut BuildingMeshBuilder, ground: Quad, rng: &mut Rng) {

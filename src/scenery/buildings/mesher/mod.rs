@@ -2,6 +2,7 @@
 
 mod boundary;
 mod builder;
+mod door;
 mod flat_roof;
 mod forecourt;
 mod modelled_facade;
@@ -20,8 +21,10 @@ mod yard;
 use glam::DVec3;
 
 use self::builder::BuildingMeshBuilder;
+use self::door::JOINERY_COLOURS;
+use self::wall_plane::WallPlane;
 use super::building::{BuildingDescription, RoofShape};
-use crate::geom::{Mesh, TileDetail};
+use crate::geom::{Mesh, Surface, TileDetail};
 
 /// Adds a building to a mesh whose positions are relative to `origin`.
 pub(in crate::scenery) fn mesh_building(
@@ -33,6 +36,11 @@ pub(in crate::scenery) fn mesh_building(
     let builder = &mut BuildingMeshBuilder::new(building, detail, origin, mesh);
     let Some(facade) = &building.facade else { return flat_roof::add_canopy(builder) };
     walls::add_walls(builder, facade);
+    for &(foot, facing) in &building.doors {
+        let [left, right] = [-1.0, 1.0].map(|side| builder.local(foot.truncate() + facing.perp() * side, foot.z));
+        let joinery = Surface::matte(JOINERY_COLOURS[building.seed as usize % JOINERY_COLOURS.len()]);
+        door::add_door(builder.mesh, WallPlane::between(left, right), 1.0, joinery, detail);
+    }
     if building.base_m == building.ground_floor_m {
         for [a, b, c] in builder.triangulate(&building.plan, building.base_m) {
             builder.mesh.face(&[c, b, a], facade.wall);

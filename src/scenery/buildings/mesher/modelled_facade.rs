@@ -8,6 +8,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use glam::Vec2;
 
+use super::door::{JOINERY_COLOURS, STONE, add_door};
 use super::shop_front::add_shop_fronts;
 use super::wall_plane::WallPlane;
 use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, odd_bay_count};
@@ -16,14 +17,11 @@ use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Glazing, STOREY_M};
 
 const WINDOW_FRAME: Surface = Surface::matte(0xF2F0EA);
-const STONE: Surface = Surface::matte(0xCFCABC);
 const ZINC: Surface = Surface::new(Material::Metal, 0x55595C);
 /// The floors up to this one are near enough to the eye for their sills and lintels to stand out from the wall.
 const FLOORS_IN_RELIEF: u16 = 3;
 const PANE_COLOURS: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
 const TINTED_GLASS_COLOURS: [u32; 4] = [0x3C5A70, 0x35525A, 0x2C3C50, 0x54707F];
-/// The colours of doors and shutters.
-const JOINERY_COLOURS: [u32; 6] = [0x2F4A3A, 0x7A2A26, 0x27405E, 0x4A3426, 0x33353A, 0x5C7078];
 
 pub(super) struct ModelledWall {
     /// The wall's face, with its foot at the level of the ground floor.
@@ -118,7 +116,7 @@ impl ModelledWall {
             let is_balcony = has_balconies && bay % 2 == 1;
             let pane = Surface::new(Material::Glass, rng.pick(PANE_COLOURS));
             if is_door {
-                self.add_door(mesh, x, joinery);
+                add_door(mesh, self.plane, x, joinery, self.detail);
                 continue;
             }
             let (half_m, sill_m, head_m) = (if is_balcony { 1.0 } else { 0.58 }, level_m + 0.95, level_m + 2.45);
@@ -160,27 +158,6 @@ impl ModelledWall {
         }
         mesh.quad(plane.rectangle(middle_m - 0.03..middle_m + 0.03, z.clone(), 2), WINDOW_FRAME);
         mesh.quad(plane.rectangle(x, z.end - 0.46..z.end - 0.41, 2), WINDOW_FRAME);
-    }
-
-    /// Adds a panelled door under a fanlight, in a stone surround with a step.
-    fn add_door(&self, mesh: &mut Mesh, x: f32, joinery: Surface) {
-        let plane = self.plane;
-        mesh.quad(plane.rectangle(x - 0.55..x + 0.55, -0.3..2.45, 2), joinery);
-        if self.detail != TileDetail::Near {
-            return;
-        }
-        mesh.quad(plane.rectangle(x - 0.47..x + 0.47, 2.14..2.4, 3), Surface::new(Material::Glass, PANE_COLOURS[0]));
-        for (left_m, z) in
-            [x - 0.42, x + 0.06].into_iter().flat_map(|left_m| [(left_m, 0.25..0.9), (left_m, 1.12..1.95)])
-        {
-            plane.add_projecting_box(mesh, left_m..left_m + 0.36, z, 0.075, joinery.shaded(0.82));
-        }
-        plane.add_projecting_box(mesh, x + 0.44..x + 0.49, 0.95..1.1, 0.12, Surface::new(Material::Metal, 0xC0A860));
-        for jamb_m in [x - 0.73, x + 0.55] {
-            plane.add_projecting_box(mesh, jamb_m..jamb_m + 0.18, -self.plinth_m..2.45, 0.17, STONE);
-        }
-        plane.add_projecting_box(mesh, x - 0.85..x + 0.85, 2.45..2.66, 0.3, STONE);
-        plane.add_projecting_box(mesh, x - 0.73..x + 0.73, -self.plinth_m..0.04, 0.3, STONE.shaded(0.75));
     }
 
     fn add_glass_band(&self, mesh: &mut Mesh, up: Range<f32>, glass: Surface) {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::Vec3;
 
 use super::wall_plane::WallPlane;
-use crate::geom::{Material, Mesh, Surface, add_lettering};
+use crate::geom::{Material, Mesh, Quad, Surface, add_lettering};
 use crate::scenery::RngExt;
 
 const TIMBER: Surface = Surface::matte(0x7A5A3A);
@@ -23,10 +23,16 @@ pub(super) const SHELTER_WIDTH_M: f32 = 3.6;
 
 pub(super) fn add_shop_prop(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mut Rng) {
     match rng.u8(0..7) {
+        0 => add_sandwich_board(mesh, line, x + 0.6),
+        _ => add_garden_prop(mesh, line, x, rng),
+    }
+}
+
+pub(super) fn add_garden_prop(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mut Rng) {
+    match rng.u8(0..6) {
         0 | 1 => add_bench(mesh, line, x),
         2 | 3 => [0.35, 1.5].into_iter().for_each(|along_m| add_planter(mesh, line, x + along_m)),
-        4 | 5 => add_table_and_chairs(mesh, line, x),
-        _ => add_sandwich_board(mesh, line, x + 0.6),
+        _ => add_table_and_chairs(mesh, line, x),
     }
 }
 
@@ -78,7 +84,7 @@ fn add_sandwich_board(mesh: &mut Mesh, line: WallPlane, x: f32) {
             to.point(x, 0.95, 0),
             from.point(x, 0.95, 0),
         ];
-        let board = crate::geom::Quad(corners);
+        let board = Quad(corners);
         mesh.quad(board, TIMBER);
         mesh.quad(board.reversed(), TIMBER);
         mesh.quad(board.sub_quad(0.08..0.92, 0.2..0.94, 0.01), Surface::matte(0x202422));

@@ -5,10 +5,10 @@ use glam::{DVec3, Vec3};
 
 use super::boundary::Boundary;
 use super::builder::BuildingMeshBuilder;
-use super::forecourt::{PAVING, PAVING_DEPTH_M};
-use super::props::add_shop_prop;
+use super::forecourt::add_paving;
+use super::props::add_garden_prop;
 use super::wall_plane::WallPlane;
-use crate::geom::{Material, Mesh, Quad, Surface, TileDetail};
+use crate::geom::{Material, Mesh, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::Yard;
 
@@ -23,14 +23,14 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     for ends in [[near_left, far_left], [far_left, far_right], [far_right, near_right]] {
         boundary.add_between(mesh, ends, detail);
     }
-    mesh.extrude(Quad(terrace.map(|corner| corner + Vec3::Z * (0.1 - PAVING_DEPTH_M))), PAVING_DEPTH_M, PAVING);
+    add_paving(mesh, terrace.map(|corner| corner + Vec3::Z * 0.1));
     // Seen from within the yard, the far fence runs from left to right, and the house's wall the other way.
     let (back, house) = (WallPlane::between(far_left, far_right), WallPlane::between(terrace[1], terrace[0]));
     if rng.chance(0.55) {
         add_shed(mesh, back, rng.pick([0.6, back.width_m - 3.2]), rng);
     }
     if detail == TileDetail::Near {
-        add_shop_prop(
+        add_garden_prop(
             mesh,
             WallPlane::between(house.point(0.0, 0.1, 0), house.point(house.width_m, 0.1, 0)).moved_out(0.6),
             1.0,

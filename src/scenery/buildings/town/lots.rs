@@ -7,6 +7,7 @@ use super::design::{
     BUILDING_LINE_M, BuildingLot, TownBuildingStyle, choose_kind, choose_lot, choose_style, church_styles,
 };
 use super::height_cache::TownHeightCache;
+use super::side_paving::pave_sides;
 use super::yards::fit_yard;
 use crate::geom::Segment;
 use crate::scenery::buildings::building::{BuildingDescription, FORECOURT_TO_KERB_M, Forecourt, Glazing, STOREY_M};
@@ -55,6 +56,9 @@ pub(in crate::scenery) fn place_town_buildings(
     for TownBuilding { footprint, building } in &mut buildings {
         let outside = |wall: Segment| wall.midpoint() - wall.direction().perp();
         building.hidden_floors = footprint.walls().map(|wall| occupied.floors_at(outside(wall))).collect();
+        if let Some(forecourt) = building.forecourt.filter(|forecourt| !forecourt.is_garden) {
+            building.side_paving = pave_sides((ground, &heights), (footprint, &forecourt), occupied);
+        }
         if building.forecourt.is_some() && building.facade.is_some_and(|facade| facade.glazing == Glazing::Windows) {
             building.yard = fit_yard((ground, &heights), footprint, (occupied, &mut yards));
         }
@@ -167,6 +171,8 @@ impl LotPlacer<'_> {
             roof: style.roof,
             forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, style.has_garden)),
             yard: None,
+            side_paving: Vec::new(),
+            doors: Vec::new(),
             seed: self.rng.u64(..),
         };
         self.buildings.push(TownBuilding { footprint, building });

@@ -3,6 +3,7 @@
 mod design;
 mod height_cache;
 mod lots;
+mod side_paving;
 mod yards;
 
 pub(in crate::scenery) use self::lots::{TownBuilding, place_town_buildings};

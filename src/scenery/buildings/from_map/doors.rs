@@ -1,0 +1,37 @@
+//! Places the doors that are drawn on a mapped building, where people go in and out of it.
+
+use glam::{DVec2, DVec3};
+
+use crate::geom::{Segment, ring_edges};
+use crate::scenery::buildings::building::BuildingDescription;
+use crate::scenery::buildings::doorways::{MAPPED_REACH_M, walls_with_doors};
+use crate::scenery::mapped::MappedPolygon;
+use crate::terrain::Ground;
+
+/// A wall that is drawn may lie this far behind the mapped one, since it is cut back from the road.
+const MAX_CUT_BACK_M: f64 = 4.5;
+const DOOR_HEIGHT_M: f64 = 2.7;
+const STEP_M: f64 = 0.2;
+
+/// A door for each wall of the mapped outline that faces a road, moved onto the wall that is drawn there.
+pub(super) fn place_doors(
+    outline: &MappedPolygon,
+    building: &BuildingDescription,
+    ground: &Ground,
+) -> Vec<(DVec3, DVec2)> {
+    let door = |wall: Segment| {
+        let (middle, facing) = (wall.midpoint(), -wall.direction().perp());
+        [0.5, 1.0]
+            .into_iter()
+            .find_map(|share| ground.distance_to_road(middle + facing * MAPPED_REACH_M * share, 1.5))?;
+        let ray = Segment::new(middle + facing * 0.5, middle - facing * MAX_CUT_BACK_M);
+        let hits = ring_edges(&building.plan[0]).filter_map(|drawn| Some((ray.intersection(drawn)?, drawn)));
+        let ((_, share), drawn) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
+        let (foot, facing) = (drawn.from.lerp(drawn.to, share), -drawn.direction().perp());
+        let height_m = ground.height(foot + facing * 0.5, 0.0) + STEP_M;
+        let has_room = share.min(1.0 - share) * drawn.length_m() > 1.0
+            && (building.base_m..building.eaves_m - DOOR_HEIGHT_M).contains(&height_m);
+        has_room.then_some((foot.extend(height_m), facing))
+    };
+    walls_with_doors(outline).filter_map(door).collect()
+}
