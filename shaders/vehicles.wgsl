@@ -136,6 +136,9 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
         let cabin = trace_cabin(model, in.in_model.xyz, normalize(in.ray_in_model), in.identity.z != 0u, in.identity.w);
         albedo = cabin.albedo * 0.6;
         emission = (daylight.sky.rgb + daylight.ground_bounce.rgb) * vec3f(0.045, 0.05, 0.042) * cabin.see_through;
+        // Only a bus has a cabin this long, and it is lit at night.
+        let is_lit = model.cabin.y - model.cabin.x > 6.0;
+        emission += (cabin.albedo + 0.02 + 0.03 * cabin.see_through) * vec3f(1.0, 0.92, 0.75) * (1.2 * frame.night * f32(is_lit));
     } else if in.identity.x == MATERIAL_PLATE {
         albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.in_model.w), in.identity.w, plate_filter_width);
     } else if in.identity.x == MATERIAL_PAINT {

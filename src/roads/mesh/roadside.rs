@@ -14,6 +14,8 @@ use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, KerbPoint, PAVEMENT
 
 const SHOULDER_WIDTH_M: f64 = 0.6;
 const BANK_WIDTH_M: f64 = 0.45;
+/// A pavement ends in a steep stone edging, which suits both lawn and paving behind it.
+const EDGING_WIDTH_M: f64 = 0.14;
 /// A bank runs at least this far below the carriageway, so that it ends inside the land.
 const BANK_DROP_M: f64 = 0.22;
 /// A retaining wall goes this far into the land, since the land may be drawn more coarsely than it was sampled.
@@ -86,7 +88,7 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
         strip(0, RoadFinish::Kerb);
     }
     strip(1, if border == RoadBorder::Pavement { RoadFinish::Pavement } else { RoadFinish::Asphalt });
-    strip(2, RoadFinish::Bank);
+    strip(2, if border == RoadBorder::Pavement { RoadFinish::Kerb } else { RoadFinish::Bank });
 
     for walled in runs_where(&profiles, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
         let face = |at: &BorderProfile| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];
@@ -172,8 +174,9 @@ fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) 
     let toe = if border == RoadBorder::Parapet {
         out(width_m) - DVec3::Z * DECK_DEPTH_M
     } else {
+        let bank_m = if border == RoadBorder::Pavement { EDGING_WIDTH_M } else { BANK_WIDTH_M };
         let is_hemmed_in = context.carriageways.is_road(out(width_m + BANK_WIDTH_M));
-        let toe = out(width_m + if is_hemmed_in { 0.0 } else { BANK_WIDTH_M }) - DVec3::Z * BANK_DROP_M;
+        let toe = out(width_m + if is_hemmed_in { 0.0 } else { bank_m }) - DVec3::Z * BANK_DROP_M;
         let drop_m = |at: DVec3| context.height_above_land_m(at.with_z(toe.z));
         wall_m = drop_m(toe);
         is_guarded = clear as u32 == probes

@@ -17,6 +17,8 @@ const THRESHOLD_HALF_WIDTH_M: f32 = 0.1;
 const MAX_CUT_BACK_M: f64 = 3.0;
 /// A path meets its pavement at no more than 45° from square.
 const MAX_PATH_SKEW_COSINE: f64 = 0.7;
+/// Nobody uses a door whose path would be steeper than this.
+const MAX_PATH_GRADE: f64 = 0.2;
 /// A pavement with no door has a gate for each such length, which leads to a park, a yard or a house that no map shows.
 const GATE_SPACING_M: f32 = 60.0;
 const PEOPLE_PER_GATE: f32 = 0.2;
@@ -83,6 +85,9 @@ fn path_to(
     let threshold = foot.position.truncate() - doorway.facing * length_m.max(back_edge_m(foot));
     let threshold = threshold.extend(doorway.ground_m.unwrap_or(foot.position.z));
     let threshold = WalkPoint { position: threshold, half_width_m: THRESHOLD_HALF_WIDTH_M };
+    if (threshold.position.z - foot.position.z).abs() > MAX_PATH_GRADE * length_m.max(1.0) {
+        return None;
+    }
     // The door must be on the side away from the road, with no other road between.
     let steps = length_m.ceil().max(1.0);
     let is_clear = (1..=steps as u32).map(|step| foot.lerp(threshold, f64::from(step) / steps)).all(|point| {

@@ -1,11 +1,14 @@
-//! The ground that vehicles can cover: every carriageway, and what their bodies sweep as they turn in junctions.
+//! The ground that vehicles can cover: every carriageway, and what their bodies sweep as they turn in junctions
+//! and tight bends.
+
+use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 
 use crate::geom::{Aabb, GridIndex, Id, IdVec, Segment};
 use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
-use crate::roads::network::{Connector, ConnectorId, LinkId};
+use crate::roads::network::{Connector, ConnectorId, Lane, LinkId, Path};
 use crate::roads::{EnvelopeSize, HEADROOM_M, Network};
 
 /// Clearances are exact up to this distance, which is more than half of the widest pavement.
@@ -17,6 +20,8 @@ const OVERHANG_M: f64 = 0.38;
 const POSE_TURN_RAD: f32 = 0.05;
 pub(super) const MAX_POSE_SPACING_M: f32 = 3.0;
 const SAMPLE_SPACING_M: f32 = 0.5;
+/// A lane is searched for bends in stretches of at most this length.
+const BEND_STRETCH_M: f32 = 10.0;
 
 struct SweptPose {
     /// The rear axle, relative to the sweep's origin.
@@ -37,23 +42,46 @@ impl SweptPose {
     }
 }
 
-/// The poses of the vehicles that take one connector.
-pub(super) struct ConnectorSweep {
+/// The poses of the vehicles that take one connector, or one stretch of a lane.
+pub(super) struct PathSweep {
     origin: DVec3,
-    /// The largest size that may take the connector, or `None` if it is closed.
+    /// The largest size that may take the path, or `None` if it is closed.
     pub largest: Option<EnvelopeSize>,
     bounds: Aabb,
     poses: Vec<SweptPose>,
 }
 
-impl ConnectorSweep {
-    fn new(network: &Network, connector: &Connector) -> Self {
-        let (origin, largest) = (network.junctions[connector.junction].centre, connector.access.largest_size());
-        let steps = (connector.path.length_m / SAMPLE_SPACING_M).ceil().max(1.0);
+impl PathSweep {
+    fn of_connector(network: &Network, connector: &Connector) -> Self {
+        let (origin, path) = (network.junctions[connector.junction].centre, &connector.path);
+        Self::new(network, (path, 0.0..path.length_m), origin, connector.access.largest_size())
+    }
+
+    /// The stretches of a lane on which a vehicle's nose swings far out.
+    fn of_bends<'a>(network: &'a Network, lane: &'a Lane) -> impl Iterator<Item = Self> + 'a {
+        let count = (lane.path.length_m / BEND_STRETCH_M).ceil();
+        (0..count as u32).filter_map(move |rank| {
+            let (largest, length_m) = (lane.access.largest_size()?, lane.path.length_m / count);
+            let start_m = rank as f32 * length_m;
+            let [first, middle, last] = [0.0, 0.5, 1.0].map(|it| network.paths.at(&lane.path, start_m + it * length_m));
+            let turned_rad = first.direction.distance(middle.direction).max(middle.direction.distance(last.direction));
+            let swing_m = largest.envelope().front_m.powi(2) * turned_rad / length_m;
+            let stretch = (&lane.path, start_m..start_m + length_m);
+            (swing_m > OVERHANG_M as f32).then(|| Self::new(network, stretch, middle.position_3d(), Some(largest)))
+        })
+    }
+
+    fn new(
+        network: &Network,
+        (path, range_m): (&Path, Range<f32>),
+        origin: DVec3,
+        largest: Option<EnvelopeSize>,
+    ) -> Self {
+        let steps = ((range_m.end - range_m.start) / SAMPLE_SPACING_M).ceil().max(1.0);
         let mut poses: Vec<SweptPose> = Vec::new();
         for step in 0..=steps as u32 {
-            let along_m = connector.path.length_m * step as f32 / steps;
-            let point = network.paths.at(&connector.path, along_m);
+            let along_m = range_m.start + (range_m.end - range_m.start) * step as f32 / steps;
+            let point = network.paths.at(path, along_m);
             let (axle, heading) =
                 ((point.position - origin.truncate()).as_vec2(), point.direction.normalize_or(Vec2::X));
             let mut lag_rad = 0.0;
@@ -75,17 +103,23 @@ impl ConnectorSweep {
         Self { origin, largest, bounds: bounds.expanded(f64::from(2.0 * envelope.half_width_m) + REACH_M), poses }
     }
 
-    /// The distance from a point to each pose's body, with the position of that pose's axle along the connector.
+    /// The distance from a point to each pose's body, with the position of that pose's axle along the path.
     pub(super) fn distances_m(&self, point: DVec2, size: EnvelopeSize) -> impl Iterator<Item = (f32, f32)> {
         let local = (point - self.origin.truncate()).as_vec2();
         self.poses.iter().map(move |pose| (pose.distance_m(local, size), pose.along_m))
+    }
+
+    fn is_near(&self, point: DVec3) -> bool {
+        self.bounds.contains(point.truncate()) && (self.origin.z - point.z).abs() < HEADROOM_M.into()
     }
 }
 
 pub(super) struct VehicleSpace<'a> {
     network: &'a Network,
-    sweeps: IdVec<ConnectorId, ConnectorSweep>,
+    sweeps: IdVec<ConnectorId, PathSweep>,
     sweep_grid: GridIndex<Vec<ConnectorId>>,
+    bends: Vec<(LinkId, PathSweep)>,
+    bend_grid: GridIndex<Vec<u32>>,
     /// Each segment of a centre line, as its link and the index of its first point.
     segment_grid: GridIndex<Vec<(LinkId, u32)>>,
 }
@@ -93,7 +127,7 @@ pub(super) struct VehicleSpace<'a> {
 impl<'a> VehicleSpace<'a> {
     pub(super) fn new(network: &'a Network) -> Self {
         let sweep_connectors = || {
-            let sweeps: Vec<_> = network.connectors.par_iter().map(|it| ConnectorSweep::new(network, it)).collect();
+            let sweeps: Vec<_> = network.connectors.par_iter().map(|it| PathSweep::of_connector(network, it)).collect();
             let mut grid = GridIndex::new(CELL_M);
             for (index, sweep) in sweeps.iter().enumerate().filter(|(_, sweep)| sweep.largest.is_some()) {
                 grid.insert_in_box(sweep.bounds, ConnectorId::from_index(index));
@@ -111,12 +145,21 @@ impl<'a> VehicleSpace<'a> {
             grid
         };
         let ((sweeps, sweep_grid), segment_grid) = rayon::join(sweep_connectors, file_segments);
-        Self { network, sweeps, sweep_grid, segment_grid }
+        let bends_of =
+            |lane: &'a Lane| PathSweep::of_bends(network, lane).map(|sweep| (network.edges[lane.edge].link, sweep));
+        let (bends, mut bend_grid): (Vec<_>, _) =
+            (network.lanes.par_iter().flat_map_iter(bends_of).collect(), GridIndex::new(CELL_M));
+        for (index, (_, sweep)) in bends.iter().enumerate() {
+            bend_grid.insert_in_box(sweep.bounds, index as u32);
+        }
+        Self { network, sweeps, sweep_grid, bends, bend_grid, segment_grid }
     }
 
     /// The distance from a point to the nearest ground that a vehicle can cover, other than the link `ignored`.
     pub(super) fn clearance_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
-        let from_sweeps = self.sweeps_near(point).filter_map(|(_, sweep)| {
+        let bends = self.bend_grid.items_at(point.truncate()).iter().map(|&index| &self.bends[index as usize]);
+        let bends = bends.filter(|(link, sweep)| Some(*link) != ignored && sweep.is_near(point)).map(|bend| &bend.1);
+        let from_sweeps = self.sweeps_near(point).map(|(_, sweep)| sweep).chain(bends).filter_map(|sweep| {
             sweep.distances_m(point.truncate(), sweep.largest?).map(|(distance_m, _)| distance_m).reduce(f32::min)
         });
         from_sweeps.map(f64::from).fold(self.clearance_from_links_m(point, ignored), f64::min)
@@ -137,17 +180,18 @@ impl<'a> VehicleSpace<'a> {
             if share > 0.0 && share < 1.0 {
                 return Some(offset.length() - half_width_m);
             }
+            if offset.length_squared() > (half_width_m + REACH_M).powi(2) {
+                return None;
+            }
             let along = segment.direction();
-            Some(offset.dot(along).hypot((offset.perp_dot(along).abs() - half_width_m).max(0.0)))
+            Some(DVec2::new(offset.dot(along), (offset.perp_dot(along).abs() - half_width_m).max(0.0)).length())
         });
         distances_m.fold(REACH_M, f64::min)
     }
 
     /// The sweeps that may come within reach of a point.
-    pub(super) fn sweeps_near(&self, point: DVec3) -> impl Iterator<Item = (ConnectorId, &ConnectorSweep)> {
+    pub(super) fn sweeps_near(&self, point: DVec3) -> impl Iterator<Item = (ConnectorId, &PathSweep)> {
         let nearby = self.sweep_grid.items_at(point.truncate()).iter().map(|&id| (id, &self.sweeps[id]));
-        nearby.filter(move |(_, sweep)| {
-            sweep.bounds.contains(point.truncate()) && (sweep.origin.z - point.z).abs() < HEADROOM_M.into()
-        })
+        nearby.filter(move |(_, sweep)| sweep.is_near(point))
     }
 }

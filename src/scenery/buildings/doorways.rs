@@ -1,11 +1,11 @@
 //! The doorways of generated and mapped buildings, from which people set out.
 
+use glam::DVec2;
 use rayon::prelude::*;
 
 use super::building::{BuildingDescription, ShopFronts};
-use crate::geom::{Doorway, Segment, ring_edges};
+use crate::geom::{Aabb, Doorway, GridIndex, Segment, encloses, ring_edges};
 use crate::scenery::mapped::{BuildingRole, BuildingUse, MapFeatures, MappedBuilding, MappedPolygon};
-use crate::terrain::PolygonSet;
 
 /// The people who are out on foot at the busiest hour, for each floor of a building and for each shop.
 const PEOPLE_PER_FLOOR: f32 = 0.18;
@@ -17,6 +17,7 @@ const FORECOURT_REACH_M: f64 = 22.0;
 /// The ground in front of a mapped wall is not known, so its door serves only a pavement this near.
 pub(super) const MAPPED_REACH_M: f64 = 7.0;
 const MIN_WALL_M: f64 = 4.0;
+const CELL_M: f64 = 24.0;
 
 /// The door in the middle of a generated building's front wall, if that wall faces a street.
 pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> Option<Doorway> {
@@ -42,8 +43,11 @@ pub(crate) fn mapped_doorways(features: &MapFeatures) -> Vec<Doorway> {
     fn outlines(building: &MappedBuilding) -> impl Iterator<Item = &MappedPolygon> {
         building.outlines.iter().filter(|outline| outline.outer.len() > 2 && building.used_as != BuildingUse::Canopy)
     }
-    let mut built = PolygonSet::default();
-    features.buildings.iter().flat_map(outlines).flat_map(MappedPolygon::rings).for_each(|ring| built.add_ring(ring));
+    let mut built = GridIndex::<Vec<(Aabb, &MappedPolygon)>>::new(CELL_M);
+    for outline in features.buildings.iter().flat_map(outlines) {
+        let bounds = Aabb::from_points(outline.outer.iter().copied());
+        built.insert_in_box(bounds, (bounds, outline));
+    }
     let built = &built;
     let buildings = features.buildings.par_iter().filter(|building| building.role != BuildingRole::Part);
     let doorways = buildings.flat_map_iter(|building| {
@@ -56,13 +60,30 @@ pub(crate) fn mapped_doorways(features: &MapFeatures) -> Vec<Doorway> {
         let walls = outlines(building).flat_map(walls_with_doors);
         walls.filter(move |_| people > 0.0).filter_map(move |wall| {
             let (position, facing) = (wall.midpoint(), -wall.direction().perp());
-            // A path is as wide as its pavement where the two meet, so there must be room beside it too.
-            let is_free = |out_m: f64| {
-                [-1.0, 1.0].iter().all(|side| !built.contains(position + facing * out_m + facing.perp() * *side))
-            };
-            let free_m = (1..=MAPPED_REACH_M as u32).map(f64::from).take_while(|&out_m| is_free(out_m)).last()?;
+            let free_m = free_reach_m(built, position, facing)?;
             Some(Doorway { position, facing, ground_m: None, reach_m: free_m, people })
         })
     });
     doorways.collect()
+}
+
+/// How far a path can run out from a door before it meets a building. `None` if the door is hidden.
+fn free_reach_m(built: &GridIndex<Vec<(Aabb, &MappedPolygon)>>, door: DVec2, facing: DVec2) -> Option<f64> {
+    const START_M: f64 = 0.2;
+    // A path is as wide as its pavement where the two meet, so there must be room beside it too.
+    let rays = [-1.0, -0.4, 0.4, 1.0].map(|beside_m| {
+        let foot = door + facing.perp() * beside_m;
+        Segment::new(foot + facing * START_M, foot + facing * MAPPED_REACH_M)
+    });
+    let (area, mut free_share) = (rays[0].aabb().union(rays[3].aabb()), 1.0);
+    for (bounds, outline) in built.items_near_box(area).filter(|(bounds, _)| bounds.intersects(area)) {
+        let covers = |at: DVec2| bounds.contains(at) && outline.rings().filter(|it| encloses(it, at)).count() == 1;
+        if rays.iter().any(|ray| covers(ray.from)) {
+            return None;
+        }
+        for wall in outline.rings().flat_map(|ring| ring_edges(ring)).filter(|wall| wall.aabb().intersects(area)) {
+            free_share = rays.iter().filter_map(|ray| Some(ray.intersection(wall)?.0)).fold(free_share, f64::min);
+        }
+    }
+    Some(free_share * (MAPPED_REACH_M - START_M)).filter(|&free_m| free_m > 1.0)
 }

@@ -58,6 +58,9 @@ impl Walker {
             let direction = turn.rotate(self.wish);
             let sideways = self.along.perp_dot(direction);
             let to_edge_m = self.room_m[usize::from(sideways < 0.0)] / sideways.abs().max(1e-3);
+            if shortfall_m2(to_edge_m.min(HORIZON_M * turn.x), turn.x) >= best.0 {
+                continue;
+            }
             let free_m = self.distance_to_collision_m(direction, speed_m_s, others).min(to_edge_m);
             if shortfall_m2(free_m, turn.x) < best.0 {
                 best = (shortfall_m2(free_m, turn.x), direction, free_m);

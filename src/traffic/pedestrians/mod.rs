@@ -1,11 +1,12 @@
 //! The people who walk from door to door on the pavements and crossings.
 //!
-//! Each decides five times a second, and walks straight in between. Drivers know of them only through the
+//! Each decides up to five times a second, and walks straight in between. Drivers know of them only through the
 //! [claims](super::state::pedestrian_claims). They draw their own random numbers, so they change the vehicles only
 //! where the two meet.
 
 mod crowd;
 mod kerb;
+mod neighbour_grid;
 mod person;
 mod population;
 mod route_search;
@@ -32,6 +33,8 @@ use crate::geom::{Id, IdVec};
 use crate::roads::Network;
 use crate::roads::streetside::{DoorId, WalkwayId, Walkways};
 
+/// The slots take turns to decide in blocks of this many, which share cache lines.
+const BLOCK_SLOTS: usize = 32;
 /// Each tick starts at most this many walks, and one more for every so many people.
 const STARTS_PER_TICK: u32 = 2;
 const PEOPLE_PER_EXTRA_START: u32 = 1000;
@@ -131,12 +134,13 @@ impl Pedestrians {
         }
         let (now, period_ticks) = (state.clock.now(), state.clock.ticks(DECISION_PERIOD_S));
         if (now - 1).is_multiple_of(period_ticks) {
-            self.crowd.sort_into_grid(state.clock);
+            self.crowd.grid.sort(&self.crowd.strides, state.clock);
             self.publish_claims(network, state);
         }
         let context = &mut WalkContext { network, state, turning_areas: &self.turning_areas, period_ticks };
-        let slots = ((now % period_ticks) as usize..self.crowd.people.len()).step_by(period_ticks as usize);
-        for id in slots.map(PersonId::from_index) {
+        let slots = self.crowd.people.len();
+        let blocks = ((now % period_ticks) as usize * BLOCK_SLOTS..slots).step_by(period_ticks as usize * BLOCK_SLOTS);
+        for id in blocks.flat_map(|first| first..slots.min(first + BLOCK_SLOTS)).map(PersonId::from_index) {
             if self.crowd.strides[id].until > now {
                 continue;
             }
@@ -168,7 +172,8 @@ impl Pedestrians {
             true
         });
         for area in &self.turning_areas {
-            if !crowd.ids().any(|id| area.contains(crowd.strides[id].position(clock))) {
+            let is_in_way = |stride: Stride| area.contains(stride.position(clock)) || area.contains(stride.end(clock));
+            if !crowd.ids().any(|id| is_in_way(crowd.strides[id])) {
                 claims.allow_turn(area.vehicle);
             }
         }
@@ -206,7 +211,7 @@ impl Pedestrians {
             let Some(door) = self.population.draw_door(&mut self.random) else { return };
             let threshold = state.pedestrian_claims.walkways().doors[door].threshold.position;
             let (place, mut is_free) = (threshold.truncate(), true);
-            self.crowd.visit_near(place, (place, threshold.z as f32), state.clock, |_, other| {
+            self.crowd.grid.visit_near((place, threshold.z as f32), Vec2::ZERO, state.clock, |_, other| {
                 is_free &= other.offset.length() > DOOR_CLEARANCE_M;
             });
             if is_free {

@@ -45,6 +45,11 @@ impl Stride {
     pub(super) fn position(&self, clock: TickClock) -> DVec2 {
         self.start + (self.velocity * clock.seconds_since(self.since)).as_dvec2()
     }
+
+    /// The position at the next decision.
+    pub(super) fn end(&self, clock: TickClock) -> DVec2 {
+        self.start + (self.velocity * clock.seconds((self.until - self.since) as u32)).as_dvec2()
+    }
 }
 
 /// A person's right to be on a crossing.
@@ -83,6 +88,8 @@ pub(super) struct RouteSegment {
     pub ends: [RoutePoint; 2],
     pub along: Vec2,
     pub length_m: f32,
+    /// The lengths at each end that are level: a door's path is level where it lies on the pavement.
+    level_m: [f32; 2],
 }
 
 impl Person {
@@ -90,7 +97,12 @@ impl Person {
     pub(super) fn current_segment(&self) -> RouteSegment {
         let ends = [self.route[self.segment], self.route[self.segment + 1]];
         let (along, length_m) = (ends[1].position - ends[0].position).truncate().normalize_and_length();
-        RouteSegment { ends, along, length_m: length_m.max(1e-3) }
+        let level = |is_path: bool, foot: RoutePoint| if is_path { foot.half_width_m.min(0.7 * length_m) } else { 0.0 };
+        let level_m = match self.route.len() {
+            2 => [0.0; 2],
+            _ => [level(self.is_on_last_segment(), ends[0]), level(self.segment == 0, ends[1])],
+        };
+        RouteSegment { ends, along, length_m: length_m.max(1e-3), level_m }
     }
 
     #[inline]
@@ -122,9 +134,10 @@ impl RouteSegment {
     pub(super) fn z_at(&self, point: Vec2) -> f32 {
         const MAX_GRADE: f32 = 0.2;
         let (rise_m, along_m) = (self.ends[1].position.z - self.ends[0].position.z, self.along_m(point));
-        let grade = rise_m / self.length_m;
+        let slope_m = self.length_m - self.level_m[0] - self.level_m[1];
+        let grade_before = if self.level_m[0] > 0.0 { 0.0 } else { (rise_m / slope_m).clamp(-MAX_GRADE, MAX_GRADE) };
         self.ends[0].position.z
-            + grade * along_m.clamp(0.0, self.length_m)
-            + grade.clamp(-MAX_GRADE, MAX_GRADE) * along_m.min(0.0)
+            + rise_m * ((along_m - self.level_m[0]) / slope_m).clamp(0.0, 1.0)
+            + grade_before * along_m.min(0.0)
     }
 }

@@ -15,9 +15,12 @@ use crate::roads::streetside::{CrossingControl, PERSON_RADIUS_M};
 use crate::traffic::model::walking::{NearbyPerson, Walker};
 use crate::traffic::traffic_state::TrafficState;
 
-/// The time between a person's decisions. One who is alone on a long segment decides once in several of these periods.
+/// The least time between a person's decisions.
 pub(super) const DECISION_PERIOD_S: f32 = 0.2;
-const PERIODS_WHEN_ALONE: u64 = 3;
+/// The periods between the decisions of a person who sees nobody, who sees nobody in the way, and who stands at a kerb.
+const PERIODS_WHEN_ALONE: u64 = 4;
+const PERIODS_WHEN_UNHINDERED: u64 = 3;
+const PERIODS_WHEN_STANDING: u64 = 2;
 const LOOK_AHEAD_M: f32 = 2.5;
 /// A person looks for others round a point this far ahead.
 const SIGHT_CENTRE_M: f32 = 1.2;
@@ -30,6 +33,7 @@ const AT_SPOT_M: f32 = 0.25;
 const SETTLING_S: f32 = 4.0;
 /// A person extends the green while it has further to go than the change of phase allows for.
 const CLEARANCE_M: f32 = 8.0;
+const UNHINDERED_SPEED_SHARE: f32 = 0.97;
 /// Someone who gains less than this share of their speed is held up. After each of these times they keep this much less
 /// distance to others, as people turn sideways to pass, so no crowd can lock.
 const BLOCKED_SPEED_SHARE: f32 = 0.15;
@@ -71,8 +75,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
 
     let mut nearby: SmallVec<[NearbyPerson; MAX_NEARBY]> = SmallVec::new();
     if walker.desired_speed_m_s > 0.0 {
-        let centre = position + (walker.wish * SIGHT_CENTRE_M).as_dvec2();
-        crowd.visit_near(centre, (position, z), clock, |other, seen| {
+        crowd.grid.visit_near((position, z), walker.wish * SIGHT_CENTRE_M, clock, |other, seen| {
             if other != id && nearby.len() < MAX_NEARBY {
                 nearby.push(seen);
             }
@@ -80,9 +83,16 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     }
     let period_s = clock.seconds(context.period_ticks as u32);
     let to_end_m = segment.length_m - segment.along_m(local) - segment.ends[1].half_width_m;
-    let is_alone = nearby.is_empty() && to_end_m > LOOK_AHEAD_M && last_speed_m_s > 0.9 * walker.desired_speed_m_s;
-    let periods = if is_alone && context.turning_areas.is_empty() { PERIODS_WHEN_ALONE } else { 1 };
     let mut velocity = walker.choose_velocity(&nearby).clamp_length_max(last_speed_m_s + ACCELERATION_M_S2 * period_s);
+    let is_unhindered = !is_waiting && velocity.dot(walker.wish) > UNHINDERED_SPEED_SHARE * walker.desired_speed_m_s;
+    let periods = if is_unhindered {
+        let most = if nearby.is_empty() { PERIODS_WHEN_ALONE } else { PERIODS_WHEN_UNHINDERED };
+        most.min(1 + (to_end_m / (walker.desired_speed_m_s * period_s)) as u64)
+    } else if walker.desired_speed_m_s == 0.0 {
+        PERIODS_WHEN_STANDING
+    } else {
+        1
+    };
     let person = &mut crowd.people[id];
     let is_blocked = !is_waiting && velocity.dot(walker.wish) < BLOCKED_SPEED_SHARE * walker.desired_speed_m_s;
     person.blocked_s = if is_blocked { person.blocked_s + period_s } else { (person.blocked_s - period_s).max(0.0) };
@@ -102,6 +112,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     person.headings = [person.headings[1], turned_toward(person.headings[1], facing, TURN_RATE_RAD_S * period_s)];
     let until = clock.now() + periods * context.period_ticks;
     crowd.strides[id] = Stride { start: position, velocity, z, since: clock.now(), until };
+    crowd.grid.update(id, &crowd.strides[id], clock);
     true
 }
 

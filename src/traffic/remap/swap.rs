@@ -51,10 +51,10 @@ pub(crate) fn move_vehicles(
             continue;
         }
         let edge = before.lanes[state.occupancy.current(id).lane].edge;
-        let has_lost_its_bay =
-            is_moving_to_or_from_kerb(state, id) && tables.parking.row_matching(&state.parking, edge, ids).is_none();
+        let has_changed_bay = tables.parking.row_matching(&state.parking, edge, ids).is_none()
+            && (ids.edges[edge].is_some() || !state.parking.spaces.row(edge).is_empty());
         match search.find() {
-            _ if has_lost_its_bay && !state.parking.spaces.row(edge).is_empty() => fade_out(before, state, fading, id),
+            _ if has_changed_bay && is_moving_to_or_from_kerb(state, id) => fade_out(before, state, fading, id),
             NewPlacement::Unchanged => {}
             NewPlacement::SameLanesNewLimits => replan_from_scratch(state, id),
             NewPlacement::Changed(occupants) => {

@@ -42,6 +42,8 @@ pub(crate) struct BoundedBuilder {
     map: Option<(Arc<MapFeatures>, DVec2)>,
     /// The map's levelled height field and land cover. They are made on first use, and edits do not change them.
     mapped_land: Arc<OnceLock<(HeightField, Arc<Landcover>)>>,
+    /// The doorways of the map's buildings, which are kept in the same way.
+    mapped_doorways: Arc<OnceLock<Vec<Doorway>>>,
 }
 
 impl BoundedBuilder {
@@ -64,6 +66,7 @@ impl BoundedBuilder {
             town,
             map,
             mapped_land: Arc::default(),
+            mapped_doorways: Arc::default(),
         }
     }
 
@@ -176,7 +179,9 @@ impl BoundedBuilder {
     pub(crate) fn doorways(&self, network: &Network, record: &BuildRecord, traffic: &TrafficSettings) -> Vec<Doorway> {
         let mut doorways = Vec::new();
         if traffic.has_pedestrians() {
-            doorways.extend(self.map.iter().flat_map(|(features, _)| scenery::mapped_doorways(features)));
+            if let Some((features, _)) = &self.map {
+                doorways.clone_from(self.mapped_doorways.get_or_init(|| scenery::mapped_doorways(features)));
+            }
             if self.town.is_some() {
                 doorways.extend(self.build_scenery(network, record, &self.build_ground(network)).doorways());
             }
