@@ -426,6 +426,7 @@ impl Road {
             speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
             roundabout: self.roundabout && closed && self.lanes_backward == 0,
             has_island: self.has_island,
+            has_parking: self.has_parking,
             slip: self.slip,
             sign: self.sign,
             name: self.name.clone(),

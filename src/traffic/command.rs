@@ -13,7 +13,7 @@ use super::error::{FaultCause, SendError};
 use super::ids::TripId;
 use super::incident::{Incident, ScheduledIncident};
 use super::remap::prepared::PreparedNetwork;
-use super::settings::DrivingParameters;
+use super::settings::{DrivingParameters, TimeOfDay};
 use crate::roads::Renumbering;
 use crate::roads::network::{JunctionId, LaneId, LinkId};
 
@@ -54,7 +54,7 @@ pub(crate) enum TrafficCommand {
     /// Sets the place that an endless world keeps its traffic round. A bounded scene ignores it.
     SetFocus(DVec2),
     /// Sets the hour of the day, which the usual number of people on foot follows.
-    SetHour(f32),
+    SetTimeOfDay(TimeOfDay),
     /// In an endless world, the vehicle drives from town to town and never arrives. `None` releases it.
     Follow(Option<TripId>),
     /// Follows the car that is nearest the focus.
@@ -127,7 +127,7 @@ impl CommandQueue {
             | TrafficCommand::SetDrivingParameters(_)
             | TrafficCommand::Send { .. }
             | TrafficCommand::SetFocus(_)
-            | TrafficCommand::SetHour(_)
+            | TrafficCommand::SetTimeOfDay(_)
             | TrafficCommand::Follow(_)
             | TrafficCommand::FollowNearestCar
             | TrafficCommand::SwapNetwork(_) => true,

@@ -78,7 +78,7 @@ fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutc
             demand.set_focus(focus);
             pedestrians.set_focus(network, state, focus);
         }
-        TrafficCommand::SetHour(hour) => state.settings.usual_pedestrians_hour.iter_mut().for_each(|own| *own = hour),
+        TrafficCommand::SetTimeOfDay(time) => pedestrians.set_time_of_day(time),
         TrafficCommand::Follow(trip) => {
             if let Some(endless) = demand.endless_mut() {
                 endless.follow(state, trip.and_then(|trip| state.vehicles.find(trip)));

@@ -80,7 +80,7 @@ use self::remap::prepared::PerNetworkState;
 pub(crate) use self::remap::prepared::PreparedNetwork;
 use self::routing::planner::RoutePlanner;
 use self::routing::reroute::RoutingContext;
-pub(crate) use self::settings::{DrivingParameters, FlowSettings, LATEST_S, TrafficSettings, ZoneSettings};
+pub(crate) use self::settings::{DrivingParameters, FlowSettings, LATEST_S, TimeOfDay, TrafficSettings, ZoneSettings};
 use self::state::manoeuvres::Manoeuvres;
 use self::state::occupancy::LaneOccupancy;
 use self::state::routes::Routes;

@@ -20,11 +20,11 @@ pub(crate) const LATEST_S: f32 = 3.2e7;
 pub(crate) struct TrafficSettings {
     /// The number of vehicles on random trips, which is held as trips end. The flows' vehicles are extra.
     pub vehicles: u32,
-    /// The number of people on foot. If it is left out, `usual_pedestrians_hour` decides.
+    /// The number of people on foot. If it is left out, `usual_pedestrians` decides.
     pub pedestrians: Option<u32>,
-    /// The hour of the day, if the scene is to have as many people on foot as its buildings usually send out then.
+    /// The time at the start, if the scene is to have as many people on foot as its buildings usually send out.
     #[serde(skip)]
-    pub usual_pedestrians_hour: Option<f32>,
+    pub usual_pedestrians: Option<TimeOfDay>,
     #[serde(rename = "step")]
     pub step_s: f64,
     pub drive_on: Side,
@@ -155,12 +155,27 @@ pub(crate) struct EventSettings {
     pub duration_s: Option<f32>,
 }
 
+/// The hour of the day, and the simulated seconds in a day if the hour moves on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TimeOfDay {
+    pub hour: f64,
+    pub day_length_s: Option<f64>,
+}
+
+impl TimeOfDay {
+    pub(crate) fn advanced_by(self, by_s: f64) -> Self {
+        const DAY_H: f64 = 24.0;
+        let hour = self.day_length_s.map_or(self.hour, |day_s| (self.hour + DAY_H * by_s / day_s).rem_euclid(DAY_H));
+        Self { hour, ..self }
+    }
+}
+
 impl Default for TrafficSettings {
     fn default() -> Self {
         Self {
             vehicles: 300,
             pedestrians: None,
-            usual_pedestrians_hour: None,
+            usual_pedestrians: None,
             step_s: 0.05,
             drive_on: Side::Right,
             control: JunctionControl::Auto,
@@ -205,7 +220,7 @@ impl TrafficSettings {
     const MAX_PEDESTRIANS: u32 = 500_000;
 
     pub(crate) fn has_pedestrians(&self) -> bool {
-        self.pedestrians.map_or(self.usual_pedestrians_hour.is_some(), |count| count > 0)
+        self.pedestrians.map_or(self.usual_pedestrians.is_some(), |count| count > 0)
     }
 
     pub(super) fn look_ahead(&self) -> LookAhead {

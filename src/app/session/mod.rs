@@ -22,7 +22,7 @@ use crate::render::{
 };
 use crate::roads::network::LinkId;
 use crate::timing;
-use crate::traffic::{TrafficCommand, VehicleView, VisibleStreetLife, VisibleVehicles};
+use crate::traffic::{TimeOfDay, TrafficCommand, VehicleView, VisibleStreetLife, VisibleVehicles};
 use crate::world::{RendererUpdate, World};
 
 /// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
@@ -30,8 +30,6 @@ use crate::world::{RendererUpdate, World};
 const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
 /// While the traffic is paused, vehicles are gathered again when the camera has moved this far.
 const REGATHER_M: f64 = 100.0;
-/// The traffic is told the hour of the day whenever that has changed by this much.
-const HOUR_STEP: f32 = 0.1;
 
 /// The counts of chunks, jobs, vehicles and drawing work in the latest frame.
 #[derive(Clone, Copy, Default)]
@@ -70,6 +68,8 @@ pub(super) struct Session {
     pub quality: Quality,
     /// The light settings, with the hour advanced to the current simulated time.
     pub light: LightSettings,
+    /// The time that the last frame left in `light`, by which a change of the user's is noticed.
+    last_time_of_day: TimeOfDay,
     pub draw_options: DrawOptions,
     renderer: Renderer,
     pending_renderer: Option<PendingRenderer>,
@@ -101,6 +101,7 @@ impl Session {
             street_life: VisibleStreetLife::default(),
             vehicles_eye: None,
             light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
+            last_time_of_day: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)).time_of_day(),
             pending_renderer: None,
             follow_camera: None,
             undo: UndoHistory::new(Some(world.scene().revision())),
@@ -139,6 +140,7 @@ impl Session {
         self.street_life = VisibleStreetLife::default();
         let wanted = self.quality_wanted();
         (self.light, self.quality) = (world.scene().light, renderer.quality());
+        self.last_time_of_day = self.light.time_of_day();
         (self.world, self.renderer, self.pending_renderer) = (world, renderer, None);
         self.set_quality(wanted);
     }
@@ -203,11 +205,12 @@ impl Session {
             has_ticked = true;
         });
         self.dropped_s += dropped_s;
-        self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
-        let hour = self.light.hour as f32;
-        if has_ticked && self.world.traffic().pedestrians_hour().is_some_and(|known| (known - hour).abs() > HOUR_STEP) {
-            self.world.simulation_mut().command(TrafficCommand::SetHour(hour));
+        // The traffic keeps the time by its own ticks, so it is told only of the user's changes.
+        if self.light.time_of_day() != self.last_time_of_day {
+            self.world.simulation_mut().command(TrafficCommand::SetTimeOfDay(self.light.time_of_day()));
         }
+        self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
+        self.last_time_of_day = self.light.time_of_day();
         self.gather_vehicles();
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
@@ -263,6 +266,7 @@ impl Session {
         self.clock
             .advance_without_dropping(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
         self.light = self.light.advanced_by(frame_s);
+        self.last_time_of_day = self.light.time_of_day();
     }
 
     /// Runs one tick, and leaves the traffic paused.

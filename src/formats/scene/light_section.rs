@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 
 use crate::setting::{InvalidSetting, check_range};
+use crate::traffic::TimeOfDay;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,9 +32,11 @@ impl LightSettings {
 
     /// These settings with the hour moved on by some simulated seconds.
     pub(crate) fn advanced_by(self, by_s: f64) -> Self {
-        let day_h = *Self::HOUR_RANGE.end();
-        let hour = self.day_length_s.map_or(self.hour, |day_s| (self.hour + day_h * by_s / day_s).rem_euclid(day_h));
-        Self { hour, ..self }
+        Self { hour: self.time_of_day().advanced_by(by_s).hour, ..self }
+    }
+
+    pub(crate) fn time_of_day(self) -> TimeOfDay {
+        TimeOfDay { hour: self.hour, day_length_s: self.day_length_s }
     }
 
     pub(super) fn validate(&self) -> Result<(), InvalidSetting> {

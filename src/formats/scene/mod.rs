@@ -341,8 +341,8 @@ impl Scene {
             file.traffic.vehicles = DEFAULT_ENDLESS_VEHICLES;
         }
         let is_inhabited = country || town.is_some() || map_path.is_some() && given.is_none();
-        file.traffic.usual_pedestrians_hour =
-            (is_inhabited && file.traffic.vehicles > 0).then_some(file.light.hour as f32);
+        file.traffic.usual_pedestrians =
+            (is_inhabited && file.traffic.vehicles > 0).then_some(file.light.time_of_day());
         let SceneFile { terrain, traffic, light, view, .. } = file;
         let (view, edits) = (Arc::new(view), Arc::new(edits));
         let provenance = Arc::new(SceneProvenance {

@@ -143,7 +143,7 @@ impl VehicleMeshBuilder {
                 let ring = [(ring.clone().next().map_or(0.0, |it| it.0), 0.0)]
                     .into_iter()
                     .chain(ring.clone())
-                    .chain(ring.last().map(|it| (it.0, 0.0)));
+                    .chain(ring.clone().next_back().map(|it| (it.0, 0.0)));
                 ring.map(|(round, up)| shell.point(round, up) + Vec3::Y * out_m).collect()
             });
             self.left_half.loft(&lip, false, trim);

@@ -23,6 +23,10 @@ const WAY_OUT_M: f32 = 18.5;
 /// Where lanes are wider than usual by more than this, the way into a space would be too long.
 const MAX_WIDENING_M: f32 = 0.15;
 
+/// Spaces serve a whole fleet only if one edge in this many has a row, and each vehicle has this many spaces.
+const MAX_EDGES_PER_ROW: usize = 4;
+const SPACES_PER_VEHICLE: u32 = 2;
+
 pub(crate) struct ParkingSpace {
     /// The middle of the space, on the road's surface.
     pub centre: DVec3,
@@ -42,6 +46,8 @@ pub(crate) struct ParkingSpaces {
     spaces: IdVec<ParkingSpaceId, ParkingSpace>,
     /// Each edge's spaces, in driving order. The list is empty if the network has no spaces at all.
     rows: Vec<IdRange<ParkingSpaceId>>,
+    /// The largest fleet whose trips can all use the spaces, without crowding into the streets that have them.
+    pub fleet_served: u32,
 }
 
 impl Index<ParkingSpaceId> for ParkingSpaces {
@@ -60,6 +66,12 @@ impl ParkingSpaces {
         for row in rows {
             parking.rows.push(IdRange::new(parking.spaces.len()..parking.spaces.len() + row.len()));
             row.into_iter().for_each(|space| _ = parking.spaces.push(space));
+        }
+        if !network.regions.is_empty() {
+            // An endless world's trips need a space only while they are in sight.
+            parking.fleet_served = u32::MAX;
+        } else if parking.rows().count() * MAX_EDGES_PER_ROW >= network.edges.len() {
+            parking.fleet_served = parking.spaces.len() as u32 / SPACES_PER_VEHICLE;
         }
         parking
     }

@@ -64,3 +64,14 @@ fn parking_spaces_lie_beside_the_kerb_lane_and_clear_of_the_junction() {
         assert!((to_the_left_m + 4.75).abs() < 0.01 && space.centre.length() > 18.0, "{}", space.centre);
     }
 }
+
+#[test]
+fn a_street_keeps_its_parking_when_it_is_made_editable() {
+    let shape =
+        crate::roads::RoadShape::Drawn { points: vec![glam::DVec3::ZERO, glam::DVec3::X * 200.0], closed: false };
+    assert!(
+        crate::roads::Road { has_parking: true, ..crate::roads::Road::new(shape) }
+            .to_editable_spline(|_| 0.0)
+            .has_parking
+    );
+}

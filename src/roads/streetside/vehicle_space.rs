@@ -114,14 +114,22 @@ impl PathSweep {
     }
 }
 
+/// A segment of a link's centre line, with a circle outside which its carriageway is out of reach.
+#[derive(Clone, Copy)]
+struct FiledSegment {
+    link: LinkId,
+    first_point: u32,
+    middle: DVec2,
+    radius_m: f64,
+}
+
 pub(super) struct VehicleSpace<'a> {
     network: &'a Network,
     sweeps: IdVec<ConnectorId, PathSweep>,
     sweep_grid: GridIndex<Vec<ConnectorId>>,
     bends: Vec<(LinkId, PathSweep)>,
     bend_grid: GridIndex<Vec<u32>>,
-    /// Each segment of a centre line, as its link and the index of its first point.
-    segment_grid: GridIndex<Vec<(LinkId, u32)>>,
+    segment_grid: GridIndex<Vec<FiledSegment>>,
 }
 
 impl<'a> VehicleSpace<'a> {
@@ -138,8 +146,13 @@ impl<'a> VehicleSpace<'a> {
             let mut grid = GridIndex::new(CELL_M);
             for (id, link) in network.links.enumerated() {
                 for (at, [from, to]) in link.centre.points().array_windows().enumerate() {
-                    let area = Aabb::from_points([from.truncate(), to.truncate()]);
-                    grid.insert_in_box(area.expanded(link.half_width_m(at) + OVERHANG_M + REACH_M), (id, at as u32));
+                    let (segment, reach_m) =
+                        (Segment::new(from.truncate(), to.truncate()), link.half_width_m(at) + OVERHANG_M + REACH_M);
+                    let (middle, radius_m) = (segment.midpoint(), segment.length_m() / 2.0 + reach_m);
+                    grid.insert_in_box(
+                        segment.aabb().expanded(reach_m),
+                        FiledSegment { link: id, first_point: at as u32, middle, radius_m },
+                    );
                 }
             }
             grid
@@ -167,9 +180,11 @@ impl<'a> VehicleSpace<'a> {
 
     /// The same for the links' carriageways alone, which end square at their junctions.
     pub(super) fn clearance_from_links_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
-        let segments = self.segment_grid.items_at(point.truncate()).iter().filter(|(id, _)| Some(*id) != ignored);
-        let distances_m = segments.filter_map(|&(id, at)| {
-            let (link, at) = (&self.network.links[id], at as usize);
+        let segments = self.segment_grid.items_at(point.truncate()).iter().filter(|it| {
+            it.middle.distance_squared(point.truncate()) < it.radius_m * it.radius_m && Some(it.link) != ignored
+        });
+        let distances_m = segments.filter_map(|filed| {
+            let (link, at) = (&self.network.links[filed.link], filed.first_point as usize);
             let [from, to] = [at, at + 1].map(|at| link.centre.points()[at]);
             let segment = Segment::new(from.truncate(), to.truncate());
             let (share, nearest) = segment.nearest(point.truncate());
@@ -179,9 +194,6 @@ impl<'a> VehicleSpace<'a> {
             let (offset, half_width_m) = (point.truncate() - nearest, link.half_width_m(at) + OVERHANG_M);
             if share > 0.0 && share < 1.0 {
                 return Some(offset.length() - half_width_m);
-            }
-            if offset.length_squared() > (half_width_m + REACH_M).powi(2) {
-                return None;
             }
             let along = segment.direction();
             Some(DVec2::new(offset.dot(along), (offset.perp_dot(along).abs() - half_width_m).max(0.0)).length())

@@ -23,6 +23,8 @@ const DOUBLE_PARKED_OFFSET_M: f32 = 0.02;
 /// A vehicle moves between its lane and a parking space over this distance, and then rolls this far to straighten.
 pub(crate) const PARKING_SHIFT_M: f32 = 15.0;
 const STRAIGHTENING_M: f32 = 2.5;
+/// A driver who has been sent on to this many streets for a space stops at the kerb.
+const MAX_SPACE_SEARCHES: u8 = 8;
 
 /// The most speed that a vehicle gains between two periodic decisions.
 const MAX_SPEED_GAIN_M_S: f32 = 2.5;
@@ -91,10 +93,18 @@ pub(super) fn nears_parking_spot(state: &TrafficState, id: VehicleId) -> bool {
         || !state.parking.spaces.row(state.routes[id].destination.edge).is_empty()
 }
 
+/// Whether there are so many parking spaces that every random trip by car or van is to use them.
+pub(crate) fn has_ample_parking(state: &TrafficState) -> bool {
+    state.settings.vehicles <= state.parking.spaces.fleet_served
+}
+
 /// Whether a vehicle's trip may end in any parking space, rather than only where its route does.
 pub(crate) fn searches_for_space(state: &TrafficState, id: VehicleId) -> bool {
     let route = &state.routes[id];
-    state.vehicles.trip(id).as_asked.source == TripSource::Random && !(route.is_chosen_by_user || route.is_diverted)
+    has_ample_parking(state)
+        && route.space_searches < MAX_SPACE_SEARCHES
+        && state.vehicles.trip(id).as_asked.source == TripSource::Random
+        && !(route.is_chosen_by_user || route.is_diverted)
 }
 
 /// The parking space that a vehicle can still drive into, on the edge of its foremost lane.

@@ -9,6 +9,7 @@ use super::parking::{leave_space, search_for_space, uses_spaces};
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::network::{LaneId, RegionRanges};
+use crate::traffic::decide::kerb::has_ample_parking;
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
@@ -76,7 +77,8 @@ impl RandomTrips {
     }
 }
 
-/// Tries to pull out from a parking space or a kerb at one random place, or to drive in at the map's edge. Returns whether the trip started.
+/// Tries to pull out from a parking space or a kerb at one random place, or to drive in at the map's edge.
+/// Returns whether the trip started.
 fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool {
     let (network, type_id) = (context.network, trip.type_id);
     let class = context.state.vehicles.types()[type_id].class;
@@ -84,8 +86,12 @@ fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool
     let Some(position_m) = origin.kerb_m else {
         return enter_moving(context, trip, (origin.edge, 0.0), None).is_some();
     };
-    if uses_spaces(context.state, type_id) && context.state.clock.seconds_since(trip.asked) < PARKED_START_PATIENCE_S {
-        return leave_space(context, (type_id, Some(trip)), origin.edge);
+    if uses_spaces(context.state, type_id) {
+        let has_left = leave_space(context, (type_id, Some(trip)), origin.edge);
+        let is_patient = context.state.clock.seconds_since(trip.asked) < PARKED_START_PATIENCE_S;
+        if has_left || is_patient && has_ample_parking(context.state) {
+            return has_left;
+        }
     }
     let Some(lane) = network.edges[origin.edge].lanes.get(0) else { return false };
     let driver = draw_driver(context, type_id);

@@ -28,6 +28,7 @@ use self::turning_areas::TurningArea;
 pub(crate) use self::view::PersonView;
 use self::walk::{DECISION_PERIOD_S, WalkContext, decide_stride};
 use super::model::walking::FREE_SPEED_M_S;
+use super::settings::TimeOfDay;
 use super::traffic_state::TrafficState;
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
@@ -83,7 +84,7 @@ impl Pedestrians {
         let walkways = state.pedestrian_claims.walkways();
         let mut people = Self {
             crowd: Crowd::default(),
-            population: Population::default(),
+            population: Population::new(&state.settings),
             search: RouteSearch::new(walkways),
             random: Rng::with_seed(seed ^ STREAM),
             focus: None,
@@ -128,7 +129,12 @@ impl Pedestrians {
         }
     }
 
+    pub(super) fn set_time_of_day(&mut self, time: TimeOfDay) {
+        self.population.time_of_day = self.population.time_of_day.and(Some(time));
+    }
+
     pub(super) fn step(&mut self, network: &Network, state: &mut TrafficState) {
+        self.population.time_of_day = self.population.time_of_day.map(|time| time.advanced_by(state.settings.step_s));
         if state.pedestrian_claims.walkways().doors.is_empty() {
             return;
         }
@@ -238,7 +244,8 @@ impl Pedestrians {
             ..Person::default()
         };
         let along_m = if start == WalkStart::PartWay { skip_ahead(walkways, person, random) } else { 0.0 };
-        let segment = person.current_segment();
+        person.enter_segment(person.segment_index);
+        let segment = person.segment;
         let (middle, half_width_m) = segment.middle_at(along_m);
         let local = middle + segment.along.perp() * (person.liked_side * half_width_m);
         let position = origin.truncate() + local.as_dvec2();
@@ -287,8 +294,8 @@ fn skip_ahead(walkways: &Walkways, person: &mut Person, random: &mut Rng) -> f32
         let own_m = from.position.truncate().distance(to.position.truncate());
         if walkways.crossing_of(from.walkway).is_none() {
             total_m += own_m;
-            (person.segment, length_m) =
-                if random.f32() * total_m <= own_m { (index, own_m) } else { (person.segment, length_m) };
+            (person.segment_index, length_m) =
+                if random.f32() * total_m <= own_m { (index, own_m) } else { (person.segment_index, length_m) };
         }
     }
     length_m * random.f32()
@@ -296,11 +303,13 @@ fn skip_ahead(walkways: &Walkways, person: &mut Person, random: &mut Rng) -> f32
 
 /// Translates the rest of a person's route, and its claim. `None` if one of its walkways is gone.
 fn renumber(walkways: &Walkways, person: &mut Person, ids: &IdVec<WalkwayId, Option<WalkwayId>>) -> Option<()> {
-    for point in &mut person.route[person.segment..] {
+    for point in &mut person.route[person.segment_index..] {
         point.walkway = ids[point.walkway]?;
     }
+    person.enter_segment(person.segment_index);
     if let Some(claim) = &mut person.claim {
-        claim.crossing = person.route[person.segment..].iter().find_map(|point| walkways.crossing_of(point.walkway))?;
+        claim.crossing =
+            person.route[person.segment_index..].iter().find_map(|point| walkways.crossing_of(point.walkway))?;
     }
     Some(())
 }

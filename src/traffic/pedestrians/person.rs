@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, FloatExt, Vec2, Vec3};
 
-use crate::geom::typed_id;
+use crate::geom::{Id, typed_id};
 use crate::roads::streetside::{CrossingId, WalkwayId};
 use crate::traffic::clock::{Tick, TickClock};
 
@@ -19,6 +19,12 @@ pub(super) struct RoutePoint {
     pub half_width_m: f32,
     /// The walkway of the segment that starts here. The path to a door counts as part of its pavement.
     pub walkway: WalkwayId,
+}
+
+impl Default for RoutePoint {
+    fn default() -> Self {
+        Self { position: Vec3::ZERO, half_width_m: 0.0, walkway: WalkwayId::from_index(0) }
+    }
 }
 
 /// A person's motion since its last decision, which is all that others read of it.
@@ -71,7 +77,9 @@ pub(super) struct Person {
     /// The whole walk, from one threshold to another.
     pub route: Vec<RoutePoint>,
     /// The index of the point at which the current segment starts.
-    pub segment: usize,
+    pub segment_index: usize,
+    /// A copy of that segment, which saves each decision a read of the route.
+    pub segment: RouteSegment,
     pub claim: Option<CrossingClaim>,
     /// The time for which the person has waited at a kerb, and has been held up by others.
     pub waiting_s: f32,
@@ -83,7 +91,7 @@ pub(super) struct Person {
 }
 
 /// The segment of a route that a person is on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct RouteSegment {
     pub ends: [RoutePoint; 2],
     pub along: Vec2,
@@ -93,21 +101,21 @@ pub(super) struct RouteSegment {
 }
 
 impl Person {
-    #[inline]
-    pub(super) fn current_segment(&self) -> RouteSegment {
-        let ends = [self.route[self.segment], self.route[self.segment + 1]];
+    pub(super) fn enter_segment(&mut self, index: usize) {
+        self.segment_index = index;
+        let ends = [self.route[index], self.route[index + 1]];
         let (along, length_m) = (ends[1].position - ends[0].position).truncate().normalize_and_length();
         let level = |is_path: bool, foot: RoutePoint| if is_path { foot.half_width_m.min(0.7 * length_m) } else { 0.0 };
         let level_m = match self.route.len() {
             2 => [0.0; 2],
-            _ => [level(self.is_on_last_segment(), ends[0]), level(self.segment == 0, ends[1])],
+            _ => [level(self.is_on_last_segment(), ends[0]), level(index == 0, ends[1])],
         };
-        RouteSegment { ends, along, length_m: length_m.max(1e-3), level_m }
+        self.segment = RouteSegment { ends, along, length_m: length_m.max(1e-3), level_m };
     }
 
     #[inline]
     pub(super) fn is_on_last_segment(&self) -> bool {
-        self.segment + 2 == self.route.len()
+        self.segment_index + 2 == self.route.len()
     }
 
     #[inline]

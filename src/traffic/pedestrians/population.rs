@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{DVec2, FloatExt};
 
 use crate::roads::streetside::{DoorId, Walkways};
-use crate::traffic::settings::TrafficSettings;
+use crate::traffic::settings::{TimeOfDay, TrafficSettings};
 
 /// People are drawn within this distance, where one is about five pixels tall at 1080p.
 pub(crate) const PEOPLE_SIGHT_M: f64 = 380.0;
@@ -23,10 +23,11 @@ const SHARES_BY_HOUR: [f32; 24] = [
     0.55, 0.42, 0.32, 0.2,
 ];
 
-#[derive(Default)]
 pub(super) struct Population {
     /// The place that the doors in use lie round, in an endless world that has been given a focus.
     centre: Option<DVec2>,
+    /// The time now, if the number of people follows it.
+    pub time_of_day: Option<TimeOfDay>,
     /// The doors in use, each with the running total of their people.
     doors: Vec<(f32, DoorId)>,
     /// The doors that are each owed one person in mid-walk. The nearest to the centre come last.
@@ -34,14 +35,18 @@ pub(super) struct Population {
 }
 
 impl Population {
+    pub(super) fn new(settings: &TrafficSettings) -> Self {
+        Self { centre: None, time_of_day: settings.usual_pedestrians, doors: Vec::new(), to_fill: Vec::new() }
+    }
+
     pub(super) fn wanted(&self, settings: &TrafficSettings) -> u32 {
         let total = self.doors.last().map_or(0.0, |door| door.0);
-        let usual = |hour: f32| {
+        let usual = |TimeOfDay { hour, .. }| {
             let shares = [0, 1].map(|later| SHARES_BY_HOUR[(hour as usize + later) % SHARES_BY_HOUR.len()]);
             let busiest = if self.centre.is_some() { total } else { total.min(MAX_USUAL_IN_BOUNDED_SCENE) };
-            (busiest * shares[0].lerp(shares[1], hour.fract())).round() as u32
+            (busiest * shares[0].lerp(shares[1], hour.fract() as f32)).round() as u32
         };
-        settings.pedestrians.or(settings.usual_pedestrians_hour.map(usual)).filter(|_| total > 0.0).unwrap_or(0)
+        settings.pedestrians.or(self.time_of_day.map(usual)).filter(|_| total > 0.0).unwrap_or(0)
     }
 
     pub(super) fn draw_door(&self, random: &mut Rng) -> Option<DoorId> {

@@ -28,7 +28,7 @@ pub(crate) struct PersonView {
 
 impl PersonView {
     pub(super) fn new(walkways: &Walkways, person: &Person, stride: &Stride, clock: TickClock) -> Self {
-        let (position, segment) = (stride.position(clock), person.current_segment());
+        let (position, segment) = (stride.position(clock), person.segment);
         let (local, elapsed_s) = (person.to_local(position), clock.seconds_since(stride.since));
         let drop_m = person.claim.map_or(0.0, |claim| walkways.crossings[claim.crossing].drop_m(position));
         let to_door_m = person.route.last().map_or(0.0, |door| door.position.truncate().distance(local));

@@ -70,7 +70,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     }
     let is_waiting = progress == Progress::WaitingAtKerb;
     person.waiting_s = if is_waiting { person.waiting_s + elapsed_s } else { 0.0 };
-    let (segment, walker) = (person.current_segment(), walker_of(person, local, is_waiting));
+    let (segment, walker) = (person.segment, walker_of(person, local, is_waiting));
     let z = person.origin.z as f32 + segment.z_at(local);
 
     let mut nearby: SmallVec<[NearbyPerson; MAX_NEARBY]> = SmallVec::new();
@@ -120,7 +120,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
 fn advance_along_route(context: &mut WalkContext, person: &mut Person, position: DVec2) -> Progress {
     let local = person.to_local(position);
     loop {
-        let end = person.route[person.segment + 1];
+        let end = person.segment.ends[1];
         let to_end_m = end.position.truncate().distance(local);
         if person.is_on_last_segment() {
             return if to_end_m < ARRIVAL_M { Progress::Arrived } else { Progress::Walking };
@@ -143,7 +143,7 @@ fn advance_along_route(context: &mut WalkContext, person: &mut Person, position:
             person.claim.inspect(|&claim| extend_green(context.state, claim, position));
             return Progress::Walking;
         }
-        person.segment += 1;
+        person.enter_segment(person.segment_index + 1);
         person.claim = person.claim.filter(|claim| Some(claim.crossing) == next_crossing);
     }
 }
@@ -159,12 +159,13 @@ fn extend_green(state: &mut TrafficState, claim: CrossingClaim, position: DVec2)
 
 /// The direction of the crossing that a person waits at.
 fn crossing_direction(person: &Person) -> Vec2 {
-    let [from, to] = [2, 3].map(|ahead| person.route[(person.segment + ahead).min(person.route.len() - 1)].position);
+    let [from, to] =
+        [2, 3].map(|ahead| person.route[(person.segment_index + ahead).min(person.route.len() - 1)].position);
     (to - from).truncate().normalize_or(person.headings[1])
 }
 
 fn walker_of(person: &Person, local: Vec2, is_waiting: bool) -> Walker {
-    let segment = person.current_segment();
+    let segment = person.segment;
     let along_m = segment.along_m(local);
     let (mut goal, goal_half_width_m) = segment.middle_at(along_m + LOOK_AHEAD_M);
     let mut desired_speed_m_s = person.desired_speed_m_s;

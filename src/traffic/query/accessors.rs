@@ -142,12 +142,6 @@ impl Traffic {
         self.pedestrians.counts()
     }
 
-    /// The hour that the number of people on foot follows, if it follows any.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn pedestrians_hour(&self) -> Option<f32> {
-        self.state.settings.usual_pedestrians_hour
-    }
-
     /// The views of the parked vehicles within a distance of a place, and of some beyond it.
     #[cfg(any(test, feature = "viewer"))]
     pub(crate) fn parked(&self, place: DVec2, within_m: f64) -> impl Iterator<Item = VehicleView> {

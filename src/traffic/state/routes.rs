@@ -92,6 +92,8 @@ pub(crate) struct VehicleRoute {
     pub is_chosen_by_user: bool,
     /// Whether the vehicle is no longer heading for the destination that its trip asked for.
     pub is_diverted: bool,
+    /// The times that the trip has been sent on to another street for a parking space.
+    pub space_searches: u8,
     /// The turns missed since the destination was chosen.
     missed_turns: u8,
     /// The number of destinations that the driver has given up for another.
@@ -283,6 +285,7 @@ impl Routes {
             is_cut_short: false,
             is_chosen_by_user: false,
             is_diverted: false,
+            space_searches: 0,
             missed_turns: 0,
             diversions: 0,
             last_missed_from: None,
@@ -395,6 +398,10 @@ impl Routes {
 
     pub(crate) fn set_cut_short(&mut self, id: VehicleId, is_cut_short: bool) {
         self.routes[id].is_cut_short = is_cut_short;
+    }
+
+    pub(crate) fn count_space_search(&mut self, id: VehicleId) {
+        self.routes[id].space_searches += 1;
     }
 
     pub(crate) fn mark_chosen_by_user(&mut self, id: VehicleId) {

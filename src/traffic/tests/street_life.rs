@@ -161,9 +161,13 @@ fn people_are_out_by_default_only_among_buildings_and_random_vehicles_and_fewer_
 fn the_number_of_people_follows_the_hour_as_it_changes() {
     let mut traffic = scene("assets/scenes/town.toml", &["light.hour=3", "traffic.vehicles=1"]);
     let at_night = traffic.pedestrian_counts().walking;
-    traffic.command(TrafficCommand::SetHour(12.0));
-    (0..1200).for_each(|_| traffic.step());
-    assert!(traffic.pedestrian_counts().walking > 10 * at_night);
+    traffic.command(TrafficCommand::SetTimeOfDay(crate::traffic::TimeOfDay { hour: 12.0, day_length_s: None }));
+    let mut by_itself =
+        scene("assets/scenes/town.toml", &["light.hour=3", "light.day_length=140", "traffic.vehicles=1"]);
+    for traffic in [&mut traffic, &mut by_itself] {
+        (0..1200).for_each(|_| traffic.step());
+        assert!(traffic.pedestrian_counts().walking > 10 * at_night);
+    }
 }
 
 #[test]
@@ -194,4 +198,35 @@ has_turned |= moving.filter_map(|it| traffic.inspect(it.id)).any(|it| it.reason 
         assert!(has_turned, "parking = {parking}");
         (format!("parking = {parking}"), judge.verdict(&traffic))
     }));
+}
+
+#[test]
+fn a_few_parking_spaces_do_not_draw_the_whole_fleet() {
+    let arrived = |parking: bool| {
+        let side_street = format!("[[road]]\npoints = [[100, 0], [100, -150]]\nparking = {parking}");
+        let mut traffic = written(&format!("traffic.vehicles = 60\n{}\n{side_street}", super::grid_roads(3, 1)), &[]);
+        assert_eq!(traffic.parked(DVec2::ZERO, 1e4).count() > 0, parking);
+        let mut judge = Judge::default();
+        judge.watch(&mut traffic, 600.0);
+        judge.verdict(&traffic).unwrap();
+        traffic.stats().demand.arrived as f64
+    };
+    let share = arrived(true) / arrived(false);
+    assert!(share > 0.85, "{share}");
+}
+
+#[test]
+fn only_the_slow_roads_that_ask_for_parking_have_it() {
+    let has_parked = |keys: [&str; 2]| {
+        let roads = format!(
+            "[[road]]\npoints = [[-400, 0], [0, 0]]\n{}\n[[road]]\npoints = [[0, 0], [300, 0]]\n{}",
+            keys[0], keys[1]
+        );
+        let traffic = written(&format!("traffic.vehicles = 1\n{roads}"), &[]);
+        let sides: Vec<bool> = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre.x > 0.0).collect();
+        [false, true].map(|side| sides.contains(&side))
+    };
+    assert_eq!(has_parked(["parking = true", ""]), [true, false]);
+    assert_eq!(has_parked(["", "parking = true"]), [false, true]);
+    assert_eq!(has_parked(["parking = true\nspeed = 100", ""]), [false, false]);
 }

@@ -40,11 +40,14 @@ impl SectionChain<'_> {
         let shorter = if self.length_m < next.length_m { self } else { next };
         let same_limit = self.road.speed_limits_m_s() == next.road.speed_limits_m_s()
             || shorter.length_m < SHORT_STRETCH_M && !shorter.has_stated_limit;
+        let pavements = self.road.has_pavements.zip(next.road.has_pavements);
+        let same_sides = self.road.has_parking == next.road.has_parking && pavements.is_none_or(|(a, b)| a == b)
+            || shorter.length_m < SHORT_STRETCH_M;
         let same_kind = self.road.can_share_link_with(next.road)
             && lane_counts(self.road, own_end == 0)
                 .is_some_and(|own| Some(own) == lane_counts(next.road, next_end == 1));
         let fits = self.length_m + next.length_m <= MAX_ROAD_LENGTH_KM * 1e3;
-        same_kind && same_limit && fits && (smooth || from.is_mapped())
+        same_kind && same_limit && same_sides && fits && (smooth || from.is_mapped())
     }
 }
 

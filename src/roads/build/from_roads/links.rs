@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, FloatExt};
 use super::lane_widths::{LaneWidths, lane_widths};
 use super::single_track::{SingleTrackProfile, TAPER_SPACING_M};
 use crate::geom::{Id, IdRange, Polyline, Support};
+use crate::roads::MAX_STREET_SPEED_M_S;
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{Cornering, EdgeId, JunctionId, Link, LinkId, SampledPath};
 use crate::roads::streetside::cross_section::{BAY_TAPER_M, fit_parking_m};
@@ -107,7 +108,8 @@ impl<'a> Carriageway<'a> {
     pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_edge(graph, 1, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
-        let has_parking = self.road.has_parking && backward.is_some();
+        let has_parking =
+            self.road.has_parking && backward.is_some() && self.road.speed_limit_m_s <= MAX_STREET_SPEED_M_S;
         graph.links.push(Link {
             has_pavements: self.road.has_pavements,
             parking_m: has_parking.then(|| fit_parking_m(&self.centre, &self.support)).flatten(),
