@@ -63,10 +63,12 @@ pub(super) fn value_row(ui: &mut Ui, name: &str, value: impl Into<String>, toolt
 }
 
 /// Shows rows of a name, a value and a tooltip in two columns, filling the left column first.
-pub(super) fn value_columns<const N: usize>(ui: &mut Ui, rows: [(&str, String, &str); N]) {
+pub(super) fn value_columns<'a>(ui: &mut Ui, rows: impl IntoIterator<Item = (&'a str, String, &'a str)>) {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let per_column = rows.len().div_ceil(2);
     ui.columns_const(|columns: &mut [Ui; 2]| {
         for (index, (name, value, tooltip)) in rows.into_iter().enumerate() {
-            value_row(&mut columns[index / N.div_ceil(2)], name, value, tooltip);
+            value_row(&mut columns[index / per_column], name, value, tooltip);
         }
     });
 }

@@ -90,7 +90,10 @@ pub(super) fn search_for_space(context: &mut RoutingContext, id: VehicleId) {
         }
         if let Some(space) = state.parking.space_to_enter(edge, 0.0) {
             let destination = Destination::at_kerb(edge, state.parking.spaces[space].position_m);
-            context.state.routes.count_space_search(id);
+            // In an endless world nobody gives up, since a trip must not end at a kerb in sight.
+            if network.regions.is_empty() {
+                context.state.routes.count_space_search(id);
+            }
             return extend_route(context, id, Some(destination));
         }
         for (next, _) in graph.exits(node, class) {

@@ -85,11 +85,6 @@ fn show_statistics(ui: &mut Ui, session: &Session) {
             "Simulated hours, minutes and seconds",
         ),
         ("On the road", widgets::format_count(stats.vehicles.into()), "Vehicles in the simulation now"),
-        (
-            "On foot",
-            widgets::format_count(traffic.pedestrian_counts().walking.into()),
-            "Pedestrians in the simulation now",
-        ),
         ("Standing", widgets::format_count(standing as u64), "Vehicles at a signal, giving way or queuing"),
         ("Mean speed", format!("{mean_km_h:.0} km/h"), "The mean speed of all vehicles now"),
         ("Trips finished", widgets::format_count(stats.demand.arrived), "Since the start"),
@@ -107,7 +102,9 @@ fn show_statistics(ui: &mut Ui, session: &Session) {
         ),
         ("Removed", widgets::format_count(stats.demand.removed), "Vehicles taken off before they arrived"),
     ];
-    widgets::value_columns(ui, rows);
+    let walking = traffic.pedestrian_counts().walking;
+    let on_foot = (walking > 0).then(|| ("On foot", widgets::format_count(walking.into()), "Pedestrians now"));
+    widgets::value_columns(ui, rows.into_iter().chain(on_foot));
 }
 
 fn show_plots(ui: &mut Ui, session: &Session) {
