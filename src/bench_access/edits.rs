@@ -52,7 +52,8 @@ impl EditBench {
         edits.add_drawn_road(Road::new(RoadShape::Drawn { points, closed: false }));
         let (builder, settings) = (self.builder.edited(edits.into()), &self.simulation.scene().traffic);
         let (network, record) = builder.build_network(settings, &self.record.sweep_cache)?;
-        let network = PreparedNetwork::new(self.simulation.traffic().network(), network.into(), &[], settings)?;
+        let doorways = builder.doorways(&network, &record, settings);
+        let network = PreparedNetwork::new(self.simulation.traffic().network(), network.into(), &doorways, settings)?;
         Ok(PreparedEdit { builder, record, network })
     }
 
