@@ -23,7 +23,7 @@ const STYLE_COUNT: usize = BodyStyle::ALL.len();
 /// The distance at which each level of detail ends, in the vehicle's own lengths. Beyond the last distance a vehicle is
 /// smaller than a pixel.
 const LOD_END_LENGTHS: [f32; VehicleModel::LODS] = [13.0, 110.0, 1200.0];
-/// The same for parked vehicles, which are many, hide each other, and have no lamps to show.
+/// A parked vehicle's levels of detail end sooner, since such vehicles are many, hide each other and show no lamps.
 const PARKED_LOD_END_LENGTHS: [f32; VehicleModel::LODS] = [10.0, 45.0, f32::MAX];
 /// Parked vehicles fade out over this last part of the distance at which they are drawn.
 const PARKED_FADE_M: f32 = 150.0;

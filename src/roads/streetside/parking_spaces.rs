@@ -44,7 +44,7 @@ pub(crate) struct ParkingSpace {
 #[derive(Default)]
 pub(crate) struct ParkingSpaces {
     spaces: IdVec<ParkingSpaceId, ParkingSpace>,
-    /// Each edge's spaces, in driving order. The list is empty if the network has no spaces at all.
+    /// Each edge's spaces, in driving order. The list may be empty if the network has no spaces.
     rows: Vec<IdRange<ParkingSpaceId>>,
     /// The largest fleet whose trips can all use the spaces, without crowding into the streets that have them.
     pub fleet_served: u32,

@@ -178,7 +178,8 @@ impl<'a> VehicleSpace<'a> {
         from_sweeps.map(f64::from).fold(self.clearance_from_links_m(point, ignored), f64::min)
     }
 
-    /// The same for the links' carriageways alone, which end square at their junctions.
+    /// The distance from a point to the nearest carriageway of a link other than `ignored`. A carriageway ends square
+    /// at its junctions.
     pub(super) fn clearance_from_links_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
         let segments = self.segment_grid.items_at(point.truncate()).iter().filter(|it| {
             it.middle.distance_squared(point.truncate()) < it.radius_m * it.radius_m && Some(it.link) != ignored

@@ -9,7 +9,7 @@ use crate::traffic::model::walking::NearbyPerson;
 
 /// A search looks at the four cells round a point, and so finds everyone within half a cell of it.
 const CELL_M: f64 = 4.0;
-/// Those in the four cells who are further than this from the point are left out.
+/// A search leaves out the people who are further than this from its point.
 const REACH_M: f32 = 2.7;
 /// People who are further apart in height than this do not meet.
 const SAME_LEVEL_M: f32 = 2.0;

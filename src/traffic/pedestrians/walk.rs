@@ -34,8 +34,8 @@ const SETTLING_S: f32 = 4.0;
 /// A person extends the green while it has further to go than the change of phase allows for.
 const CLEARANCE_M: f32 = 8.0;
 const UNHINDERED_SPEED_SHARE: f32 = 0.97;
-/// Someone who gains less than this share of their speed is held up. After each of these times they keep this much less
-/// distance to others, as people turn sideways to pass, so no crowd can lock.
+/// Someone who gains less than this share of their speed is held up. After each of these times they keep this share of
+/// their distance to others, as people turn sideways to pass, so no crowd can lock.
 const BLOCKED_SPEED_SHARE: f32 = 0.15;
 const SQUEEZE_AFTER_S: [(f32, f32); 2] = [(4.0, 0.0), (1.0, 0.7)];
 /// The most that a person's speed rises, and that its body turns, in a second.

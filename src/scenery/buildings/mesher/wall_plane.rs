@@ -24,7 +24,7 @@ impl WallPlane {
         Self { left, along, width_m }
     }
 
-    /// The same plane, `out_m` further out.
+    /// The parallel plane that lies `out_m` further out from the wall.
     pub(super) fn moved_out(self, out_m: f32) -> Self {
         Self { left: self.left + self.along.cross(Vec3::Z) * out_m, ..self }
     }

@@ -1,4 +1,4 @@
-//! The yard behind a house: its fences, a terrace, and perhaps a shed, a vegetable bed or a washing line.
+//! The yard behind a house: its fences, a terrace, and perhaps a shed or a washing line.
 
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
