@@ -1,15 +1,18 @@
 // People on foot: one instanced figure, which each person's seed dresses and its stride poses.
 // Uses: hash, materials
 
-// The limbs, coverings and features have the numbers of src/render/person_model.rs.
+// The limbs, palette entries and accessories have the numbers of src/render/person_model.rs.
 const LIMB_LEG = 1u;
 const LIMB_ARM = 2u;
 const LIMB_HEAD = 3u;
-const FEATURE_LONG_HAIR = 1u;
-const FEATURE_SKIRT = 2u;
-const FEATURE_COAT = 3u;
-const FEATURE_RUCKSACK = 4u;
-const FEATURE_HANDBAG = 5u;
+const ACCESSORY_LONG_HAIR = 1u;
+const ACCESSORY_SKIRT = 2u;
+const ACCESSORY_COAT = 3u;
+const ACCESSORY_RUCKSACK = 4u;
+const ACCESSORY_HANDBAG = 5u;
+const ACCESSORY_CAP = 6u;
+const ACCESSORY_PHONE = 7u;
+const ACCESSORY_SCARF = 8u;
 
 // The x and the height of each joint in the standing figure.
 const ANKLE = vec2f(-0.01, 0.08);
@@ -17,6 +20,7 @@ const KNEE = vec2f(0.005, 0.49);
 const HIP = vec2f(0.0, 0.9);
 const ELBOW = vec2f(-0.018, 1.1);
 const SHOULDER = vec2f(-0.01, 1.39);
+const NECK = vec2f(-0.01, 1.5);
 
 struct PersonInstance {
     // The point under the person (xyz), and its opacity (w).
@@ -35,7 +39,8 @@ struct Varyings {
     @location(1) at_rest: vec3f,
     // The albedo (rgb) and the person's opacity (a).
     @location(2) @interpolate(flat) albedo: vec4f,
-    @location(3) @interpolate(flat) is_cloth: f32,
+    // The palette entry, and the person's seed.
+    @location(3) @interpolate(flat) identity: vec2u,
     // The point's clip coordinates x, y and w in the previous frame.
     @location(4) previous_clip: vec3f,
 }
@@ -54,15 +59,18 @@ fn is_slight(seed: u32) -> bool {
     return trait_of(seed, 0u) < 0.5;
 }
 
-fn has_feature(seed: u32, feature: u32) -> bool {
+fn has_accessory(seed: u32, accessory: u32) -> bool {
     let clothes = trait_of(seed, 1u);
     let luggage = trait_of(seed, 2u);
-    switch feature {
-        case FEATURE_LONG_HAIR: { return trait_of(seed, 3u) < select(0.06, 0.75, is_slight(seed)); }
-        case FEATURE_SKIRT: { return is_slight(seed) && clothes < 0.3; }
-        case FEATURE_COAT: { return clothes > 0.75; }
-        case FEATURE_RUCKSACK: { return luggage < 0.2; }
-        case FEATURE_HANDBAG: { return luggage > 0.75; }
+    switch accessory {
+        case ACCESSORY_LONG_HAIR: { return trait_of(seed, 3u) < select(0.06, 0.75, is_slight(seed)); }
+        case ACCESSORY_SKIRT: { return is_slight(seed) && clothes < 0.3; }
+        case ACCESSORY_COAT: { return clothes > 0.75; }
+        case ACCESSORY_RUCKSACK: { return luggage < 0.2; }
+        case ACCESSORY_HANDBAG: { return luggage > 0.75; }
+        case ACCESSORY_CAP: { return trait_of(seed, 15u) < 0.14; }
+        case ACCESSORY_PHONE: { return trait_of(seed, 16u) < 0.22; }
+        case ACCESSORY_SCARF: { return clothes > 0.6 && trait_of(seed, 17u) < 0.45; }
         default: { return true; }
     }
 }
@@ -71,7 +79,7 @@ fn colour_of_hex(hex: u32) -> vec3f {
     return linear_from_srgb(unpack4x8unorm(hex).zyx);
 }
 
-fn covering_colour(seed: u32, covering: u32) -> vec3f {
+fn palette_colour(seed: u32, entry: u32) -> vec3f {
     var tops = array(
         0x22262Eu, 0x1C2B48u, 0x4A5240u, 0xD8D6D0u, 0x8A2C2Au, 0x5E6670u, 0xB09A74u, 0x3A6288u, 0x18181Au, 0xC08A30u,
         0x6A4634u, 0x9CB0C4u, 0x2E5A50u, 0xB8788Au, 0x30343Au, 0xE4E0D4u,
@@ -83,13 +91,13 @@ fn covering_colour(seed: u32, covering: u32) -> vec3f {
     let top = colour_of_hex(tops[u32(trait_of(seed, 5u) * 16.0)]);
     let legs = colour_of_hex(trousers[u32(trait_of(seed, 6u) * 8.0)]);
     let accent = colour_of_hex(tops[u32(trait_of(seed, 7u) * 16.0)]);
-    let has_short_sleeves = trait_of(seed, 8u) < 0.3 && !has_feature(seed, FEATURE_COAT);
-    switch covering {
+    let has_short_sleeves = trait_of(seed, 8u) < 0.3 && !has_accessory(seed, ACCESSORY_COAT);
+    switch entry {
         case 1u: { return colour_of_hex(hair[select(u32(trait_of(seed, 9u) * 8.0), 0u, darkness > 0.65)]); }
         case 2u: { return top; }
         case 3u: { return select(top, skin, has_short_sleeves); }
         case 4u: { return legs; }
-        case 5u: { return select(legs, skin, has_feature(seed, FEATURE_SKIRT)); }
+        case 5u: { return select(legs, skin, has_accessory(seed, ACCESSORY_SKIRT)); }
         case 6u: { return select(vec3f(0.02, 0.016, 0.014), vec3f(0.6), trait_of(seed, 10u) < 0.3); }
         case 7u: { return accent * 0.7; }
         case 8u: { return select(accent, top, has_short_sleeves); }
@@ -106,7 +114,7 @@ fn bend(point: PosedPoint, rest_z: f32, joint: vec2f, angle: f32) -> PosedPoint 
     return PosedPoint(vec3f(position.x, point.position.y, position.y), vec3f(normal.x, point.normal.y, normal.y));
 }
 
-// A vertex at a share of a stride, relative to the point under the person. `tags` are its feature and its side.
+// A vertex at a share of a stride, relative to the point under the person. `tags` are its accessory and its side.
 fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> PosedPoint {
     let limb = u32(round(vertex.normal.w * 127.0));
     let z = vertex.position.z;
@@ -115,20 +123,30 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     let angle = 6.2832 * phase + select(0.0, 3.1416, tags.y < 0);
     let reach = cos(angle) * vigour;
     var point = PosedPoint(vertex.position, vertex.normal.xyz);
-    let is_loose = u32(tags.x) == FEATURE_SKIRT || u32(tags.x) == FEATURE_COAT;
+    let is_loose = u32(tags.x) == ACCESSORY_SKIRT || u32(tags.x) == ACCESSORY_COAT;
     if limb == LIMB_LEG {
         let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);
         let knee = vigour * (0.1 + 0.95 * swing * swing);
         point = bend(point, z, ANKLE, -0.16 * reach);
-        point = bend(point, z, KNEE, -knee);
-        point = bend(point, z, HIP, 0.36 * reach + 0.38 * knee);
+        // A person who stands rests its weight on one leg.
+        let rest = (1.0 - saturate(vigour * 2.0)) * f32((tags.y < 0) == (trait_of(person.seed, 18u) < 0.5));
+        point = bend(point, z, KNEE, -knee - 0.3 * rest);
+        point = bend(point, z, HIP, 0.36 * reach + 0.38 * knee + 0.22 * rest);
+        point.position.y += f32(tags.y) * 0.07 * rest * saturate(1.0 - z / HIP.y);
     } else if limb == LIMB_ARM {
-        let is_laden = tags.y < 0 && has_feature(person.seed, FEATURE_HANDBAG);
+        let is_laden = tags.y < 0 && has_accessory(person.seed, ACCESSORY_HANDBAG);
         let swing = -reach * select(0.2 + 0.2 * trait_of(person.seed, 11u), 0.07, is_laden);
-        point = bend(point, z, ELBOW, select(0.28 + max(swing, 0.0), 0.06, is_laden));
-        point = bend(point, z, SHOULDER, swing - 0.06);
+        let holds_phone = tags.y > 0 && has_accessory(person.seed, ACCESSORY_PHONE);
+        let is_in_pocket = !is_laden && trait_of(person.seed, 19u) < 0.25;
+        let elbow = select(select(0.28 + max(swing, 0.0), 0.06, is_laden), 0.75, is_in_pocket);
+        point = bend(point, z, ELBOW, select(elbow, 1.8, holds_phone));
+        point = bend(point, z, SHOULDER, select(select(swing - 0.06, -0.3, is_in_pocket), 0.1, holds_phone));
+        point.position.y -= f32(tags.y) * select(0.085 * f32(is_in_pocket), 0.13, holds_phone) * saturate((ELBOW.y - z) * 3.5);
     } else if is_loose {
         point.position.x += (HIP.y - min(z, HIP.y)) * (0.36 * reach * clamp(vertex.position.y * 12.0, -1.0, 1.0) + 0.14 * vigour);
+    }
+    if limb == LIMB_HEAD && has_accessory(person.seed, ACCESSORY_PHONE) {
+        point = bend(point, 0.0, NECK, -0.4);
     }
     // The shoulders turn against the hips, and the head looks about.
     let stride = cos(6.2832 * phase) * vigour;
@@ -140,7 +158,7 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     let shoulders = 1.0 - select(0.0, 0.08, is_slight(person.seed)) * smoothstep(1.0, 1.3, z);
     let plan = (point.position.xy + vec2f(0.035 * vigour * max(z - HIP.y, 0.0), 0.0)) * vec2f(girth, girth * shoulders);
     let height = (point.position.z - 0.045 * stride * stride) * stature;
-    let shown = f32(has_feature(person.seed, u32(tags.x)));
+    let shown = f32(has_accessory(person.seed, u32(tags.x)));
     return PosedPoint(
         vec3f(rotate_2d(plan, rotation), max(height, 0.0)) * shown,
         vec3f(rotate_2d(point.normal.xy, rotation), point.normal.z),
@@ -156,8 +174,8 @@ fn vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance) 
         frame.clip_from_world * vec4f(person.position.xyz + now.position, 1.0),
         now.normal,
         vertex.position,
-        vec4f(vertex_albedo(vertex) * covering_colour(person.seed, vertex.surface.a), person.position.w),
-        f32(vertex.surface.a != 0u),
+        vec4f(vertex_albedo(vertex) * palette_colour(person.seed, vertex.surface.a), person.position.w),
+        vec2u(vertex.surface.a, person.seed),
         previous_clip.xyw,
     );
 }
@@ -168,13 +186,33 @@ fn shadow_vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonIns
     return cascade_from_world * vec4f(person.position.xyz + pose(vertex, tags, person, person.gait.x).position * size, 1.0);
 }
 
+// The brightness of the stripes, seams and hems at a point of a garment.
+fn tailoring(entry: u32, seed: u32, at: vec3f, filter_width_m: f32) -> f32 {
+    let is_top = entry == 2u || entry == 3u;
+    let style = trait_of(seed, 20u);
+    let stripes = smoothstep(-0.4, 0.4, sin(at.z * 75.0)) + select(0.0, smoothstep(-0.4, 0.4, sin((at.x + at.y) * 75.0)), style < 0.08);
+    let pattern = select(1.0, mix(0.55 + 0.6 * stripes, 0.9, saturate(filter_width_m * 40.0)), is_top && style < 0.2);
+    let seam_m = select(abs(abs(at.y) - 0.165), min(abs(at.z - 0.95), abs(abs(at.y) - 0.172) + saturate(1.25 - at.z)), is_top);
+    let seam = saturate(1.0 - seam_m / max(0.012, filter_width_m)) * saturate(0.012 / filter_width_m);
+    // Little light gets between the legs, or between an arm and the body.
+    let hidden = select(saturate(1.0 - abs(at.y) / 0.06) * step(at.z, 0.85), saturate(1.0 - abs(abs(at.y) - 0.172) / 0.035) * step(at.z, 1.33), is_top);
+    return pattern * (1.0 - 0.35 * seam) * (1.0 - 0.4 * hidden);
+}
+
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4u {
-    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z * 0.6) * 0.45) * in.is_cloth;
+    let entry = in.identity.x;
+    // Hair lies in long strands, and cloth in shorter folds.
+    let stretch = select(vec2f(0.45, 0.27), vec2f(1.6, 0.15), entry == 1u);
+    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(entry != 0u);
+    let filter_width_m = max(length(fwidth(in.at_rest)), 1e-4);
     if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 {
         discard;
     }
-    let normal = normalize(in.normal) + folds.rgb * 0.8;
-    let surface = matt_surface(MODEL_MOVING, in.albedo.rgb * (1.0 + folds.a * 0.5), normalize(normal));
+    var albedo = in.albedo.rgb * (1.0 + folds.a * 0.7);
+    if entry >= 2u && entry <= 5u {
+        albedo *= tailoring(entry, in.identity.y, in.at_rest, filter_width_m);
+    }
+    let surface = matt_surface(MODEL_MOVING, albedo, normalize(normalize(in.normal) + folds.rgb * 1.1));
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

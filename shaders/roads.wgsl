@@ -1,5 +1,5 @@
 // Road surfaces: asphalt with its markings, kerbs, pavements, retaining walls and grass banks.
-// Uses: globals, markings, surface
+// Uses: globals, markings, masonry, surface
 
 // The finishes that a road surface can have. The road mesher in src/roads has the same numbers.
 const FINISH_LANES = 0u;
@@ -9,7 +9,10 @@ const FINISH_PAINT = 3u;
 const FINISH_BAY = 4u;
 const FINISH_KERB = 5u;
 const FINISH_PAVEMENT = 6u;
-const FINISH_WALL = 8u;
+const FINISH_SETTS = 7u;
+const FINISH_TYRE_TRACK = 8u;
+const FINISH_BANK = 9u;
+const FINISH_WALL = 10u;
 // The flag that is added to the finish of a surface inside a tunnel.
 const FINISH_IN_TUNNEL = 64u;
 
@@ -26,6 +29,7 @@ const TUNNEL_IRRADIANCE = vec3f(1.55, 1.2, 0.75);
 const TUNNEL_LAMP_SPACING_M = 12.0;
 const KERBSTONE_WIDTH_M = 0.2;
 const SLAB_SIZE_M = vec2f(0.5, 0.75);
+const CORNER_SETT_SIZE_M = vec2f(0.25, 0.25);
 const SETT_SIZE_M = vec2f(0.2, 0.13);
 // The length of a parking space. src/roads/streetside has the same value.
 const SPACE_LENGTH_M = 6.5;
@@ -59,7 +63,8 @@ fn vertex(vertex: RoadVertex, @location(8) origin: vec3f) -> Varyings {
     // Where a map lays one road over another at the same height, the surface with markings is pulled in front.
     let finish = u32(vertex.normal.w) % FINISH_IN_TUNNEL;
     let marked = finish == FINISH_LANES || finish == FINISH_CROSSING || finish == FINISH_PAINT;
-    let clip = frame.clip_from_world * vec4f(position * (1.0 - DEPTH_PULL * select(1.0, 1.5, marked)), 1.0);
+    let pull = DEPTH_PULL * select(select(1.0, 1.25, finish == FINISH_TYRE_TRACK), select(1.5, 1.75, finish == FINISH_PAINT), marked);
+    let clip = frame.clip_from_world * vec4f(position * (1.0 - pull), 1.0);
     let markings = vec4u(vertex.markings, u32(vertex.normal.w));
     return Varyings(clip, position, vec3f(vertex.normal.xyz), vertex.strip, markings, floor(vertex.strip.w));
 }
@@ -74,18 +79,12 @@ fn tyre_wear(strip: vec4f, markings: u32, filter_width_m: f32) -> f32 {
 
 // The brightness of stones that are laid in rows along a strip, with each row shifted against the last.
 fn stonework(position_m: vec2f, size_m: vec2f, joint_m: f32, variety: f32, filter_width: vec2f) -> f32 {
-    var stones = position_m / size_m;
-    stones.y += 0.5 * floor(stones.x);
-    let widths = filter_width / size_m;
-    let joints = max(
-        dash_coverage(stones.x, 1.0, joint_m / size_m.x, widths.x), dash_coverage(stones.y, 1.0, joint_m / size_m.y, widths.y),
-    );
-    let shade = fract(pixel_noise(floor(stones) * vec2f(7.0, 3.0)) * 5.3) - 0.5;
-    return (1.0 + shade * variety * saturate(1.0 - max(widths.x, widths.y))) * (1.0 - joints * 0.6);
+    let stones = running_bond((position_m / size_m).yx, (joint_m / size_m).yx, (filter_width / size_m).yx);
+    return (1.0 + stones.y * variety) * (1.0 - stones.x * 0.6);
 }
 
-fn paving_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
-    let slabs = stonework(position_m - vec2f(KERBSTONE_WIDTH_M, 0.0), SLAB_SIZE_M, 0.014, 0.26, filter_width);
+// `slabs` is the brightness of the paving behind the kerbstones.
+fn paving_albedo(position_m: vec2f, slabs: f32, filter_width: vec2f) -> vec3f {
     let kerbstones = stonework(position_m + vec2f(0.5, 0.0), vec2f(1.0), 0.014, 0.2, filter_width);
     // Dirt gathers along the back of the kerb.
     let dirt = 0.2 * saturate(1.0 - abs(position_m.x - KERBSTONE_WIDTH_M) * 3.0);
@@ -150,7 +149,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     // A distant road shows mostly its dusty shoulders and its sheen, so it is paler than the fields.
     albedo *= 1.0 + 1.3 * smoothstep(250.0, 2500.0, length(in.position));
     var paint = 0.0;
-    if finish == FINISH_ASPHALT && QUALITY > LOW {
+    if (finish == FINISH_ASPHALT || finish == FINISH_TYRE_TRACK) && QUALITY > LOW {
         // Turning traffic wears a junction most, so it has patches, and cracks that are sealed with tar.
         let place_m = rotate_2d(fine * FINE_PERIOD_M, vec2f(0.8, 0.6));
         let crack = band_coverage(stains.g + grit.g * 0.03, 0.0012, crack_width) * smoothstep(0.0, 0.08, stains.a);
@@ -180,11 +179,20 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         paint = dash_coverage(in.strip.y + 0.05, SPACE_LENGTH_M, 0.1 / SPACE_LENGTH_M, filter_width.y) * 0.7;
     } else if finish == FINISH_KERB {
         albedo = KERBSTONE_ALBEDO * (0.62 + grit.b * 0.3 + stains.a * 0.3);
-    } else if finish == FINISH_PAVEMENT {
-        albedo = paving_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.5 + stains.r * 0.2 + grit.b * 0.45);
+    } else if finish == FINISH_TYRE_TRACK {
+        // A track fades out at its edges and its ends, where it meets the plain asphalt.
+        let across = 1.0 - abs(in.strip.x / in.strip.z * 2.0 - 1.0);
+        let from_ends = saturate(min(in.strip.y, in.strip.w - in.strip.y) / 5.0);
+        albedo *= 1.0 - smoothstep(0.0, 0.7, across) * from_ends * saturate(0.2 + stains.r * 0.5 + grit.g * 0.3);
+    } else if finish == FINISH_PAVEMENT || finish == FINISH_SETTS {
+        let is_setts = finish == FINISH_SETTS;
+        let place_m = select(in.strip.xy - vec2f(KERBSTONE_WIDTH_M, 0.0), fine * FINE_PERIOD_M, is_setts);
+        let size_m = select(SLAB_SIZE_M, CORNER_SETT_SIZE_M, is_setts);
+        let slabs = stonework(place_m, size_m, 0.012, 0.28, select(filter_width, vec2f(footprint_m * 0.6), is_setts));
+        albedo = paving_albedo(in.strip.xy, slabs, filter_width) * (1.0 + stains.a * 0.5 + stains.r * 0.2 + grit.b * 0.45);
     } else if finish == FINISH_WALL {
         albedo = masonry_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.5);
-    } else if finish > FINISH_PAVEMENT {
+    } else if finish == FINISH_BANK {
         albedo = mix(GRASS_BANK_ALBEDO, vec3f(0.22, 0.17, 0.11), frame.aridity)
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
@@ -196,7 +204,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         surface.albedo = vec3f(0.0);
         surface.emission =
             albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
-    } else if finish <= FINISH_PAVEMENT {
+    } else if finish < FINISH_BANK {
         surface.highlight = 0.5 + grit.b * 0.75 - stains.a * 0.25;
     }
     return pack_solid(surface);

@@ -29,14 +29,6 @@ fn has_shaded_windows(material: u32) -> bool {
     return material >= MATERIAL_WINDOWS && material <= MATERIAL_RIBBON_WINDOWS;
 }
 
-// The share of a pixel that the joints cover (x), and the shade of the unit there about zero (y), in a running bond.
-fn bond(units: vec2f, joint: vec2f, filter_width: vec2f) -> vec2f {
-    let along = units.x + 0.5 * floor(units.y);
-    let open = filtered_pulse_train(along, joint.x, 1.0, filter_width.x) * filtered_pulse_train(units.y, joint.y, 1.0, filter_width.y);
-    let shade = fract(pixel_noise(floor(vec2f(along, units.y)) % 64.0 * vec2f(7.0, 3.0)) * 5.3) - 0.5;
-    return vec2f(1.0 - open, shade * saturate(1.0 - max(filter_width.x, filter_width.y)));
-}
-
 // A surface of which some or all is glass or polished metal.
 fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_width: vec2f) -> SolidSurface {
     let material = in.material.x;
@@ -44,7 +36,7 @@ fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_wid
     var behind = Interior(facade.albedo, vec3f(0.0));
     var pane_normal = normal;
     if has_room {
-        behind = window_interior(in.material.y, in.facade_uv, filter_width, in.position, normal);
+        behind = window_interior(in.material.y, material == MATERIAL_GLASS, in.facade_uv, filter_width, in.position, normal);
         behind.albedo += facade.albedo * 0.4;
     }
     if QUALITY > LOW && has_room {
@@ -92,20 +84,27 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
             f32(material == MATERIAL_GLASS || material == MATERIAL_METAL),
         );
         if material == MATERIAL_ROOFING {
-            let tile_course =
-                filtered_pulse_train((in.position.z + frame.camera_fine.z) * 6.0, 0.0, 0.25, filter_width.z * 6.0)
-                * step(normal.z, 0.99);
-            facade.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - tile_course * 0.2;
+            // The courses are level, and each tile is a shallow roll whose lower edge stands on the course below.
+            let along_eaves = normalize(vec2f(-normal.y, normal.x) + 1e-6);
+            let per_m = vec2f(4.0, 3.0 / max(length(normal.xy), 0.2));
+            let tiles = vec2f(dot(fine.xy, along_eaves), fine.z) * per_m;
+            let widths = vec2f(max(planar_width.x, planar_width.y), filter_width.z) * per_m;
+            let laid = running_bond(tiles, vec2f(0.1, 0.2), widths) * step(normal.z, 0.99);
+            let roll = sin(6.2832 * (tiles.x + 0.5 * floor(tiles.y))) * saturate(1.0 - 2.5 * widths.x) * step(normal.z, 0.99);
+            surface.normal = normalize(normal + vec3f(along_eaves * (0.3 * roll), 0.0));
+            facade.albedo *= (1.02 + pattern.g * 0.3 + stains.a * 0.5 + 0.4 * laid.y) * (1.0 - 0.5 * laid.x);
+            let moss = smoothstep(0.04, 0.22, stains.r + pattern.r * 0.4 + 0.05 * normal.y);
+            facade.albedo = mix(facade.albedo, vec3f(0.075, 0.075, 0.05), 0.45 * moss);
         } else if material == MATERIAL_BRICK {
             let per_m = vec2f(4.5, 13.0);
-            let bricks = bond(planar_uv * per_m, vec2f(0.05, 0.15), planar_width * per_m);
+            let bricks = running_bond(planar_uv * per_m, vec2f(0.05, 0.15), planar_width * per_m);
             facade.albedo = mix(facade.albedo * (0.9 + 0.6 * bricks.y), vec3f(0.27, 0.255, 0.23), bricks.x * 0.8);
         } else if material == MATERIAL_PAVING {
             let per_m = vec2f(4.0, 6.0);
-            let stones = bond(planar_uv * per_m, vec2f(0.04, 0.06), planar_width * per_m);
+            let stones = running_bond(planar_uv * per_m, vec2f(0.04, 0.06), planar_width * per_m);
             facade.albedo *= (0.95 + 0.3 * stones.y) * (1.0 - 0.5 * stones.x);
         } else if material == MATERIAL_BOARDS {
-            let boards = bond(vec2f(planar_uv.x * 7.0, 0.5), vec2f(0.09, 0.0), vec2f(planar_width.x * 7.0, 1e-3));
+            let boards = running_bond(vec2f(planar_uv.x * 7.0, 0.5), vec2f(0.09, 0.0), vec2f(planar_width.x * 7.0, 1e-3));
             facade.albedo *= (1.0 + 0.4 * boards.y) * (1.0 - 0.7 * boards.x);
         } else if has_shaded_windows(material) {
             facade = shade_facade(facade.albedo, material, in.material.y, in.facade_uv, filter_width.xy);

@@ -2,7 +2,7 @@
 // that a distant facade fades to its mean colour and never shimmers.
 //
 // The trim bits, which choose a facade's style, are set in src/scenery.
-// Uses: materials, rooms
+// Uses: masonry, materials, rooms
 
 // The trim bit for shutters beside the windows.
 const TRIM_SHUTTERS = 1u;
@@ -15,13 +15,6 @@ struct FacadeSurface {
     albedo: vec3f,
     // The fraction of the pixel that is glass.
     glass: f32,
-}
-
-// The fraction of a pixel at `uv` that lies between `low` and `high`, in a pattern that repeats at every whole number.
-fn filtered_pulse_train(uv: f32, low: f32, high: f32, filter_width: f32) -> f32 {
-    let ends = fract(uv) + vec2f(-0.5, 0.5) * filter_width;
-    let covered = floor(ends) * (high - low) + clamp(fract(ends), vec2f(low), vec2f(high));
-    return (covered.y - covered.x) / filter_width;
 }
 
 // The fraction of a pixel that a rectangle in the middle of each bay covers. Sizes are fractions of a bay and a floor.

@@ -1,6 +1,6 @@
 // Interior mapping: the room behind a window is a box that the view ray is traced into, with curtains or a blind in
 // front.
-// Uses: globals, hash
+// Uses: globals, hash, shops
 
 // The trim bit for a ground floor of shops. src/scenery has the same bit.
 const TRIM_SHOPS = 2u;
@@ -35,48 +35,6 @@ fn is_shop_window(trim: u32, uv: vec2f) -> bool {
     return uv.y < 1.0 && (trim & TRIM_SHOPS) != 0u;
 }
 
-// The colour of the goods that stand in a row (rgb), and whether there are any at a point (a). Each unit of `place` is
-// one item's width along the row, and one shelf up.
-fn goods_at(place: vec2f, theme: vec3f) -> vec4f {
-    let random = unpack4x8unorm(hash_u32(u32(place.x + 64.0) * 131u + u32(place.y + 8.0) * 7919u + u32(theme.x * 255.0)));
-    let within = fract(place);
-    let colour = mix(theme, random.xyz * random.xyz, 0.45) * (0.35 + 0.9 * random.w);
-    return vec4f(colour, f32(abs(within.x - 0.5) < 0.28 + 0.2 * random.y && within.y < 0.3 + 0.5 * random.x));
-}
-
-// Traces a ray into a shop, past a display just behind the glass to shelves on the walls. The arguments are those of
-// `trace_room`, and the result is the colour in the shop's own light.
-fn trace_shop(entry: vec2f, direction: vec3f, random: vec4f) -> vec3f {
-    // A shop is open to the next bays, so only every third one has a side wall.
-    const SHOP_SIZE_M = vec3f(9.0, 3.1, 5.5);
-    let theme = 0.12 + 0.6 * random.yzw * random.yzw;
-    let start = vec3f(entry * ROOM_SIZE_M.xy, 0.0);
-    let display = start + direction * (0.55 / max(direction.z, 1e-3));
-    let shown = goods_at(vec2f(display.x * 2.4, (display.y - 0.62) * 1.5), theme);
-    if display.y < 0.62 && start.y > 0.3 && random.x < 0.8 {
-        return mix(vec3f(0.5, 0.46, 0.4), theme, 0.3) * select(0.5, 0.9, start.y > 0.62);
-    }
-    if shown.a > 0.0 && display.y < 1.28 && display.y > 0.62 && random.x < 0.8 {
-        return shown.rgb * 1.3;
-    }
-    let distances = abs(step(vec3f(0.0), direction) * SHOP_SIZE_M - start) / max(abs(direction), vec3f(1e-4));
-    let distance = min(distances.x, min(distances.y, distances.z));
-    let hit = start + direction * distance;
-    let dimming = 1.0 / (1.0 + 0.22 * hit.z);
-    if distance == distances.y {
-        let is_lamp = all(abs(fract(hit.xz / 1.8) - 0.5) < vec2f(0.12));
-        let tile = 0.8 + 0.2 * f32((i32(floor(hit.x * 2.0)) + i32(floor(hit.z * 2.0))) & 1);
-        return select(vec3f(0.36, 0.3, 0.24) * tile, select(vec3f(0.5), vec3f(4.0), is_lamp), direction.y > 0.0) * dimming;
-    }
-    let shelves = vec2f((hit.x + hit.z) * 4.5, hit.y * 2.4);
-    let goods = goods_at(shelves, theme);
-    var colour = mix(vec3f(0.62, 0.57, 0.48), theme, 0.3);
-    if hit.y < 2.1 && fract((hit.x + hit.z) / 1.5) > 0.08 {
-        colour = select(mix(colour * 0.3, goods.rgb, goods.a), colour, fract(shelves.y) > 0.9);
-    }
-    return colour * dimming;
-}
-
 // What is seen through a window pane: a share of the light that falls on the wall, and the light of the room's own
 // lamp.
 struct Interior {
@@ -90,9 +48,11 @@ fn mix_interiors(a: Interior, b: Interior, share_of_b: f32) -> Interior {
 
 // `uv` is in bays along the wall and floors up it, and `filter_width` is a pixel's size in the same units. Rooms light
 // up one by one at dusk, and most go dark in the small hours.
-fn window_interior(trim: u32, uv: vec2f, filter_width: vec2f, position: vec3f, normal: vec3f) -> Interior {
+fn window_interior(trim: u32, is_modelled: bool, uv: vec2f, filter_width: vec2f, position: vec3f, normal: vec3f) -> Interior {
     let is_shop = is_shop_window(trim, uv);
-    let bits = hash_u32(u32(uv.x + 510.0) / select(1u, 3u, is_shop) + u32(uv.y + 1.0) * 1024u + trim * 262144u);
+    // A modelled shop's trim names its interior. A shaded wall has another shop in every three bays.
+    let shop_number = select(u32(uv.x / 3.0), 0u, is_modelled);
+    let bits = hash_u32(u32(uv.x + 510.0) / select(1u, select(3u, 9u, is_modelled), is_shop) + u32(uv.y + 1.0) * 1024u + trim * 262144u);
     let random = vec4f((vec4u(bits) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
     // The sun's direction serves as the clock: it is lowest at midnight, and in the east after midnight.
     let asleep = smoothstep(0.3, 0.56, -frame.sun_direction.z + saturate(frame.sun_direction.x) * 0.3);
@@ -116,8 +76,11 @@ fn window_interior(trim: u32, uv: vec2f, filter_width: vec2f, position: vec3f, n
     if is_shop {
         // A shop's lights are on by day too, and must then hold their own against the sky.
         let light = lamp * 0.9 + vec3f(1.0, 0.9, 0.75) * (luminance(daylight.sky.rgb) * 0.42);
-        let entry = vec2f(fract(uv.x / 3.0) * 3.0, room_uv.y);
-        let shop = mix(vec3f(0.24, 0.2, 0.16), trace_shop(entry, direction, random), saturate(2.0 * detail - 1.0));
+        var shop = vec3f(0.24, 0.2, 0.16);
+        if detail > 0.5 {
+            let start = vec3f(vec2f(fract(uv.x / 3.0) * 3.0, room_uv.y) * ROOM_SIZE_M.xy, 0.0);
+            shop = mix(shop, trace_shop((shop_number + (trim >> 2u)) % SHOP_KINDS, start, direction, random), 2.0 * detail - 1.0);
+        }
         return mix_interiors(Interior(vec3f(0.0), shop * light), mean, mean_weight);
     }
     if detail > 0.0 {

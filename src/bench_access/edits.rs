@@ -52,8 +52,8 @@ impl EditBench {
         edits.add_drawn_road(Road::new(RoadShape::Drawn { points, closed: false }));
         let (builder, settings) = (self.builder.edited(edits.into()), &self.simulation.scene().traffic);
         let (network, record) = builder.build_network(settings, &self.record.sweep_cache)?;
-        let doorways = builder.doorways(&network, &record, settings);
-        let network = PreparedNetwork::new(self.simulation.traffic().network(), network.into(), &doorways, settings)?;
+        let frontage = builder.frontage(&network, &record, settings);
+        let network = PreparedNetwork::new(self.simulation.traffic().network(), network.into(), &frontage, settings)?;
         Ok(PreparedEdit { builder, record, network })
     }
 

@@ -282,10 +282,10 @@ impl fmt::Display for Report {
         writeln!(out, "mean speed    {:.1} m/s ({:.0} km/h)", self.mean_speed, self.mean_speed * 3.6)?;
         writeln!(out, "lane changes  {}, and {} turns missed", self.lane_changes, self.turns_missed)?;
         writeln!(out, "recoveries    {}, with {} breakdowns", self.recoveries, self.breakdowns)?;
-        if let PedestrianCounts { walking: walking @ 1.., arrived, longest_wait_s } = self.pedestrians {
+        if let PedestrianCounts { walking: walking @ 1.., arrived, boarded, longest_wait_s } = self.pedestrians {
             writeln!(
                 out,
-                "pedestrians   {walking} walking, {arrived} arrived, and a wait of {longest_wait_s:.0} s at most"
+                "pedestrians   {walking} walking, {arrived} arrived, {boarded} got on a bus, and a wait of {longest_wait_s:.0} s at most"
             )?;
         }
         writeln!(out, "updates       {:.2} million a second", self.updates_per_second / 1e6)?;

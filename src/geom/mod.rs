@@ -3,8 +3,9 @@
 mod aabb;
 mod corridor;
 mod curves;
-mod doorway;
+
 mod dubins;
+mod frontage;
 mod grid;
 mod grid_index;
 mod id;
@@ -19,8 +20,8 @@ mod tiles;
 pub(crate) use aabb::Aabb;
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
-pub(crate) use doorway::Doorway;
 pub(crate) use dubins::dubins_path;
+pub(crate) use frontage::{Doorway, Driveway, Footpath, Frontage};
 pub(crate) use grid::{bilinear, cells_between};
 pub(crate) use grid_index::{GridIndex, GridPoint};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};

@@ -24,7 +24,7 @@ enum Limb {
 
 /// The colour that a vertex takes from its person, in its `material`.
 #[derive(Clone, Copy)]
-enum Covering {
+enum Palette {
     Skin = 0,
     Hair = 1,
     Top = 2,
@@ -36,15 +36,18 @@ enum Covering {
     Shirt = 8,
 }
 
-/// The feature that a person must have for a vertex to be drawn, in its `pattern`.
+/// The accessory that a person must have for a vertex to be drawn, in its `pattern`.
 #[derive(Clone, Copy)]
-enum Feature {
+enum Accessory {
     Always = 0,
     LongHair = 1,
     Skirt = 2,
     Coat = 3,
     Rucksack = 4,
     Handbag = 5,
+    Cap = 6,
+    Phone = 7,
+    Scarf = 8,
 }
 
 /// A level cut through a part: its height, the x and the y of its middle, and its half depth and half width.
@@ -131,6 +134,16 @@ const HANDBAG: [Ring; 5] = [
     [0.635, 0.015, 0.23, 0.05, 0.005],
     [0.76, 0.015, 0.22, 0.012, 0.005],
 ];
+const CAP: [Ring; 5] = [
+    [1.652, 0.05, 0.0, 0.0, 0.0],
+    [1.655, 0.045, 0.0, 0.145, 0.082],
+    [1.668, 0.002, 0.0, 0.103, 0.086],
+    [1.72, 0.0, 0.0, 0.08, 0.066],
+    [1.745, 0.0, 0.0, 0.0, 0.0],
+];
+const SCARF: [Ring; 3] =
+    [[1.43, 0.0, 0.0, 0.085, 0.09], [1.48, 0.0, 0.0, 0.088, 0.082], [1.525, -0.005, 0.0, 0.055, 0.055]];
+const PHONE: [Ring; 2] = [[0.68, 0.03, 0.2, 0.006, 0.036], [0.81, 0.04, 0.2, 0.006, 0.036]];
 const SHOE: [Ring; 4] = [
     [0.0, 0.045, 0.092, 0.128, 0.048],
     [0.04, 0.045, 0.092, 0.126, 0.047],
@@ -154,7 +167,7 @@ pub(crate) fn person_meshes() -> [Mesh; PERSON_LODS] {
 
 impl FigureBuilder {
     fn add_body(&mut self) {
-        use {Covering::*, Feature::*, Limb::*};
+        use {Accessory::*, Limb::*, Palette::*};
         self.add_part(&CHEST, 1.0, (Trunk, Top, Always));
         self.add_part(&HEAD, 1.0, (Head, Skin, Always));
         for side in [1.0, -1.0] {
@@ -178,6 +191,9 @@ impl FigureBuilder {
             return;
         }
         self.add_part(&HIPS, 1.0, (Trunk, Trousers, Always));
+        self.add_part(&CAP, 1.0, (Head, Bag, Cap));
+        self.add_part(&SCARF, 1.0, (Trunk, Bag, Scarf));
+        self.add_part(&PHONE, 1.0, (Arm, Shoe, Phone));
         self.add_part(&NECK, 1.0, (Trunk, Skin, Always));
         self.add_part(&SHIRT, 1.0, (Trunk, Shirt, Always));
         self.add_part(&HANDBAG, -1.0, (Arm, Bag, Handbag));
@@ -186,7 +202,7 @@ impl FigureBuilder {
     }
 
     /// Adds a tube through rings. The coarser levels have fewer sides, and keep fewer of the rings.
-    fn add_part(&mut self, rings: &[Ring], side: f32, tags: (Limb, Covering, Feature)) {
+    fn add_part(&mut self, rings: &[Ring], side: f32, tags: (Limb, Palette, Accessory)) {
         let (sides, stride) = [(10_u8, 1), (5, 2), (3, 4)][self.lod];
         // A polygon of few sides is drawn larger, to cover as much as the ellipse.
         let growth = [1.02, 1.1, 1.4][self.lod];
@@ -214,11 +230,11 @@ impl FigureBuilder {
             4,
             Surface::matte(0xFFFFFF),
         );
-        self.append(&face, 1.0, (Limb::Head, Covering::Skin, Feature::Always));
+        self.append(&face, 1.0, (Limb::Head, Palette::Skin, Accessory::Always));
     }
 
-    fn append(&mut self, part: &Mesh, side: f32, (limb, covering, feature): (Limb, Covering, Feature)) {
-        let (variant, material, pattern) = (limb as i8, covering as u8, [feature as i16, side as i16]);
+    fn append(&mut self, part: &Mesh, side: f32, (limb, palette, accessory): (Limb, Palette, Accessory)) {
+        let (variant, material, pattern) = (limb as i8, palette as u8, [accessory as i16, side as i16]);
         self.mesh.append(part, |vertex| MeshVertex { variant, material, pattern, ..vertex });
     }
 }

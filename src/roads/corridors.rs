@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::network::{JunctionKind, Network};
+use super::network::{JunctionKind, LinkSide, Network};
+use super::streetside::cross_section::{corner_sides, shifted};
 use crate::geom::{Corridor, Polyline};
 
 /// The spacing of the spokes that level a wide junction. The land is level for 3 m each side of a corridor, so they
@@ -22,9 +23,11 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
         for end in 1..points.len() {
             if end + 1 == points.len() || support(end) != support(start) {
                 let half_width_m = (start..=end).map(|index| link.half_width_m(index)).fold(0.0, f64::max);
+                let [left_m, right_m] = link.sides.each_ref().map(LinkSide::widening_m);
+                let middle = |at: usize| shifted(points[at], link.centre.tangent(at).perp(), (left_m - right_m) / 2.0);
                 corridors.push(Corridor {
-                    points: points[start..=end].to_vec(),
-                    half_width_m: half_width_m + link.bay_depth_m(),
+                    points: (start..=end).map(middle).collect(),
+                    half_width_m: half_width_m + left_m.midpoint(right_m),
                     support: support(start),
                 });
                 start = end;
@@ -35,8 +38,7 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
         let mut claim = |points: Vec<DVec3>, half_width_m: f64| {
             corridors.push(Corridor { points, half_width_m, support: junction.support });
         };
-        let bays_m = junction.arms.iter().map(|arm| network.links[arm.link].bay_depth_m()).fold(0.0, f64::max);
-        for (arm, kerb) in junction.arms.iter().zip(&junction.kerbs) {
+        for (index, (arm, kerb)) in junction.arms.iter().zip(&junction.kerbs).enumerate() {
             // The strip stops short of the arm's mouth, which keeps the strip's round end off the link's slope.
             let inner = arm.mouth.move_towards(junction.centre, arm.half_width_m);
             let from_mouth_m = arm.mouth.distance(junction.centre);
@@ -45,7 +47,8 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
                 let kerb_m = kerb[kerb.len() / 2].distance(junction.centre);
                 claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
             }
-            claim(kerb.clone(), 0.5_f64.max(bays_m));
+            let sides = corner_sides(network, [arm, &junction.arms[(index + 1) % junction.arms.len()]]);
+            claim(kerb.clone(), sides.map(|(link, side)| link.side(side).widening_m()).into_iter().fold(0.5, f64::max));
             // Spokes from the centre to the kerb level the parts of a wide junction that the arms' strips miss.
             let rim = Polyline::new(kerb.clone());
             for point in rim.even_points(SPOKE_SPACING_M).filter(|at| at.distance(junction.centre) > SPOKES_BEYOND_M) {

@@ -28,8 +28,8 @@ mod unconnected;
 
 pub(crate) use access::{AccessMask, BusLanes, VehicleClass};
 pub(crate) use build::{
-    BuiltNetwork, DetectionGrid, MAX_ROAD_LENGTH_KM, NetworkBuilder, NetworkError, SearchCounts, SweepCache,
-    TimedSearch, join_regions, warning_at,
+    BuiltNetwork, DetectionGrid, MAX_ROAD_LENGTH_KM, NetworkBuilder, NetworkError, SearchCounts, StreetSurvey,
+    SweepCache, TimedSearch, join_regions, warning_at,
 };
 pub(crate) use compare::{Renumbering, changed_areas};
 pub(crate) use corridors::corridors;
@@ -38,8 +38,9 @@ pub(crate) use envelope::EnvelopeSize;
 pub(crate) use network::Network;
 pub(crate) use road::{
     DEFAULT_LANE_WIDTH_M, HEADROOM_M, JunctionControl, LaneArrows, MAX_STREET_SPEED_M_S, MapNode, NodeSign, Road,
-    RoadClass, RoadShape, RoadStructure, Side, SignFacing, TurnRestriction,
+    RoadClass, RoadShape, RoadSide, RoadStructure, Side, SignFacing, TurnRestriction,
 };
+pub(crate) use streetside::cross_section::PAVEMENT_WIDTH_M;
 pub(crate) use summary::NetworkSummary;
 pub(crate) use turn_classification::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};
 pub(crate) use unconnected::UnconnectedLanes;

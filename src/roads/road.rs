@@ -36,6 +36,9 @@ pub(crate) enum Side {
 }
 
 impl Side {
+    /// Both sides, in the order of arrays that have an item for each.
+    pub(crate) const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
     /// The sign of the side: +1 for the left and -1 for the right, as for angles and lateral offsets.
     pub(crate) fn sign(self) -> f64 {
         match self {
@@ -149,6 +152,20 @@ pub(crate) struct TurnRestriction {
     pub classes: AccessMask,
 }
 
+/// What a road's source says lies along one of its sides. Where it is silent, the road's kind and surroundings decide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RoadSide {
+    pub has_pavement: Option<bool>,
+    pub has_parking: Option<bool>,
+}
+
+impl RoadSide {
+    /// Both sides of a drawn or generated road, which has parking bays wherever they fit or else has none.
+    pub(crate) fn both(has_parking: bool) -> [Self; 2] {
+        [Self { has_pavement: None, has_parking: has_parking.then_some(true) }; 2]
+    }
+}
+
 /// The course of a road, in the form that its source gives.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum RoadShape {
@@ -216,10 +233,10 @@ pub(crate) struct Road {
     pub has_island: bool,
     /// Whether the road is a slip road, which gives way to a main carriageway of the same class.
     pub slip: bool,
-    /// Whether the road has pavements, if its source says. Otherwise its class, limit and surroundings decide.
-    pub has_pavements: Option<bool>,
-    /// Whether the road has parking bays on both sides, wherever it is two-way and they fit.
-    pub has_parking: bool,
+    /// The left and the right side, as seen in the order of the points.
+    pub sides: [RoadSide; 2],
+    /// Whether the road gets bus stops at the usual spacing, in a scene whose source places none.
+    pub is_bus_route: bool,
     /// The sign that the road's traffic faces at each junction where the map's nodes give no sign.
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
@@ -263,8 +280,8 @@ impl Road {
             roundabout: false,
             has_island: false,
             slip: false,
-            has_pavements: None,
-            has_parking: false,
+            sides: Default::default(),
+            is_bus_route: false,
             sign: None,
             name: None,
             traffic_weight: 1.0,
@@ -312,6 +329,17 @@ impl Road {
             |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.access, it.is_stub, discriminant(&it.shape));
         let lane_use = |it: &Self| (it.bus_lanes, it.single_track_width_m);
         kind(self) == kind(other) && lane_use(self) == lane_use(other) && self.given == other.given
+    }
+
+    /// Whether either side has a pavement, or `None` if the source leaves a side unsaid and gives the other none.
+    pub(super) fn has_any_pavement(&self) -> Option<bool> {
+        let [left, right] = self.sides.map(|side| side.has_pavement);
+        if [left, right].contains(&Some(true)) { Some(true) } else { left.and(right) }
+    }
+
+    /// Whether the source gives either side a parking bay.
+    pub(crate) fn has_parking(&self) -> bool {
+        self.sides.iter().any(|side| side.has_parking == Some(true))
     }
 
     /// The limits in and against the order of the points.
@@ -426,7 +454,7 @@ impl Road {
             speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
             roundabout: self.roundabout && closed && self.lanes_backward == 0,
             has_island: self.has_island,
-            has_parking: self.has_parking,
+            sides: RoadSide::both(self.has_parking()),
             slip: self.slip,
             sign: self.sign,
             name: self.name.clone(),
@@ -456,6 +484,7 @@ impl Road {
     pub(crate) fn reverse(&mut self) {
         let length_m = self.centre_line().length_m();
         self.arrows = Default::default();
+        self.sides.reverse();
         self.given =
             self.given.take().map(|given| given.edited([self.lanes_forward, self.lanes_backward], true).into());
         match &mut self.shape {

@@ -4,6 +4,7 @@
 
 mod buildings;
 pub(crate) mod mapped;
+mod paths;
 mod plants;
 mod random;
 mod settlement;
@@ -19,8 +20,10 @@ use self::buildings::{
     BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway, mesh_building,
     place_town_buildings,
 };
-use self::mapped::MapFeatures;
+use self::mapped::BuildingIndex;
 pub(crate) use self::mapped::{landcover, sea};
+pub(crate) use self::paths::mapped_footpaths;
+use self::paths::{MappedPaths, mesh_footpath, park_paths, paved_rings};
 pub(crate) use self::plants::models::{PlantLibrary, PlantTextureArray, PlantVertex, Species};
 pub(crate) use self::plants::{
     FixedPosition, GrassBlock, GrassCell, GrassPatch, PlantBatch, PlantInstance, ROW_REACH_M,
@@ -29,7 +32,7 @@ use self::plants::{Vegetation, plant_roadside_rows, plant_trees};
 pub(crate) use self::random::RngExt;
 pub(crate) use self::settlement::{Park, TownArea};
 pub(crate) use self::street::TownStreet;
-use crate::geom::{Doorway, Mesh, TileDetail, TileIndex, TileKey};
+use crate::geom::{Footpath, Frontage, Mesh, TileDetail, TileIndex, TileKey, encloses};
 use crate::terrain::{ChunkKey, Ground, PolygonSet};
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
@@ -37,6 +40,8 @@ use crate::terrain::{ChunkKey, Ground, PolygonSet};
 pub(crate) struct Scenery {
     town_buildings: TileIndex<TownBuilding>,
     map_buildings: Option<MapBuildings>,
+    park_paths: TileIndex<Footpath>,
+    map_paths: Option<MappedPaths>,
     /// The ground under buildings and their paving, where nothing grows.
     built: PolygonSet,
     /// The plants, or `None` if nothing grows.
@@ -66,6 +71,15 @@ impl Scenery {
         let (mut occupied, mut rng) = (FootprintIndex::default(), Rng::with_seed(seed));
         let build_up = |&town: &TownArea| place_town_buildings(ground, streets, town, &mut occupied, &mut rng);
         let mut buildings: Vec<TownBuilding> = towns.iter().flat_map(build_up).collect();
+        let parks = towns.iter().flat_map(|town| town.parks);
+        let paths: Vec<Footpath> = parks.flat_map(|park| lay_park_paths(edited, park, &buildings)).collect();
+        let path_rings = || {
+            paths.iter().flat_map(|path| paved_rings(path.points.iter().map(|point| point.truncate()), path.width_m))
+        };
+        let forecourts = buildings.iter().filter_map(|placed| placed.building.forecourt);
+        for corners in path_rings().chain(forecourts.flat_map(|forecourt| forecourt.parking_rings())) {
+            occupied.insert(BuildingFootprint { corners }, 0);
+        }
         let mut trees = if towns.is_empty() {
             plant_roadside_rows(ground, streets, seed)
         } else {
@@ -91,10 +105,12 @@ impl Scenery {
             trees.retain(|tree| is_clear(tree.foot));
         }
         let mut built = PolygonSet::default();
+        path_rings().for_each(|ring| built.add_ring(&ring));
         for TownBuilding { footprint, building } in &buildings {
             built.add_ring(&footprint.corners);
             if let Some(forecourt) = &building.forecourt {
                 built.add_ring(&forecourt.paved_ring());
+                forecourt.parking_rings().for_each(|ring| built.add_ring(&ring));
             }
             let paved = building.side_paving.iter().copied().chain(building.yard.map(|yard| yard.terrace()));
             paved.for_each(|corners| built.add_ring(&corners.map(DVec3::truncate)));
@@ -102,18 +118,24 @@ impl Scenery {
         Self {
             town_buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
             map_buildings: None,
+            park_paths: paths.into_iter().map(|path| (path.points[0].truncate(), path)).collect(),
+            map_paths: None,
             built,
             vegetation: Some(Vegetation::new(trees, !towns.is_empty())),
         }
     }
 
-    /// Adds a map's buildings, and the trees that the map's land cover calls for.
+    /// Adds a map's buildings and footways, and the trees that the map's land cover calls for.
     #[must_use]
-    pub(crate) fn with_map(mut self, features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
+    pub(crate) fn with_map(mut self, map: Arc<BuildingIndex>, latitude_deg: f64) -> Self {
+        let features = Arc::clone(&map.features);
+        let paved = features.footways.iter().flat_map(|it| paved_rings(it.points.iter().copied(), it.width_m.into()));
+        paved.for_each(|ring| self.built.add_ring(&ring));
         let outlines = features.buildings.iter().flat_map(|building| &building.outlines);
         let rings = outlines.filter(|outline| outline.outer.len() > 2).flat_map(|outline| outline.rings());
         rings.for_each(|ring| self.built.add_ring(ring));
         Self {
+            map_paths: Some(MappedPaths::new(map)),
             map_buildings: Some(MapBuildings::new(features, latitude_deg)),
             vegetation: Some(self.vegetation.unwrap_or_default().on_map(latitude_deg)),
             ..self
@@ -125,9 +147,14 @@ impl Scenery {
         self.town_buildings.all().len()
     }
 
-    /// The front doors of the generated buildings.
-    pub(crate) fn doorways(&self) -> impl Iterator<Item = Doorway> {
-        self.town_buildings.all().iter().filter_map(|placed| generated_doorway(&placed.building))
+    /// The front doors and the driveways of the generated buildings, and the paths of the parks.
+    pub(crate) fn frontage(&self) -> Frontage {
+        let buildings = || self.town_buildings.all().iter().map(|placed| &placed.building);
+        Frontage {
+            doorways: buildings().filter_map(generated_doorway).collect(),
+            footpaths: self.park_paths.all().to_vec(),
+            driveways: buildings().filter_map(|building| building.forecourt).flat_map(|it| it.driveways()).collect(),
+        }
     }
 
     /// For each generated building, points along its walls.
@@ -153,9 +180,11 @@ impl Scenery {
         self.town_buildings.has_any(key)
             || self.vegetation_shown_in(key).is_some()
             || self.map_buildings.as_ref().is_some_and(|map| map.has_any(key))
+            || key.detail() != TileDetail::Distant
+                && (self.park_paths.has_any(key) || self.map_paths.as_ref().is_some_and(|map| map.has_any(key)))
     }
 
-    /// Adds a tile's buildings to each mesh, at that mesh's level of detail and relative to `origin`.
+    /// Adds a tile's buildings and paths to each mesh, at that mesh's level of detail and relative to `origin`.
     pub(crate) fn mesh_buildings(
         &self,
         ground: &Ground,
@@ -168,6 +197,11 @@ impl Scenery {
         };
         self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).for_each(|building| add(&building));
         self.town_buildings.in_tile(key).for_each(|placed| add(&placed.building));
+        // Paths cast no shadow, so only the first mesh gets them.
+        if let Some((_, mesh)) = meshes.first_mut().filter(|(detail, _)| *detail != TileDetail::Distant) {
+            let mapped = self.map_paths.iter().flat_map(|map| map.in_tile(ground, key));
+            mapped.chain(self.park_paths.in_tile(key).cloned()).for_each(|path| mesh_footpath(&path, origin, mesh));
+        }
     }
 
     /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.
@@ -185,6 +219,23 @@ impl Scenery {
     fn vegetation_shown_in(&self, key: TileKey) -> Option<&Vegetation> {
         self.vegetation.as_ref().filter(|_| Vegetation::is_shown_in(key))
     }
+}
+
+/// The paths of a park, which keep out of the buildings near it and their gardens.
+fn lay_park_paths(ground: &Ground, park: &Park, buildings: &[TownBuilding]) -> Vec<Footpath> {
+    const REACH_M: f64 = 80.0;
+    let near =
+        buildings.iter().filter(|placed| placed.footprint.centre().distance(park.centre) < park.radius_m + REACH_M);
+    let plots: Vec<[DVec2; 4]> = near
+        .flat_map(|TownBuilding { footprint, building }| {
+            let garden = building.forecourt.filter(|it| it.is_garden).map(|it| it.garden_ring());
+            [footprint.corners]
+                .into_iter()
+                .chain(garden)
+                .chain(building.yard.map(|yard| yard.corners.map(DVec3::truncate)))
+        })
+        .collect();
+    park_paths(ground, park, &|place| plots.iter().any(|plot| encloses(plot, place)))
 }
 
 #[cfg(test)]

@@ -95,7 +95,7 @@ use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
 pub(crate) use self::vehicle_type::VehicleKind;
 use self::vehicle_type::VehicleTypes;
-use crate::geom::Doorway;
+use crate::geom::Frontage;
 use crate::roads::Network;
 
 /// No vehicle takes less of a lane than this, which bounds how many a network can hold.
@@ -124,17 +124,17 @@ impl Traffic {
     /// Starts the traffic of a network that has no buildings.
     #[cfg(test)]
     pub(crate) fn new(network: Arc<Network>, settings: &TrafficSettings, seed: u64) -> Result<Self, TrafficError> {
-        Self::with_doorways(network, &[], settings, seed)
+        Self::with_frontage(network, &Frontage::default(), settings, seed)
     }
 
     /// Fills the network with as many of the vehicles asked for as fit. Fails if a flow or an event does not suit it.
-    pub(crate) fn with_doorways(
+    pub(crate) fn with_frontage(
         network: Arc<Network>,
-        doorways: &[Doorway],
+        frontage: &Frontage,
         settings: &TrafficSettings,
         seed: u64,
     ) -> Result<Self, TrafficError> {
-        let tables = PerNetworkState::new(&network, doorways, settings)?;
+        let tables = PerNetworkState::new(&network, frontage, settings)?;
         let room: usize = network.lanes.iter().map(|lane| (lane.path.length_m / MIN_SPACING_M) as usize + 2).sum();
         let (capacity, clock) = (room.min(settings.vehicles as usize), TickClock::new(settings.step_s as f32));
         let given = settings.timetable.iter().flat_map(|timetable| &timetable.types);

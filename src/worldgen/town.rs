@@ -10,7 +10,7 @@ use glam::{DVec2, IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
 use super::street_names::street_name;
-use crate::roads::{Road, RoadClass, RoadShape, Side};
+use crate::roads::{Road, RoadClass, RoadShape, RoadSide, Side};
 use crate::scenery::{Park, RngExt};
 
 const BLOCK_M: f64 = 114.0;
@@ -88,7 +88,8 @@ impl TownRoadType {
             lanes_backward: self.lanes,
             class: self.class,
             speed_limit_m_s: self.speed_km_h / 3.6,
-            has_parking: self.lanes == 1,
+            sides: RoadSide::both(self.lanes == 1),
+            is_bus_route: self.class == RoadClass::Secondary,
             ..Road::new(RoadShape::Drawn { points, closed })
         }
     }

@@ -12,7 +12,7 @@ use super::limits::{MEMBER_LIMIT, NODE_LIMIT, RELATION_LIMIT, ROAD_LIMIT, WAY_LI
 use super::tags::OsmTags;
 use super::tags::access::parse_barrier;
 use super::tags::feature::{FeatureKind, parse_feature};
-use super::tags::node::{TaggedSign, parse_sign};
+use super::tags::node::{PedestrianNode, TaggedSign, parse_pedestrian_node, parse_sign};
 use super::tags::restriction::{RestrictionRule, parse_restriction};
 use super::tags::road::{DrivableWay, parse_drivable};
 use super::warnings::WarningCounts;
@@ -91,6 +91,8 @@ pub(super) struct MapElements {
     pub signs: FxHashMap<i64, TaggedSign>,
     /// The classes that may pass each barrier, by the id of its node.
     pub barriers: FxHashMap<i64, AccessMask>,
+    /// The crossings and bus stops, each with the id of its node.
+    pub pedestrian_nodes: Vec<(i64, PedestrianNode)>,
     pub ways: Vec<OsmWay>,
     /// The node ids of all the ways, one way after another.
     pub way_nodes: Vec<i64>,
@@ -125,10 +127,11 @@ impl MapElements {
         Ok(id)
     }
 
-    /// Records the sign, signal or barrier that a node's tags describe, if there is one.
+    /// Records the sign, signal, barrier, crossing or bus stop that a node's tags describe, if there is one.
     pub(super) fn tag_node(&mut self, id: i64, pairs: &[(&str, &str)]) {
         let tags = OsmTags { pairs, noun: "node", number: id };
         self.signs.extend(parse_sign(tags).map(|sign| (id, sign)));
+        self.pedestrian_nodes.extend(parse_pedestrian_node(tags).map(|kind| (id, kind)));
         self.barriers.extend(parse_barrier(tags, &mut self.warnings).map(|passing| (id, passing)));
     }
 
@@ -199,6 +202,8 @@ impl MapElements {
     /// copy with tags is kept: merged files repeat elements, and Overpass repeats them without tags.
     pub(super) fn sort_and_dedup(&mut self) {
         self.nodes.sort_unstable_by_key(|node| node.id);
+        self.pedestrian_nodes.sort_unstable();
+        self.pedestrian_nodes.dedup();
         self.ways
             .sort_by_key(|way| (way.id, std::cmp::Reverse(way.version), way.drivable.is_none(), way.feature.is_none()));
         self.ways.dedup_by_key(|way| way.id);

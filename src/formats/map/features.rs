@@ -1,4 +1,5 @@
-//! Builds a map's scenery from its ways and multipolygons: buildings, land cover, waterways and coastlines.
+//! Builds a map's scenery from its ways and multipolygons: buildings, land cover, waterways, coastlines, and what
+//! people on foot use.
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -7,9 +8,10 @@ use rustc_hash::FxHashSet;
 use super::building_parts::replace_outlines_with_parts;
 use super::coordinates::{FixedLonLat, LonLatBounds};
 use super::elements::{MapElements, OsmRelation, OsmWay, RelationMember};
-use super::rings;
 use super::tags::feature::FeatureKind;
-use super::way_geometry::WayGeometry;
+use super::tags::node::PedestrianNode;
+use super::way_geometry::{MAX_DISTANCE_KM, WayGeometry};
+use super::{footways, rings};
 use crate::geom::{capsule, signed_area_m2};
 use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, MappedCover, MappedPolygon, Waterway};
 
@@ -46,7 +48,7 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
     replace_outlines_with_parts(&mut features.buildings);
     features.areas.sort_by_cached_key(|area| std::cmp::Reverse(signed_area_m2(&area.outline.outer) as u64));
 
-    let mut coast = Vec::new();
+    let (mut coast, mut footways) = (Vec::new(), Vec::new());
     for (feature, way) in lines {
         let spans =
             geometry.spans(way).into_iter().map(|span| span.nodes.iter().map(|node| node.1).collect::<Vec<_>>());
@@ -54,10 +56,21 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
             features.waterways.extend(spans.map(|line| Waterway { points: project(&line, geometry), width_m }));
         } else if let &FeatureKind::HarbourWall { width_m } = feature {
             features.areas.extend(spans.flat_map(|line| harbour_wall_areas(project(&line, geometry), width_m)));
+        } else if let &FeatureKind::Footway { width_m } = feature {
+            footways.extend(spans.map(|line| (line, width_m)));
         } else {
             coast.extend(spans);
         }
     }
+    features.footways = footways::cut_where_they_meet(&footways, geometry);
+    [features.crossings, features.bus_stops] = [PedestrianNode::MarkedCrossing, PedestrianNode::BusStop].map(|kind| {
+        let nodes = elements.pedestrian_nodes.iter().filter(|node| node.1 == kind);
+        let found = nodes.filter_map(|(id, _)| elements.nodes.binary_search_by_key(id, |node| node.id).ok());
+        found
+            .map(|index| geometry.project(elements.nodes[index].lon_lat))
+            .filter(|place| place.length() < MAX_DISTANCE_KM * 1e3)
+            .collect()
+    });
     features.coastlines = rings::join_pieces(coast, false).iter().map(|line| project(line, geometry)).collect();
     // A line whose nodes all have the same coordinates has been reduced to a single point.
     features.waterways.retain(|waterway| waterway.points.len() >= 2);

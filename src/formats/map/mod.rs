@@ -10,6 +10,7 @@ mod coordinates;
 mod driving_side;
 mod elements;
 mod features;
+mod footways;
 mod limits;
 mod readers;
 mod restrictions;

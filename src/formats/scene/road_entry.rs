@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
 use crate::formats::map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
-use crate::roads::{MAX_ROAD_LENGTH_KM, NodeSign, Road, RoadClass, RoadShape, Side};
+use crate::roads::{MAX_ROAD_LENGTH_KM, NodeSign, Road, RoadClass, RoadShape, RoadSide, Side};
 use crate::setting::{InvalidSetting, check_position, check_range};
 
 /// The heights above the ground that a drawn road's points may have.
@@ -69,7 +69,7 @@ impl RoadEntry {
             roundabout: self.roundabout,
             has_island: self.island,
             slip: self.slip,
-            has_parking: self.parking,
+            sides: RoadSide::both(self.parking),
             sign: self.sign,
             name: self.name,
             ..Road::new(RoadShape::Drawn { points, closed })

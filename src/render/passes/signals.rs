@@ -8,17 +8,32 @@ use crate::render::frame::Frame;
 use crate::render::frustum::Frustum;
 use crate::render::gpu::{Gpu, InstanceBuffer, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::ResidentTiles;
-use crate::roads::mesh::SignalHead;
+use crate::roads::mesh::{SignalHead, SignalHeadKind};
 use crate::traffic::SignalAspect;
 
 /// Beyond this distance a signal's lamp is far smaller than a pixel, and is not drawn.
 const MAX_DISTANCE_M: f32 = 600.0;
+const RED: [u8; 3] = [255, 40, 28];
+const GREEN: [u8; 3] = [24, 255, 130];
 /// The lamps of a signal head from top to bottom, each with its sRGB colour.
-const LAMPS: [(SignalAspect, [u8; 3]); 3] =
-    [(SignalAspect::Red, [255, 40, 28]), (SignalAspect::Amber, [255, 176, 16]), (SignalAspect::Green, [24, 255, 130])];
+const TRAFFIC_LAMPS: [(SignalAspect, [u8; 3], LampSymbol); 3] = [
+    (SignalAspect::Red, RED, LampSymbol::Disc),
+    (SignalAspect::Amber, [255, 176, 16], LampSymbol::Disc),
+    (SignalAspect::Green, GREEN, LampSymbol::Disc),
+];
+const PEDESTRIAN_LAMPS: [(SignalAspect, [u8; 3], LampSymbol); 2] =
+    [(SignalAspect::Red, RED, LampSymbol::Standing), (SignalAspect::Green, GREEN, LampSymbol::Walking)];
+
+/// The shape that a lamp shows. `signals.wgsl` has the same numbers.
+#[derive(Clone, Copy)]
+enum LampSymbol {
+    Disc = 0,
+    Standing = 1,
+    Walking = 2,
+}
 
 const LAMP_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<SignalLampInstance>::layout(
-    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Unorm8x4],
+    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Unorm8x4, 3 => Uint32],
 );
 
 #[repr(C)]
@@ -31,6 +46,7 @@ struct SignalLampInstance {
     colour: [u8; 3],
     /// This flag is 255 if the lamp is lit, and 0 if it is dark.
     lit: u8,
+    symbol: u32,
 }
 
 pub(crate) struct SignalPass {
@@ -59,13 +75,28 @@ impl SignalPass {
             if !(faces_camera && middle.length() < MAX_DISTANCE_M && frustum.intersects_sphere(middle, 1.0)) {
                 continue;
             }
-            let shown = frame.traffic.and_then(|traffic| {
-                Some(traffic.aspect(traffic.network().signalled_junction_at(head.junction)?, head.group))
-            });
-            for ((aspect, colour), rise) in LAMPS.into_iter().zip([1.0, 0.0, -1.0]) {
-                let centre = middle + Vec3::Z * rise * SignalHead::LAMP_SPACING_M;
+            let control = frame
+                .traffic
+                .and_then(|traffic| Some((traffic, traffic.network().signalled_junction_at(head.junction)?)));
+            let (lamps, shown) = match head.kind {
+                SignalHeadKind::Traffic(group) => {
+                    (&TRAFFIC_LAMPS[..], control.map(|(traffic, id)| traffic.aspect(id, group)))
+                }
+                SignalHeadKind::Pedestrian { opposing } => {
+                    (&PEDESTRIAN_LAMPS[..], control.map(|(traffic, id)| traffic.walk_aspect(id, opposing)))
+                }
+            };
+            for (rank, &(aspect, colour, symbol)) in lamps.iter().enumerate() {
+                let centre =
+                    middle + Vec3::Z * ((lamps.len() - 1) as f32 / 2.0 - rank as f32) * SignalHead::LAMP_SPACING_M;
                 let lit = if shown == Some(aspect) { u8::MAX } else { 0 };
-                self.lamps.items.push(SignalLampInstance { centre, facing: head.facing, colour, lit });
+                self.lamps.items.push(SignalLampInstance {
+                    centre,
+                    facing: head.facing,
+                    colour,
+                    lit,
+                    symbol: symbol as u32,
+                });
             }
         }
         self.lamps.upload(gpu);

@@ -65,7 +65,8 @@ pub(super) fn rig_for_map(
 ) -> MutexGuard<'static, RenderRig> {
     let field = HeightField::new(terrain);
     let cover = crate::scenery::landcover(&features, &field, &crate::scenery::sea(coast, &[DVec2::ZERO]), &[]);
-    let scenery = Scenery::default().with_map(Arc::new(features), 48.0);
+    let scenery =
+        Scenery::default().with_map(crate::scenery::mapped::BuildingIndex::new(Arc::new(features)).into(), 48.0);
     rig_on_ground(quality, Ground::new(field, &[]).with_landcover(cover), &Arc::default(), scenery)
 }
 

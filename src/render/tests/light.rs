@@ -55,7 +55,12 @@ pub(super) fn rig_with_a_block(quality: Quality) -> MutexGuard<'static, RenderRi
     };
     let features = Arc::new(MapFeatures { buildings: vec![block], ..Default::default() });
     let ground = Ground::new(HeightField::new(&flat_terrain()), &[]);
-    rig_on_ground(quality, ground, &Arc::default(), Scenery::default().with_map(features, 48.0))
+    rig_on_ground(
+        quality,
+        ground,
+        &Arc::default(),
+        Scenery::default().with_map(crate::scenery::mapped::BuildingIndex::new(features).into(), 48.0),
+    )
 }
 
 /// A rig whose world is a plain with a ridge, 600 m high, that runs north and south.
@@ -260,7 +265,12 @@ fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
         ..Default::default()
     });
     let features = Arc::new(MapFeatures { buildings: houses.into(), ..Default::default() });
-    let mut rig = rig_on_ground(Quality::Low, ground, &network, Scenery::default().with_map(features, 48.0));
+    let mut rig = rig_on_ground(
+        Quality::Low,
+        ground,
+        &network,
+        Scenery::default().with_map(crate::scenery::mapped::BuildingIndex::new(features).into(), 48.0),
+    );
     let lamp = rig.tiles.geometry().build_tile(TileKey::containing(0, DVec2::ONE)).surfaces.lamps[0];
     let below = dvec3(lamp.lantern.x, lamp.lantern.y.signum() * 1.5, 0.0);
     let [day, night] = [NOON_HOUR, NIGHT_HOUR].map(|hour| {

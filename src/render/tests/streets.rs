@@ -145,11 +145,12 @@ fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
         .flat_map(|key| rig.tiles.geometry().build_tile(key).signals)
         .next()
         .unwrap();
+    let crate::roads::mesh::SignalHeadKind::Traffic(group) = head.kind else { panic!("{head:?}") };
     let camera = camera_looking_at(head.position + (head.facing * 4.0).extend(0.0).as_dvec3(), head.position);
     for (lamp, aspect) in [SignalAspect::Red, SignalAspect::Amber, SignalAspect::Green].into_iter().enumerate() {
         let shown = (0..10_000).any(|_| {
             traffic.step();
-            traffic.aspect(traffic.network().signalled_junction_at(head.junction).unwrap(), head.group) == aspect
+            traffic.aspect(traffic.network().signalled_junction_at(head.junction).unwrap(), group) == aspect
         });
         let image = rig.render_with_traffic(camera, Some(&traffic), &[], |frame| frame);
         let lit = [0.32, 0.0, -0.32].map(|up_m| image.pixel_at(head.position + DVec3::Z * up_m).max_element() > 200);

@@ -129,6 +129,9 @@ mod tests {
             }
             let least_share = if kind == VehicleKind::Car { 0.8 } else { 0.99 };
             assert!(max.truncate().cmpge(corner * least_share).all() && min.z.abs() < 0.02, "{style:?}: {min} {max}");
+            // Cars are lower and higher than their one simulated body, which is that of a saloon.
+            let tolerance = if kind == VehicleKind::Car { 0.13 } else { 0.03 };
+            assert!((max.z / body.height_m - 1.0).abs() < tolerance, "{style:?} is {} m high", max.z);
             assert!(far.indices.len() * 6 < near.indices.len(), "{style:?}");
             println!("{style:?}: {} and {} triangles", near.indices.len() / 3, far.indices.len() / 3);
         }

@@ -9,6 +9,7 @@ mod joining;
 pub(crate) mod junction_detection;
 mod limits;
 mod needed_room;
+mod survey;
 mod warnings;
 
 pub(crate) use self::detection_grid::{DetectionGrid, SearchCounts, TimedSearch};
@@ -18,6 +19,7 @@ use self::from_roads::{ControlChoices, RoadLayout};
 pub(crate) use self::joining::join_regions;
 pub(crate) use self::limits::{MAX_ROAD_LENGTH_KM, NetworkError};
 use self::needed_room::NeededRoom;
+pub(crate) use self::survey::StreetSurvey;
 pub(crate) use self::warnings::warning_at;
 #[cfg(test)]
 pub(crate) use super::envelope::TRACKING_MARGIN_M;
@@ -35,6 +37,7 @@ pub(crate) struct NetworkBuilder<'a> {
     edits: Option<&'a Edits>,
     earlier_sweeps: Option<&'a SweepCache>,
     given: Option<&'a GivenNetwork>,
+    survey: StreetSurvey<'a>,
 }
 
 /// A network, with the by-products of building it.
@@ -52,7 +55,15 @@ pub(crate) struct BuiltNetwork {
 impl<'a> NetworkBuilder<'a> {
     /// `control` governs every junction for which the edits choose no other control.
     pub(crate) fn new(drive_on: Side, control: JunctionControl, land_height: &'a LandHeight<'a>) -> Self {
-        Self { drive_on, control, land_height, edits: None, earlier_sweeps: None, given: None }
+        Self {
+            drive_on,
+            control,
+            land_height,
+            edits: None,
+            earlier_sweeps: None,
+            given: None,
+            survey: StreetSurvey::NONE,
+        }
     }
 
     /// Applies the junction controls and closures of `edits`. The caller applies the edits to the roads themselves.
@@ -63,6 +74,10 @@ impl<'a> NetworkBuilder<'a> {
     /// Joins the roads that stand for a source's edges as that source says.
     pub(crate) fn with_given(self, given: Option<&'a GivenNetwork>) -> Self {
         Self { given, ..self }
+    }
+
+    pub(crate) fn with_survey(self, survey: StreetSurvey<'a>) -> Self {
+        Self { survey, ..self }
     }
 
     /// Reuses the junction sweeps of an earlier build of similar roads. The result is the same, but comes sooner.
@@ -104,7 +119,7 @@ impl<'a> NetworkBuilder<'a> {
     ) -> Result<BuiltNetwork, NetworkError> {
         let controls = ControlChoices { default_control: self.control, edits };
         let RoadLayout { mut lane_graph, mut warnings, detection, needed_room } =
-            from_roads::lay_out((roads, self.given), self.drive_on, (controls, room), self.land_height)?;
+            from_roads::lay_out((roads, self.given, self.survey), self.drive_on, (controls, room), self.land_height)?;
         room.extend(needed_room);
         let stray_closures = from_roads::close_links(&mut lane_graph, &edits.closures);
         let (network, sweep_cache) = from_lanes::assemble(lane_graph, earlier_sweeps, (&mut warnings, room));

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geom::{Aabb, GridIndex, TileKey, encloses};
 use crate::roads::network::{Junction, Link};
-use crate::roads::road::SAME_LEVEL_M;
+use crate::roads::road::{SAME_LEVEL_M, Side};
 use crate::roads::streetside::cross_section::lane_edge_point;
 
 const CELL_M: f64 = 12.0;
@@ -35,7 +35,7 @@ impl CarriagewayIndex {
     pub(super) fn add_link(&mut self, link: &Link, points: RangeInclusive<usize>) {
         for (at, point) in points.skip(1).map(|at| (at, link.centre.points()[at])) {
             if self.tile.distance_m(point.xy()) < OVERHANG_M {
-                let corners = [(at - 1, -1.0), (at, -1.0), (at, 1.0), (at - 1, 1.0)];
+                let corners = [(at - 1, Side::Right), (at, Side::Right), (at, Side::Left), (at - 1, Side::Left)];
                 self.add(corners.map(|(at, side)| lane_edge_point(link, at, side).position).iter(), point.z);
             }
         }

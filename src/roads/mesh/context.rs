@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3};
 
 use super::carriageway_index::CarriagewayIndex;
 use crate::geom::TileDetail;
-use crate::roads::Network;
 use crate::roads::network::Link;
-use crate::roads::streetside::cross_section::{has_walkways, is_street};
+use crate::roads::streetside::cross_section::{has_walkway, is_street};
+use crate::roads::{Network, Side};
 
 /// The furthest that a decimated surface may pass under its true line: in tiles with borders, and in coarser tiles. The
 /// land lies 10 cm under the true line.
@@ -38,9 +38,9 @@ impl MeshContext<'_> {
         point.z - (self.land.height_m)(point.truncate())
     }
 
-    pub(super) fn has_pavements(&self, link: &Link, point: DVec2) -> bool {
-        has_walkways(self.network, link)
-            || link.has_pavements.is_none() && is_street(link) && (self.land.is_built_up)(point)
+    pub(super) fn has_pavement(&self, link: &Link, side: Side, point: DVec2) -> bool {
+        has_walkway(self.network, link, side)
+            || link.side(side).has_pavement.is_none() && is_street(link) && (self.land.is_built_up)(point)
     }
 
     /// Keeps both ends and every `stride`th item, and more items where a crest would otherwise be cut off and sink into

@@ -8,19 +8,18 @@ use super::context::MeshContext;
 use super::fixture::{RoadFixture, STEEL};
 use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
-use super::tile::{RoadTile, SignalHead, StreetLamp};
+use super::tile::{RoadTile, SignalHead, SignalHeadKind, StreetLamp};
 use crate::geom::{Material, Quad, Surface, TileDetail, add_lettering};
 use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
-use crate::roads::streetside::cross_section::{KerbPoint, shifted};
+use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, shifted};
 
 const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
 const LITTER_BIN: Surface = Surface::new(Material::Metal, 0x24382C);
+const PUSH_BUTTON: Surface = Surface::matte(0xD8B020);
 const SIGN_RED: Surface = Surface::matte(0xD0161C);
 const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 
-/// The distance from the kerb to a pole.
-const POLE_SETBACK_M: f64 = 0.35;
 const SIGN_HEIGHT_M: f32 = 2.5;
 /// The height of a signal gantry, which lets a lorry pass under the signal heads.
 const GANTRY_HEIGHT_M: f32 = 5.6;
@@ -70,7 +69,7 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
             let position = mast.foot + face.as_dvec3();
             signals.push(SignalHead {
                 junction: network.junctions[lane.junction].centre,
-                group,
+                kind: SignalHeadKind::Traffic(group),
                 position,
                 facing: mast.facing,
             });
@@ -80,6 +79,29 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
     if reach_m != 0.0 {
         mast.add_bar(Vec3::Z * GANTRY_HEIGHT_M, vec3(0.0, reach_m, GANTRY_HEIGHT_M), 0.06);
     }
+}
+
+/// Puts up a pole at one end of a crossing, with a head that faces the people on the other side.
+pub(super) fn add_pedestrian_signal(
+    junction: DVec3,
+    opposing: u64,
+    (kerb, facing): (KerbPoint, DVec2),
+    tile: &mut RoadTile,
+) {
+    const HEAD: Vec3 = vec3(0.16, 0.0, 2.55);
+    let mut pole = RoadFixture::new(shifted(kerb.position, kerb.outward, POLE_SETBACK_M), facing);
+    pole.add_pole(0.055, HEAD.z + 0.35);
+    let half = vec3(0.11, 0.16, SignalHead::LAMP_SPACING_M);
+    pole.mesh.cuboid(HEAD - half, HEAD + half, SIGNAL_HOUSING);
+    pole.mesh.cuboid(vec3(-0.05, 0.04, 1.05), vec3(0.06, 0.13, 1.28), PUSH_BUTTON);
+    let position = shifted(pole.foot, facing, f64::from(HEAD.x + half.x + 0.03)) + DVec3::Z * f64::from(HEAD.z);
+    tile.signals.push(SignalHead {
+        junction,
+        kind: SignalHeadKind::Pedestrian { opposing },
+        position,
+        facing: pole.facing,
+    });
+    pole.add_to_tile(tile);
 }
 
 /// The signal group that a lane's head shows. A lane with several turns shows the group that does not cross oncoming

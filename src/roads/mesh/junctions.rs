@@ -4,18 +4,21 @@ use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
 use super::context::MeshContext;
+use super::direction_signs::add_direction_signs;
 use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::{Markings, has_edge_lines};
 use super::roadside::{self, RoadBorder};
 use super::street_signs::add_street_names;
-use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
-use super::{furniture, tunnels};
+use super::tile::{CrossSection, PAINT_LIFT_M, RoadFinish, RoadTile, StripStyle};
+use super::{furniture, junction_details, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
-use crate::roads::streetside::cross_section::{CROSSING_INSET_M, JunctionCorner, KerbPoint, has_zebra, shifted};
+use crate::roads::streetside::cross_section::{
+    CROSSING_INSET_M, JunctionCorner, KerbPoint, corner_sides, has_zebra, is_corner_paved, shifted,
+};
 
-/// Paint in a junction is a second layer of surface, this far above the asphalt.
-const PAINT_LIFT_M: f64 = 0.006;
+/// The cosine of 150°. Between arms that are further apart than this, the kerb runs straight on.
+const STRAIGHT_KERB_COSINE: f64 = -0.866;
 /// A zebra crossing lies between these distances inside an arm's mouth.
 const CROSSING_M: [f64; 2] = [CROSSING_INSET_M - 1.3, CROSSING_INSET_M + 1.3];
 /// An edge line lies between these distances inside a kerb, matching the line that `markings.wgsl` draws on links.
@@ -34,14 +37,22 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
     if context.detail != TileDetail::Distant {
         furniture::add_signals_and_signs(context, id, tile);
     }
-    let street = |arm: &Arm| context.has_pavements(&context.network.links[arm.link], junction.centre.truncate());
+    let corners: Vec<JunctionCorner> = JunctionCorner::all(context.network, junction).collect();
+    let is_paved = |corner: &JunctionCorner| {
+        is_corner_paved(corner_sides(context.network, corner.arms), |link, side| {
+            context.has_pavement(link, side, junction.centre.truncate())
+        })
+    };
     let mut needs_names = context.detail == TileDetail::Near && junction.arms.len() > 2;
-    for corner in JunctionCorner::all(context.network, junction) {
+    for corner in &corners {
         let [arm, next] = corner.arms;
-        let border = RoadBorder::of(junction.support, street(arm) && street(next));
+        let border = match RoadBorder::of(junction.support, is_paved(corner)) {
+            RoadBorder::Pavement if arm.outward.dot(next.outward) > STRAIGHT_KERB_COSINE => RoadBorder::Corner,
+            border => border,
+        };
         let kerb_line = context.decimated(&corner.points(), |at| at.position.z);
         roadside::add_border(context, &kerb_line, border, tile);
-        needs_names = needs_names && !(border == RoadBorder::Pavement && add_street_names(context, &corner, tile));
+        needs_names = needs_names && !(border == RoadBorder::Corner && add_street_names(context, corner, tile));
         if [arm, next].iter().all(|arm| has_edge_lines(&context.network.links[arm.link])) {
             add_edge_line(context, &kerb_line, tile);
         }
@@ -53,12 +64,17 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
     if let (JunctionKind::Bend, [from, to]) = (junction.kind, &junction.arms[..]) {
         add_lane_lines_round_bend(context, junction, [from, to], tile);
     }
-    let count = junction.arms.len();
-    for (index, arm) in junction.arms.iter().enumerate().filter(|(_, arm)| has_zebra(context.network, junction, arm)) {
+    for (after, before) in corners.iter().zip(corners.iter().cycle().skip(corners.len().saturating_sub(1))) {
         // A crossing needs a pavement on both of its corners.
-        if [count - 1, 0, 1].into_iter().all(|step| street(&junction.arms[(index + step) % count])) {
-            add_zebra_crossing(context, arm, tile);
+        if has_zebra(context.network, junction, after.arms[0]) && is_paved(before) && is_paved(after) && !tile.in_tunnel
+        {
+            add_zebra_crossing(context, after.arms[0], tile);
+            junction_details::add_crossing_furniture(context, junction, [before, after], tile);
         }
+    }
+    if context.detail == TileDetail::Near && junction.arms.len() > 2 && !tile.in_tunnel {
+        junction_details::add_signs_of_use(context, junction, tile);
+        add_direction_signs(context, junction, tile);
     }
 }
 

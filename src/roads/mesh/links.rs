@@ -9,20 +9,19 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::Markings;
 use super::roadside::{self, RoadBorder};
 use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
-use super::{furniture, tunnels};
-use crate::geom::Support;
+use super::{bus_stops, furniture, tunnels};
+use crate::geom::{Support, TileDetail};
 use crate::roads::network::{Link, LinkId};
-use crate::roads::streetside::cross_section::{KerbPoint, is_street, kerb_point, lane_edge_point};
-use crate::roads::{Network, RoadClass};
+use crate::roads::streetside::cross_section::{
+    KerbPoint, evenly_spaced_points, is_street, kerb_point, lamp_places, lane_edge_point, shifted,
+};
+use crate::roads::{Network, RoadClass, Side};
 
 /// A link is cut into parts of about this length at most, so that each part can belong to one tile.
 const MAX_PART_M: f64 = 72.0;
 const PIER_SPACING_M: f64 = 24.0;
 /// A viaduct that is higher than this has only every other pier.
 const LONG_SPANS_ABOVE_M: f64 = 16.0;
-const LAMP_SPACING_M: f64 = 34.0;
-const SIDE_STREET_LAMP_SPACING_M: f64 = 44.0;
-
 /// A part of a link with a single kind of support: on the ground, on a deck or in a tunnel.
 pub(super) struct LinkPart {
     pub link: LinkId,
@@ -57,8 +56,14 @@ impl LinkPart {
         // A distant country road is drawn wider, since it would be thinner than a pixel and lost among the fields.
         let width_exaggeration =
             if is_street(link) || link.lanes_backward == 0 { 1.0 } else { context.width_exaggeration };
-        let [left, right] = [width_exaggeration, -width_exaggeration]
-            .map(|side| kept.iter().map(|&at| lane_edge_point(link, at, side)).collect::<Vec<_>>());
+        let widened = |at: usize, side: Side| {
+            let edge = lane_edge_point(link, at, side);
+            KerbPoint {
+                position: shifted(edge.position, edge.outward, link.half_width_m(at) * (width_exaggeration - 1.0)),
+                ..edge
+            }
+        };
+        let [left, right] = Side::BOTH.map(|side| kept.iter().map(|&at| widened(at, side)).collect::<Vec<_>>());
         let cross_section = |(left, right): (&KerbPoint, &KerbPoint)| CrossSection {
             ends: [left.position, right.position],
             along_m: left.along_m,
@@ -69,28 +74,40 @@ impl LinkPart {
             &cross_sections,
             StripStyle { finish: RoadFinish::Lanes, length_m: link.centre.length_m(), markings },
         );
-        let is_paved = context.has_pavements(link, self.middle(context.network));
+        let is_paved = Side::BOTH.map(|side| context.has_pavement(link, side, self.middle(context.network)));
         match support {
             Support::Deck => self.add_deck(context, link, &cross_sections, tile),
             Support::Tunnel => tunnels::add_roof_over_link(&cross_sections, tile),
-            Support::Ground if is_paved => self.add_street_lamps(context, link, tile),
             Support::Ground => {}
         }
-        if context.has_borders {
+        if support != Support::Tunnel && is_paved.contains(&true) {
+            self.add_street_lamps(context, link, is_paved, tile);
+        }
+        if !context.has_borders {
+            return;
+        }
+        for ((side, edge), is_paved) in Side::BOTH.into_iter().zip([left, right]).zip(is_paved) {
             let border = match RoadBorder::of(support, is_paved) {
                 RoadBorder::Shoulder if link.class == RoadClass::Motorway => RoadBorder::Motorway,
                 border => border,
             };
-            for (side, edge) in [(1.0, left), (-1.0, right)] {
-                let mut kerb: Vec<KerbPoint> = kept.iter().map(|&at| kerb_point(link, at, side)).collect();
-                roadside::add_parking_bay(link, (&edge, &kerb), side, tile);
-                if side > 0.0 {
-                    kerb.reverse();
-                }
-                roadside::add_border(context, &kerb, border, tile);
+            let mut kerb: Vec<KerbPoint> = kept.iter().map(|&at| kerb_point(link, at, side)).collect();
+            roadside::add_parking_bay(link, (&edge, &kerb), side, tile);
+            if side == Side::Left {
+                kerb.reverse();
             }
-            self.add_portals(context, link, tile);
+            roadside::add_border(context, &kerb, border, tile);
+            let stop_m = link.side(side).bus_stop_m.filter(|&at_m| self.has_point(link.point_index_at(at_m)));
+            if let Some(stop_m) = stop_m.filter(|_| is_paved && context.detail != TileDetail::Distant) {
+                bus_stops::add_bus_stop(context, link, (side, stop_m), tile);
+            }
         }
+        self.add_portals(context, link, tile);
+    }
+
+    /// Whether a point of the centre line belongs to this part, and not to the next.
+    fn has_point(&self, at: usize) -> bool {
+        (*self.points.start()..*self.points.end()).contains(&at)
     }
 
     fn add_deck(&self, context: &MeshContext, link: &Link, cross_sections: &[CrossSection], tile: &mut RoadTile) {
@@ -103,7 +120,7 @@ impl LinkPart {
         let is_due = |&(rank, at): &(u32, usize)| {
             rank % 2 == 1 || context.height_above_land_m(link.centre.points()[at]) < LONG_SPANS_ABOVE_M
         };
-        for (_, at) in self.evenly_spaced_points(link, PIER_SPACING_M).filter(is_due) {
+        for (_, at) in evenly_spaced_points(link, PIER_SPACING_M).filter(|&(_, at)| self.has_point(at)).filter(is_due) {
             furniture::add_pier(
                 context,
                 link.centre.points()[at],
@@ -114,22 +131,16 @@ impl LinkPart {
         }
     }
 
-    fn add_street_lamps(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
+    fn add_street_lamps(&self, context: &MeshContext, link: &Link, is_paved: [bool; 2], tile: &mut RoadTile) {
         if link.roundabout {
             return;
         }
         let is_side_street = link.class == RoadClass::Residential;
         // Side streets have the older, warmer lamps.
         let character = (link.centre.length_m().fract() as f32 + f32::from(!is_side_street)) / 2.0;
-        for (rank, at) in
-            self.evenly_spaced_points(link, if is_side_street { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M })
-        {
-            furniture::add_street_lamp(
-                context,
-                kerb_point(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }),
-                character,
-                tile,
-            );
+        for (at, side) in lamp_places(link).filter(|&(at, _)| self.has_point(at)) {
+            let side = if is_paved[side as usize] { side } else { side.opposite() };
+            furniture::add_street_lamp(context, kerb_point(link, at, side), character, tile);
         }
     }
 
@@ -154,15 +165,5 @@ impl LinkPart {
                 tile,
             );
         }
-    }
-
-    /// Spaces points evenly along the whole link, with half a space at each end. Yields the number and the centre-line
-    /// index of each point that lies in this part.
-    fn evenly_spaced_points(&self, link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
-        let count = (link.centre.length_m() / spacing_m).round();
-        let last = (link.centre.points().len() - 1) as f64;
-        let points =
-            (0..count as u32).map(move |rank| (rank, ((f64::from(rank) + 0.5) / count * last).round() as usize));
-        points.filter(|(_, at)| (*self.points.start()..*self.points.end()).contains(at))
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::roads::network::{ApproachControl, EdgeId, Lane, Link};
-use crate::roads::streetside::cross_section::{has_walkways, is_street};
+use crate::roads::streetside::cross_section::{has_walkway, is_street};
 use crate::roads::{Network, RoadClass, Side, Turn};
 
 const EDGE_LINES_FLAG: u8 = 1;
@@ -51,7 +51,7 @@ impl Markings {
     pub(super) fn of_lanes(network: &Network, link: &Link, edges: [Option<EdgeId>; 2]) -> Self {
         let flag = |flag: u8, set: bool| if set { flag } else { 0 };
         let flags = flag(EDGE_LINES_FLAG, has_edge_lines(link))
-            | flag(PAVEMENTS_FLAG, has_walkways(network, link))
+            | flag(PAVEMENTS_FLAG, Side::BOTH.into_iter().any(|side| has_walkway(network, link, side)))
             | flag(KEEPS_LEFT_FLAG, network.drive_on == Side::Left)
             | flag(SINGLE_TRACK_FLAG, link.single_track_width_m.is_some());
         let [lanes_forward, lanes_backward] =

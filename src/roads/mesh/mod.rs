@@ -3,11 +3,14 @@
 //! Road markings have no triangles of their own. A vertex says where it lies on its link and what is painted there, and
 //! the shader draws the lines, so they are sharp at any distance and never z-fight with the asphalt.
 
+mod bus_stops;
 mod carriageway_index;
 mod context;
+mod direction_signs;
 mod fixture;
 mod furniture;
 mod guard_rail;
+mod junction_details;
 mod junctions;
 mod kerb;
 mod links;
@@ -23,7 +26,7 @@ use self::carriageway_index::CarriagewayIndex;
 use self::context::MeshContext;
 pub(crate) use self::context::RoadSurroundings;
 use self::links::LinkPart;
-pub(crate) use self::tile::{RoadSurfaces, RoadTile, RoadVertex, SignalHead, StreetLamp};
+pub(crate) use self::tile::{RoadSurfaces, RoadTile, RoadVertex, SignalHead, SignalHeadKind, StreetLamp};
 use super::network::{JunctionId, Network};
 use crate::geom::{TileIndex, TileKey};
 

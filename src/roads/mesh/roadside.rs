@@ -9,6 +9,7 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
 use super::tunnels;
 use crate::geom::{Support, TileDetail};
+use crate::roads::Side;
 use crate::roads::network::Link;
 use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, KerbPoint, PAVEMENT_WIDTH_M, shifted};
 
@@ -33,6 +34,10 @@ const PARAPET_WIDTH_M: f64 = 0.45;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RoadBorder {
     Pavement,
+    /// The pavement round a junction's corner.
+    Corner,
+    /// A pavement on a bridge, with a parapet behind it.
+    BridgePavement,
     Shoulder,
     /// A shoulder that has a guard rail wherever there is room.
     Motorway,
@@ -43,17 +48,22 @@ pub(super) enum RoadBorder {
 impl RoadBorder {
     pub(super) fn of(support: Support, street: bool) -> Self {
         match (support, street) {
-            (Support::Deck, _) => Self::Parapet,
+            (Support::Deck, true) => Self::BridgePavement,
+            (Support::Deck, false) => Self::Parapet,
             (Support::Tunnel, _) => Self::Lining,
             (Support::Ground, true) => Self::Pavement,
             (Support::Ground, false) => Self::Shoulder,
         }
     }
 
+    fn is_paved(self) -> bool {
+        matches!(self, Self::Pavement | Self::Corner | Self::BridgePavement)
+    }
+
     /// The border's width, and its height above the carriageway.
     fn size_m(self) -> (f64, f64) {
         match self {
-            Self::Pavement => (PAVEMENT_WIDTH_M, KERB_HEIGHT_M),
+            Self::Pavement | Self::Corner | Self::BridgePavement => (PAVEMENT_WIDTH_M, KERB_HEIGHT_M),
             Self::Shoulder | Self::Motorway | Self::Lining => (SHOULDER_WIDTH_M, 0.0),
             Self::Parapet => (PARAPET_WIDTH_M, PARAPET_HEIGHT_M),
         }
@@ -79,23 +89,39 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
     }
     let profiles: Vec<BorderProfile> = kerb_line.iter().map(|point| border_profile(context, point, border)).collect();
     if border == RoadBorder::Parapet {
-        return add_parapet(&profiles, tile);
+        return add_parapet(&profiles, kerb_line, tile);
     }
     let mut strip = |from: usize, finish| {
         tile.add_strip(&cross_sections(&profiles, |at| [at.corners[from], at.corners[from + 1]]), finish)
     };
-    if border == RoadBorder::Pavement && context.detail != TileDetail::Distant {
+    if border.is_paved() && context.detail != TileDetail::Distant {
         strip(0, RoadFinish::Kerb);
     }
-    strip(1, if border == RoadBorder::Pavement { RoadFinish::Pavement } else { RoadFinish::Asphalt });
-    strip(2, if border == RoadBorder::Pavement { RoadFinish::Kerb } else { RoadFinish::Bank });
-
+    strip(
+        1,
+        match border {
+            RoadBorder::Corner => RoadFinish::Setts,
+            _ if border.is_paved() => RoadFinish::Pavement,
+            _ => RoadFinish::Asphalt,
+        },
+    );
+    if border == RoadBorder::BridgePavement {
+        let parapet = |(kerb, pavement): (&KerbPoint, &BorderProfile)| {
+            border_profile(
+                context,
+                &KerbPoint { position: pavement.corners[2].with_z(kerb.position.z), ..*kerb },
+                RoadBorder::Parapet,
+            )
+        };
+        return add_parapet(&kerb_line.iter().zip(&profiles).map(parapet).collect::<Vec<_>>(), kerb_line, tile);
+    }
+    strip(2, if border.is_paved() { RoadFinish::Kerb } else { RoadFinish::Bank });
     for walled in runs_where(&profiles, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
         let face = |at: &BorderProfile| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];
         tile.add_strip(&cross_sections(walled, face), RoadFinish::Wall);
     }
     for guarded in runs_where(&profiles, |a, b| a.is_guarded && b.is_guarded && context.detail != TileDetail::Distant) {
-        if border == RoadBorder::Pavement {
+        if border.is_paved() {
             add_low_wall(guarded, tile)
         } else {
             add_guard_rail(
@@ -107,16 +133,21 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
     }
 }
 
-/// Paves the ground between the edge of the lanes and the kerb. `side` is 1 on the link's left and -1 on its right.
-pub(super) fn add_parking_bay(link: &Link, (edge, kerb): (&[KerbPoint], &[KerbPoint]), side: f64, tile: &mut RoadTile) {
-    let Some(spaces_m) = &link.parking_m else { return };
+/// Paves the ground between the edge of the lanes and the kerb.
+pub(super) fn add_parking_bay(
+    link: &Link,
+    (edge, kerb): (&[KerbPoint], &[KerbPoint]),
+    side: Side,
+    tile: &mut RoadTile,
+) {
+    let Some(spaces_m) = &link.side(side).parking_m else { return };
     // The strip always runs with the lanes on its left, so that the shader measures from them.
     let section = |(edge, kerb): (&KerbPoint, &KerbPoint)| CrossSection {
         ends: [edge.position, kerb.position],
-        along_m: if side > 0.0 { spaces_m.end - edge.along_m } else { edge.along_m - spaces_m.start },
+        along_m: if side == Side::Left { spaces_m.end - edge.along_m } else { edge.along_m - spaces_m.start },
     };
     let mut sections: Vec<CrossSection> = edge.iter().zip(kerb).map(section).collect();
-    if side > 0.0 {
+    if side == Side::Left {
         sections.reverse();
     }
     for run in sections.chunk_by(|a, b| a.ends[0] != a.ends[1] || b.ends[0] != b.ends[1]).filter(|run| run.len() > 1) {
@@ -163,7 +194,7 @@ fn add_low_wall(profiles: &[BorderProfile], tile: &mut RoadTile) {
 fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) -> BorderProfile {
     let out = |distance_m: f64| shifted(point.position, point.outward, distance_m);
     let (width_m, height_m) = border.size_m();
-    let width_m = width_m + if border == RoadBorder::Pavement { point.extra_width_m } else { 0.0 };
+    let width_m = width_m + if border.is_paved() { point.extra_width_m } else { 0.0 };
     let probes = (width_m / NARROWING_STEP_M).ceil() as u32;
     let clear = (1..=probes)
         .take_while(|&probe| !context.carriageways.is_road(out(f64::from(probe) * NARROWING_STEP_M)))
@@ -174,7 +205,7 @@ fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) 
     let toe = if border == RoadBorder::Parapet {
         out(width_m) - DVec3::Z * DECK_DEPTH_M
     } else {
-        let bank_m = if border == RoadBorder::Pavement { EDGING_WIDTH_M } else { BANK_WIDTH_M };
+        let bank_m = if border.is_paved() { EDGING_WIDTH_M } else { BANK_WIDTH_M };
         let is_hemmed_in = context.carriageways.is_road(out(width_m + BANK_WIDTH_M));
         let toe = out(width_m + if is_hemmed_in { 0.0 } else { bank_m }) - DVec3::Z * BANK_DROP_M;
         let drop_m = |at: DVec3| context.height_above_land_m(at.with_z(toe.z));
@@ -191,18 +222,19 @@ fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) 
     BorderProfile { corners, wall_m, is_guarded, outward: point.outward, along_m: point.along_m }
 }
 
-fn add_parapet(profiles: &[BorderProfile], tile: &mut RoadTile) {
-    let outline = |BorderProfile { corners: [foot, top, back, toe], .. }: BorderProfile| {
-        [foot, top, back, toe, foot.with_z(toe.z)].map(|corner| tile.to_local(corner))
+/// The underside reaches in to `kerb_line`, where that of the deck begins.
+fn add_parapet(profiles: &[BorderProfile], kerb_line: &[KerbPoint], tile: &mut RoadTile) {
+    let outline = |(&BorderProfile { corners: [foot, top, back, toe], .. }, kerb): (&BorderProfile, &KerbPoint)| {
+        [foot, top, back, toe, kerb.position.with_z(toe.z)].map(|corner| tile.to_local(corner))
     };
-    let outlines: Vec<_> = profiles.iter().copied().map(outline).collect();
+    let outlines: Vec<_> = profiles.iter().zip(kerb_line).map(outline).collect();
     let mesh = &mut tile.structures;
     for face in 0..4 {
         let rows: Vec<_> = outlines.iter().map(|corners| corners[face..face + 2].to_vec()).collect();
         mesh.loft(&rows, false, CONCRETE);
     }
     if let [first, .., last] = &outlines[..] {
-        mesh.face(&[first[4], first[3], first[2], first[1]], CONCRETE);
-        mesh.face(&last[1..], CONCRETE);
+        mesh.face(&[first[0].with_z(first[3].z), first[3], first[2], first[1]], CONCRETE);
+        mesh.face(&[last[1], last[2], last[3], last[0].with_z(last[3].z)], CONCRETE);
     }
 }

@@ -6,11 +6,11 @@ use super::context::MeshContext;
 use super::fixture::RoadFixture;
 use super::tile::RoadTile;
 use crate::geom::{Quad, Surface, add_lettering};
-use crate::roads::streetside::cross_section::{JunctionCorner, shifted};
+use crate::roads::streetside::cross_section::{JunctionCorner, POLE_SETBACK_M, shifted};
 
 const PLATE: Surface = Surface::matte(0x1C3C78);
 const LETTERS: Surface = Surface::matte(0xF4F4F0);
-const POLE_SETBACK_M: f64 = 0.35;
+
 const LOWEST_PLATE_M: f32 = 2.55;
 const PLATE_HEIGHT_M: f32 = 0.22;
 const LETTER_PITCH_M: f32 = 0.085;

@@ -60,8 +60,10 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
             for tiles in &levels {
                 let mut level = surfaces_over(tiles, point.xy());
                 level.retain(|(_, z)| (z - point.z).abs() < 1.0);
-                let is_asphalt =
-                    |&(finish, z): &(u8, f64)| finish <= RoadFinish::Paint as u8 && (z - point.z).abs() < 0.1;
+                let is_asphalt = |&(finish, z): &(u8, f64)| {
+                    (finish <= RoadFinish::Paint as u8 || finish == RoadFinish::TyreTrack as u8)
+                        && (z - point.z).abs() < 0.1
+                };
                 assert!(!level.is_empty() && level.iter().all(is_asphalt), "{level:?} at {point}");
             }
         }
@@ -72,6 +74,13 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
 fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
     let network = crossroads(JunctionControl::Signals, 0.0);
     let heads: Vec<_> = tiles(&network, 0).into_iter().flat_map(|tile| tile.signals).collect();
+    let (heads, for_people): (Vec<_>, Vec<_>) =
+        heads.into_iter().partition(|head: &SignalHead| matches!(head.kind, SignalHeadKind::Traffic(_)));
+    // Each crossing has a head at both ends, and the two face each other.
+    let faces = |a: &SignalHead, b: &SignalHead| {
+        (b.position - a.position).xy().normalize_or_zero().dot(a.facing.as_dvec2()) > 0.95
+    };
+    assert!(for_people.len() == 8 && for_people.iter().all(|a| for_people.iter().any(|b| faces(a, b) && faces(b, a))));
     // There is a head over each of six lanes, and a head on the pole of each of four arms.
     assert_eq!(heads.len(), 10);
     assert!(heads.iter().all(|head| head.facing.as_dvec2().dot(head.position.xy().normalize()) > 0.6));

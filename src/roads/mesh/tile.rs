@@ -4,11 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::markings::Markings;
-use crate::geom::{Mesh, Surface};
+use crate::geom::{Mesh, Polyline, Surface};
 use crate::roads::network::SignalGroup;
 
 /// The flag that is added to a vertex's finish if the vertex lies in a tunnel.
 const IN_TUNNEL_FLAG: u8 = 64;
+/// Paint that the lanes' own shader does not draw is a second layer of surface, this far above the asphalt.
+pub(super) const PAINT_LIFT_M: f64 = 0.006;
 
 /// The material of a road surface. `roads.wgsl` uses the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +25,14 @@ pub(super) enum RoadFinish {
     Bay = 4,
     Kerb = 5,
     Pavement = 6,
+    /// The small paving of a corner or an island, which is laid by the compass, since slabs would fan out there.
+    Setts = 7,
+    /// The track that tyres wear across a junction.
+    TyreTrack = 8,
     /// The slope from the side of the road down to the land.
-    Bank = 7,
+    Bank = 9,
     /// The masonry of a retaining wall.
-    Wall = 8,
+    Wall = 10,
 }
 
 #[repr(C)]
@@ -66,13 +72,21 @@ pub(crate) struct RoadTile {
     pub(super) in_tunnel: bool,
 }
 
-/// A traffic signal head: three lamps, one above another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SignalHeadKind {
+    /// Three lamps, for the vehicles of a group.
+    Traffic(SignalGroup),
+    /// Two lamps, for people who walk while the `opposing` groups are red.
+    Pedestrian { opposing: u64 },
+}
+
+/// A signal head, whose lamps lie one above another.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SignalHead {
     /// The centre of the junction that the signal controls.
     pub junction: DVec3,
-    pub group: SignalGroup,
-    /// The position of the middle lamp.
+    pub kind: SignalHeadKind,
+    /// The middle of the face.
     pub position: DVec3,
     /// The direction toward the traffic that the signal controls.
     pub facing: Vec2,
@@ -155,6 +169,16 @@ impl RoadTile {
         }
     }
 
+    /// Adds a strip of even width along a line on the road, a little above its surface.
+    pub(super) fn add_line(&mut self, line: &Polyline, (width_m, lift_m): (f64, f64), finish: RoadFinish) {
+        let section = |(at, (&point, &along_m)): (usize, (&DVec3, &f64))| CrossSection {
+            ends: [0.5, -0.5].map(|side| point + (line.tangent(at).perp() * side * width_m).extend(lift_m)),
+            along_m,
+        };
+        let sections: Vec<_> = line.points().iter().zip(line.distances_m()).enumerate().map(section).collect();
+        self.add_strip(&sections, StripStyle { length_m: line.length_m(), ..finish.into() });
+    }
+
     /// Adds level asphalt, given as points and the anticlockwise triangles between them.
     pub(super) fn add_level_asphalt(&mut self, points: &[DVec3], triangles: &[u32]) {
         let (origin, in_tunnel, surfaces) = (self.origin, self.in_tunnel, &mut self.surfaces);
@@ -170,8 +194,10 @@ impl RoadSurfaces {
     /// Converts the surfaces to a mesh in flat colours, without the markings that the shader draws.
     pub(crate) fn plain_mesh(&self) -> Mesh {
         /// The colour of each [`RoadFinish`].
-        const COLOURS: [u32; 9] =
-            [0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0x5E5D5C, 0xB4B2AA, 0xA6A298, 0x68843E, 0x9A958A];
+        const COLOURS: [u32; 11] = [
+            0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0x5E5D5C, 0xB4B2AA, 0xA6A298, 0xA6A298, 0x4A4B50, 0x68843E,
+            0x9A958A,
+        ];
         let mut mesh = Mesh { indices: self.indices.clone(), ..Mesh::default() };
         for vertex in &self.vertices {
             let surface = Surface::matte(COLOURS[usize::from(vertex.finish % IN_TUNNEL_FLAG)]);

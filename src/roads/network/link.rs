@@ -8,11 +8,33 @@ use glam::DVec3;
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, RingId};
 use crate::geom::{IdRange, Polyline, Support};
 use crate::roads::given::{GivenDirection, GivenRoad};
-use crate::roads::{AccessMask, BusLanes, RoadClass, VehicleClass};
+use crate::roads::{AccessMask, BusLanes, RoadClass, Side, VehicleClass};
 
 /// A queue in a passing place ends this far short of the shared lane, since drivers stop a little short of their
 /// leaders.
 const PASSING_PLACE_MARGIN_M: f32 = 1.5;
+
+/// What lies along one side of a link.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LinkSide {
+    /// Whether the side has a pavement, if its road's source says.
+    pub has_pavement: Option<bool>,
+    /// Whether the street is wider here by the depth of a parking bay. The pavement takes what the spaces leave of that.
+    pub is_widened: bool,
+    /// The stretch of the centre line that has parking spaces.
+    pub parking_m: Option<Range<f64>>,
+    /// The place along the centre line at which the nose of a bus halts.
+    pub bus_stop_m: Option<f64>,
+}
+
+impl LinkSide {
+    pub(in crate::roads) const BAY_DEPTH_M: f64 = 2.3;
+
+    /// The width that a parking bay adds to this side of the street.
+    pub(crate) fn widening_m(&self) -> f64 {
+        if self.is_widened { Self::BAY_DEPTH_M } else { 0.0 }
+    }
+}
 
 /// The carriageway between two junctions, with one edge for each direction that has lanes.
 #[derive(Clone, Debug)]
@@ -41,10 +63,10 @@ pub(crate) struct Link {
     pub roundabout: bool,
     /// Whether the link is part of a ring that was drawn over a junction, and so must take all that the junction did.
     pub has_island: bool,
-    /// Whether the link has pavements, if its road's source says.
-    pub has_pavements: Option<bool>,
-    /// The stretch of `centre` that has parking spaces on both sides.
-    pub parking_m: Option<Range<f64>>,
+    /// The left and the right side, as seen in the order of the points of `centre`.
+    pub sides: [LinkSide; 2],
+    /// Whether a map marks a crossing at the first and at the last point of `centre`.
+    pub has_zebra: [bool; 2],
     /// Whether the link is closed to every class of vehicle, so that it is drawn but never driven.
     pub private: bool,
     /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be
@@ -64,8 +86,6 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub(in crate::roads) const BAY_DEPTH_M: f64 = 2.3;
-
     /// The name that the interface's font can show.
     pub(crate) fn display_name(&self) -> Option<&str> {
         self.latin_name.as_deref().or(self.name.as_deref())
@@ -81,9 +101,27 @@ impl Link {
         f64::from(self.lanes_forward + self.lanes_backward) * f64::from(self.lane_width_m[index]) / 2.0
     }
 
-    /// The width that the link's parking bays add to each side of the street, or zero if it has none.
-    pub(crate) fn bay_depth_m(&self) -> f64 {
-        if self.parking_m.is_some() { Self::BAY_DEPTH_M } else { 0.0 }
+    /// The index of the point of `centre` that is nearest to a distance along it. The points are evenly spaced.
+    pub(in crate::roads) fn point_index_at(&self, along_m: f64) -> usize {
+        ((along_m / self.centre.length_m()).clamp(0.0, 1.0) * (self.centre.points().len() - 1) as f64).round() as usize
+    }
+
+    pub(crate) fn side(&self, side: Side) -> &LinkSide {
+        &self.sides[side as usize]
+    }
+
+    /// The side that lies next to the kerb lane of one of the link's edges.
+    pub(crate) fn kerb_side_of(&self, edge: EdgeId, drive_on: Side) -> Side {
+        if edge == self.forward { drive_on } else { drive_on.opposite() }
+    }
+
+    pub(crate) fn has_parking(&self) -> bool {
+        self.sides.iter().any(|side| side.parking_m.is_some())
+    }
+
+    /// The most that a parking bay adds to either side of the street.
+    pub(crate) fn widening_m(&self) -> f64 {
+        self.sides[0].widening_m().max(self.sides[1].widening_m())
     }
 
     /// The support of the segment that starts at the point `index`: a deck if either end is on one, and a tunnel if

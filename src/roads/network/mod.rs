@@ -20,7 +20,7 @@ pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
     ApproachControl, Arm, Conflict, Connector, Junction, JunctionKind, Movement, PriorityRank, SignalPhase,
 };
-pub(crate) use link::{Edge, Lane, Link, RoundaboutRing};
+pub(crate) use link::{Edge, Lane, Link, LinkSide, RoundaboutRing};
 pub(in crate::roads) use link_index::LinkIndex;
 pub(crate) use link_index::LinkPosition;
 pub(crate) use path::{

@@ -7,23 +7,21 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, FloatExt};
 
-use crate::geom::{Polyline, Support};
-use crate::roads::network::{ApproachControl, Arm, Junction, JunctionKind, Link};
-use crate::roads::{MAX_STREET_SPEED_M_S, Network, RoadClass};
+use crate::geom::Polyline;
+use crate::roads::network::{ApproachControl, Arm, Junction, JunctionKind, Link, LinkSide};
+use crate::roads::{MAX_STREET_SPEED_M_S, Network, RoadClass, Side};
 
 pub(crate) const KERB_HEIGHT_M: f64 = 0.12;
 pub(crate) const PAVEMENT_WIDTH_M: f64 = 2.2;
 pub(crate) const SPACE_LENGTH_M: f64 = 6.5;
 /// The middle of a crossing lies this far inside its arm's mouth.
 pub(crate) const CROSSING_INSET_M: f64 = 2.0;
-/// A street with bays has points no further apart than this, and its kerb steps out round a bay between two of them.
-pub(in crate::roads) const BAY_TAPER_M: f64 = 3.0;
-/// The first and the last space keep this far from a junction, so that turning vehicles clear them.
-const SPACES_TO_JUNCTION_M: f64 = 13.0;
-/// A car needs two free spaces behind its own to drive in.
-const MIN_SPACES: f64 = 4.0;
-/// On a tighter bend the spaces on the inside would be too short.
-const MIN_PARKING_RADIUS_M: f64 = 70.0;
+/// The distance from the kerb to a pole.
+pub(in crate::roads) const POLE_SETBACK_M: f64 = 0.35;
+/// A bus shelter lies between these distances behind the place where the nose of a bus halts.
+pub(in crate::roads) const SHELTER_BEHIND_NOSE_M: Range<f64> = 2.2..6.2;
+const LAMP_SPACING_M: f64 = 34.0;
+const SIDE_STREET_LAMP_SPACING_M: f64 = 44.0;
 /// A map's main street is taken to be built up if its junctions are no further apart than this.
 const LONGEST_TOWN_BLOCK_M: f64 = 350.0;
 
@@ -47,58 +45,102 @@ pub(in crate::roads) fn is_street(link: &Link) -> bool {
     link.class < RoadClass::Trunk && link.speed_limit_m_s <= MAX_STREET_SPEED_M_S
 }
 
-/// Whether people may walk beside a link. It depends on the network alone, so the traffic needs no land cover.
-pub(in crate::roads) fn has_walkways(network: &Network, link: &Link) -> bool {
+/// Whether people may walk on one side of a link. It depends on the network alone, so the traffic needs no land cover.
+pub(in crate::roads) fn has_walkway(network: &Network, link: &Link, side: Side) -> bool {
+    let arms = || link.junctions.iter().flat_map(|&junction| &network.junctions[junction].arms);
     let meets_side_street = || {
-        let mut arms = link.junctions.iter().flat_map(|&junction| &network.junctions[junction].arms);
-        arms.any(|arm| {
+        arms().any(|arm| {
             network.links[arm.link].class == RoadClass::Residential || arm.approach == ApproachControl::Signal
         })
     };
-    let is_built_up =
-        || link.highway.is_none() || link.untrimmed_length_m < LONGEST_TOWN_BLOCK_M && meets_side_street();
-    link.has_pavements.unwrap_or_else(|| is_street(link) && (link.class == RoadClass::Residential || is_built_up()))
+    let is_built_up = || {
+        link.highway.is_none()
+            || link.untrimmed_length_m < LONGEST_TOWN_BLOCK_M
+                && (meets_side_street() || arms().any(|arm| has_mapped_zebra(network, arm)))
+    };
+    link.side(side)
+        .has_pavement
+        .unwrap_or_else(|| is_street(link) && (link.class == RoadClass::Residential || is_built_up()))
+}
+
+/// The end of its link that an arm is: 0 for the link's first point, and 1 for its last.
+pub(super) fn end_of(network: &Network, arm: &Arm) -> usize {
+    usize::from(arm.outgoing != Some(network.links[arm.link].forward))
+}
+
+/// The two sides that a junction's corner joins, from one arm's left to the next arm's right, each with its link.
+pub(in crate::roads) fn corner_sides<'a>(network: &'a Network, arms: [&Arm; 2]) -> [(&'a Link, Side); 2] {
+    [0, 1].map(|rank| (&network.links[arms[rank].link], Side::BOTH[rank ^ end_of(network, arms[rank])]))
+}
+
+/// Whether a corner has a pavement. One that ends at a street goes round the corner, to where that can be crossed.
+pub(in crate::roads) fn is_corner_paved(sides: [(&Link, Side); 2], is_paved: impl Fn(&Link, Side) -> bool) -> bool {
+    let paved = sides.map(|(link, side)| is_paved(link, side));
+    paved.contains(&true) && (0..2).all(|rank| paved[rank] || is_street(sides[rank].0))
+}
+
+fn has_mapped_zebra(network: &Network, arm: &Arm) -> bool {
+    network.links[arm.link].has_zebra[end_of(network, arm)]
 }
 
 /// Whether a zebra crossing is painted across an arm that has pavements.
 pub(in crate::roads) fn has_zebra(network: &Network, junction: &Junction, arm: &Arm) -> bool {
     let is_main = |arm: &Arm| network.links[arm.link].class >= RoadClass::Secondary;
     match junction.kind {
+        JunctionKind::DeadEnd | JunctionKind::Merge => false,
+        _ if has_mapped_zebra(network, arm) => true,
         JunctionKind::Signals | JunctionKind::AllWayStop => true,
         JunctionKind::Priority => arm.approach != ApproachControl::Free && junction.arms.iter().any(is_main),
-        _ => false,
+        JunctionKind::Bend | JunctionKind::Roundabout => false,
     }
 }
 
-/// The stretch of a centre line that parking spaces can fill, which holds a whole number of them.
-pub(in crate::roads) fn fit_parking_m(centre: &Polyline, support: &[Support]) -> Option<Range<f64>> {
-    let spaces = ((centre.length_m() - 2.0 * SPACES_TO_JUNCTION_M) / SPACE_LENGTH_M).floor();
-    let margin_m = (centre.length_m() - spaces * SPACE_LENGTH_M) / 2.0;
-    let fits = spaces >= MIN_SPACES
-        && support.iter().all(|&support| support == Support::Ground)
-        && centre.peak_curvature() * MIN_PARKING_RADIUS_M < 1.0;
-    fits.then_some(margin_m..centre.length_m() - margin_m)
-}
-
-/// The point at the edge of the lanes beside a link's centre-line point `at`. `side` is the offset to the left, in half
-/// widths of the carriageway.
-pub(in crate::roads) fn lane_edge_point(link: &Link, at: usize, side: f64) -> KerbPoint {
-    let outward = link.centre.tangent(at).perp() * side;
+/// The point at the edge of the lanes beside a link's centre-line point `at`.
+pub(in crate::roads) fn lane_edge_point(link: &Link, at: usize, side: Side) -> KerbPoint {
+    let outward = link.centre.tangent(at).perp() * side.sign();
     let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));
-    KerbPoint { position, outward, along_m: link.centre.distances_m()[at], extra_width_m: link.bay_depth_m() }
+    KerbPoint { position, outward, along_m: link.centre.distances_m()[at], extra_width_m: link.side(side).widening_m() }
 }
 
-/// The point of the kerb beside a link's centre-line point `at`, which is behind any parking bay.
-pub(in crate::roads) fn kerb_point(link: &Link, at: usize, side: f64) -> KerbPoint {
+/// The point at the edge of the lanes at any distance along a link.
+pub(in crate::roads) fn lane_edge_at(link: &Link, along_m: f64, side: Side) -> KerbPoint {
+    let nearest = lane_edge_point(link, link.point_index_at(along_m), side);
+    let position =
+        shifted(link.centre.point_at(along_m), nearest.outward, link.half_width_m(link.point_index_at(along_m)));
+    KerbPoint { position, along_m, ..nearest }
+}
+
+/// The point of the kerb beside a link's centre-line point `at`, which is behind any parking bay. The kerb steps out
+/// round a bay between two points.
+pub(in crate::roads) fn kerb_point(link: &Link, at: usize, side: Side) -> KerbPoint {
     let edge = lane_edge_point(link, at, side);
-    let Some(spaces_m) = &link.parking_m else { return edge };
-    let is_in_bay = (spaces_m.start - edge.along_m).max(edge.along_m - spaces_m.end) <= BAY_TAPER_M;
-    let depth_m = if is_in_bay { Link::BAY_DEPTH_M } else { 0.0 };
-    KerbPoint {
-        position: shifted(edge.position, edge.outward, depth_m),
-        extra_width_m: Link::BAY_DEPTH_M - depth_m,
-        ..edge
+    let spacing_m = link.centre.distances_m()[1];
+    let is_beside =
+        |spaces_m: &Range<f64>| (spaces_m.start - edge.along_m).max(edge.along_m - spaces_m.end) < spacing_m;
+    match link.side(side).parking_m.as_ref().is_some_and(is_beside) {
+        true => KerbPoint {
+            position: shifted(edge.position, edge.outward, LinkSide::BAY_DEPTH_M),
+            extra_width_m: 0.0,
+            ..edge
+        },
+        false => edge,
     }
+}
+
+/// Spaces points evenly along a link, with half a space at each end. Yields the number and the centre-line index of each.
+pub(in crate::roads) fn evenly_spaced_points(link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
+    let count = (link.centre.length_m() / spacing_m).round();
+    (0..count as u32)
+        .map(move |rank| (rank, link.point_index_at((f64::from(rank) + 0.5) / count * link.centre.length_m())))
+}
+
+/// The centre-line index and the side of each of a street's lamps. None stands where a bus halts.
+pub(in crate::roads) fn lamp_places(link: &Link) -> impl Iterator<Item = (usize, Side)> {
+    const CLEAR_OF_STOP_M: f64 = 7.0;
+    let spacing_m = if link.class == RoadClass::Residential { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M };
+    evenly_spaced_points(link, spacing_m).map(|(rank, at)| (at, Side::BOTH[rank as usize % 2])).filter(|&(at, side)| {
+        link.side(side).bus_stop_m.is_none_or(|stop_m| (stop_m - link.centre.distances_m()[at]).abs() > CLEAR_OF_STOP_M)
+    })
 }
 
 /// The kerb from one arm of a junction to the next.
@@ -114,7 +156,7 @@ impl<'a> JunctionCorner<'a> {
         pairs.zip(&junction.kerbs).map(|((arm, next), kerb)| Self {
             arms: [arm, next],
             line: Polyline::new(kerb.clone()),
-            extra_widths_m: [arm, next].map(|arm| network.links[arm.link].bay_depth_m()),
+            extra_widths_m: corner_sides(network, [arm, next]).map(|(link, side)| link.side(side).widening_m()),
         })
     }
 

@@ -7,7 +7,7 @@ use super::pavements::CornerEnd;
 use super::vehicle_space::{MAX_POSE_SPACING_M, VehicleSpace};
 use super::walkway::{PERSON_RADIUS_M, WalkPoint, Walkway};
 use crate::geom::typed_id;
-use crate::roads::network::{ApproachControl, Arm, ConnectorId, JunctionId, JunctionKind};
+use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId, JunctionKind};
 use crate::roads::{EnvelopeSize, Network, Turn};
 
 typed_id!(CrossingId);
@@ -63,7 +63,8 @@ impl Crossing {
             ((arm.mouth - end.kerb).truncate().dot(arm.outward) - CROSSING_INSET_M).abs() < MAX_MISALIGNMENT_M
         };
         let is_wanted = !network.links[arm.link].roundabout
-            && !matches!(junction.kind, JunctionKind::DeadEnd | JunctionKind::Bend | JunctionKind::Merge);
+            && (has_zebra(network, junction, arm)
+                || !matches!(junction.kind, JunctionKind::DeadEnd | JunctionKind::Bend | JunctionKind::Merge));
         let across = (to.kerb - from.kerb).truncate();
         if !is_wanted || !is_aligned(&from) || !is_aligned(&to) || across.length() > MAX_LENGTH_M {
             return None;
@@ -88,7 +89,7 @@ impl Crossing {
                 crossing.add_conflicts_at(network, space, point);
             }
         }
-        crossing.control = crossing.signal_control(network, arm).unwrap_or(crossing.control);
+        crossing.control = signal_control(network, junction, arm).unwrap_or(crossing.control);
         Some((walkway, crossing))
     }
 
@@ -125,18 +126,17 @@ impl Crossing {
             }
         }
     }
+}
 
-    /// `None` unless the junction has signals that ever stop the arm's traffic and the traffic that drives straight in.
-    fn signal_control(&self, network: &Network, arm: &Arm) -> Option<CrossingControl> {
-        let junction = &network.junctions[self.junction];
-        let opposing = junction.connectors.iter().map(|id| &network.connectors[id]).filter(|connector| {
-            let [from, to] = [connector.from, connector.to].map(|lane| Some(network.lanes[lane].edge));
-            connector.approach == ApproachControl::Signal
-                && (from == arm.incoming || to == arm.outgoing && connector.turn == Turn::Straight)
-        });
-        let opposing = opposing.fold(0, |groups, connector| groups | connector.signal_group.bit());
-        let phase = junction.phases.iter().find(|it| !it.is_protected_turn && it.green_groups & opposing == 0);
-        (junction.kind == JunctionKind::Signals && (phase.is_some() || junction.is_given()))
-            .then(|| CrossingControl::Signal { opposing, parallel: phase.map_or(0, |phase| phase.green_groups) })
-    }
+/// `None` unless the junction has signals that ever stop the arm's traffic and the traffic that drives straight in.
+pub(in crate::roads) fn signal_control(network: &Network, junction: &Junction, arm: &Arm) -> Option<CrossingControl> {
+    let opposing = junction.connectors.iter().map(|id| &network.connectors[id]).filter(|connector| {
+        let [from, to] = [connector.from, connector.to].map(|lane| Some(network.lanes[lane].edge));
+        connector.approach == ApproachControl::Signal
+            && (from == arm.incoming || to == arm.outgoing && connector.turn == Turn::Straight)
+    });
+    let opposing = opposing.fold(0, |groups, connector| groups | connector.signal_group.bit());
+    let phase = junction.phases.iter().find(|it| !it.is_protected_turn && it.green_groups & opposing == 0);
+    (junction.kind == JunctionKind::Signals && (phase.is_some() || junction.is_given()))
+        .then(|| CrossingControl::Signal { opposing, parallel: phase.map_or(0, |phase| phase.green_groups) })
 }

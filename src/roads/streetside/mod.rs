@@ -1,13 +1,19 @@
-//! What lies beside the carriageways for people to use: pavements, crossings, the paths to doors, and parking spaces.
+//! What lies beside the carriageways for people to use: pavements, footpaths, crossings, the paths to doors, bus
+//! stops and parking spaces.
 //!
 //! Everything here is derived from a finished [`Network`]. A pavement or a parking space exists only where no vehicle
 //! can sweep it, and each crossing lists the connectors that do. The road meshes share [`cross_section`], so people
 //! walk on what is drawn.
 
+mod bus_lines;
+mod bus_stops;
 pub(in crate::roads) mod cross_section;
 mod crossings;
 mod doors;
+mod driveways;
+mod footpaths;
 mod parking_spaces;
+mod pavement_index;
 mod pavements;
 #[cfg(test)]
 mod tests;
@@ -15,14 +21,18 @@ mod vehicle_space;
 mod walkway;
 mod walkways;
 
+pub(crate) use self::bus_stops::BusStop;
+pub(in crate::roads) use self::crossings::signal_control;
 pub(crate) use self::crossings::{CrossingControl, CrossingId};
-pub(crate) use self::doors::{DoorId, DoorPath};
-pub(crate) use self::parking_spaces::{ParkingSpaceId, ParkingSpaces};
+pub(crate) use self::doors::{DoorId, DoorKind, DoorPath};
+pub(crate) use self::driveways::DRIVEWAY_REACH_M;
+pub(crate) use self::parking_spaces::{ParkingSpace, ParkingSpaceId, ParkingSpaces};
 use self::vehicle_space::VehicleSpace;
 pub(crate) use self::walkway::{PERSON_RADIUS_M, WalkNodeId, WalkPoint, WalkwayId};
 pub(crate) use self::walkways::Walkways;
 use super::Network;
-use crate::geom::Doorway;
+use super::network::LaneId;
+use crate::geom::Frontage;
 
 /// The walkways and the parking spaces of one network.
 #[derive(Default)]
@@ -32,15 +42,16 @@ pub(crate) struct Streetside {
 }
 
 impl Streetside {
-    /// `doorways` is `None` if nobody will walk, and there are then no walkways.
-    pub(crate) fn new(network: &Network, doorways: Option<&[Doorway]>) -> Self {
-        if doorways.is_none() && network.links.iter().all(|link| link.parking_m.is_none()) {
+    /// `frontage` is `None` if nobody will walk, and there are then no walkways. `line_stops` are the places along
+    /// lanes at which the buses of a scene's own lines halt.
+    pub(crate) fn new(network: &Network, frontage: Option<&Frontage>, line_stops: &[(LaneId, f32)]) -> Self {
+        if frontage.is_none() && !network.links.iter().any(|link| link.has_parking()) {
             return Self::default();
         }
         let space = VehicleSpace::new(network);
         let (walkways, parking) = rayon::join(
-            || doorways.map(|doorways| Walkways::new(network, &space, doorways)).unwrap_or_default(),
-            || ParkingSpaces::new(network, &space),
+            || frontage.map(|frontage| Walkways::new((network, &space), frontage, line_stops)).unwrap_or_default(),
+            || ParkingSpaces::new(network, &space, frontage.map_or(&[], |frontage| &frontage.driveways)),
         );
         Self { walkways, parking }
     }

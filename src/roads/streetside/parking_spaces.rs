@@ -1,4 +1,4 @@
-//! The parking spaces in the bays beside the streets, in one row for each edge.
+//! The parking spaces along each edge: one row in the bay beside it, and one of the driveways behind its pavement.
 
 use std::ops::Index;
 
@@ -6,15 +6,16 @@ use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
 use super::cross_section::{SPACE_LENGTH_M, shifted};
+use super::driveways::{DrivewayAccess, reach_driveways};
 use super::vehicle_space::VehicleSpace;
-use crate::geom::{Id, IdRange, IdVec, typed_id};
-use crate::roads::network::{EdgeId, Link};
+use crate::geom::{Driveway, Id, IdRange, IdVec, typed_id};
+use crate::roads::network::{EdgeId, LinkSide};
 use crate::roads::{Network, VehicleClass};
 
 typed_id!(ParkingSpaceId);
 
 /// A car stands a little nearer to the kerb than the middle of its bay.
-const LANE_EDGE_TO_CENTRE_M: f64 = Link::BAY_DEPTH_M / 2.0 + 0.1;
+const LANE_EDGE_TO_CENTRE_M: f64 = LinkSide::BAY_DEPTH_M / 2.0 + 0.1;
 /// A parked van lies within two circles of this radius, this far ahead of its centre and behind it.
 const BODY_RADIUS_M: f64 = 1.35;
 const BODY_CIRCLES_M: f64 = 1.7;
@@ -30,22 +31,25 @@ const SPACES_PER_VEHICLE: u32 = 2;
 pub(crate) struct ParkingSpace {
     /// The middle of the space, on the road's surface.
     pub centre: DVec3,
-    /// The direction of the traffic beside the space, and the road's rise over run that way.
+    /// The direction that a vehicle faces in the space, and the ground's rise over run that way.
     pub heading: Vec2,
     pub grade: f32,
-    /// The position of `centre` along the edge's kerb lane, and its offset to the left of that lane.
+    /// The position of `centre` along the edge's kerb lane, and its offset to the left of that lane. For a
+    /// driveway, they are those of the rear axle where a car starts to turn in.
     pub position_m: f32,
     pub left_m: f32,
     /// Whether a vehicle here could get back into its lane before the kerb steps out, and before the stop line. The
-    /// spaces at the end of a row are left empty as the way out.
+    /// spaces at the end of a row are left empty as the way out, and so are those in front of a driveway.
     pub has_way_out: bool,
+    pub is_driveway: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct ParkingSpaces {
     spaces: IdVec<ParkingSpaceId, ParkingSpace>,
-    /// Each edge's spaces, in driving order. The list may be empty if the network has no spaces.
-    rows: Vec<IdRange<ParkingSpaceId>>,
+    /// Each edge's spaces at the kerb and its driveways, in driving order. The list may be empty if the network has no
+    /// spaces.
+    rows: Vec<[IdRange<ParkingSpaceId>; 2]>,
     /// The largest fleet whose trips can all use the spaces, without crowding into the streets that have them.
     pub fleet_served: u32,
 }
@@ -59,18 +63,31 @@ impl Index<ParkingSpaceId> for ParkingSpaces {
 }
 
 impl ParkingSpaces {
-    pub(super) fn new(network: &Network, space: &VehicleSpace) -> Self {
+    pub(super) fn new(network: &Network, space: &VehicleSpace, driveways: &[Driveway]) -> Self {
+        let (driveways, mut parking) = (reach_driveways(network, driveways), Self::default());
         let edges = (0..network.edges.len()).into_par_iter().map(EdgeId::from_index);
-        let rows: Vec<_> = edges.map(|edge| lay_row(network, space, edge).unwrap_or_default()).collect();
-        let mut parking = Self::default();
-        for row in rows {
-            parking.rows.push(IdRange::new(parking.spaces.len()..parking.spaces.len() + row.len()));
-            row.into_iter().for_each(|space| _ = parking.spaces.push(space));
+        let lay_rows = |edge: EdgeId| {
+            let own = &driveways
+                [driveways.partition_point(|it| it.edge < edge)..driveways.partition_point(|it| it.edge <= edge)];
+            let mut at_kerb = lay_row(network, space, edge).unwrap_or_default();
+            at_kerb
+                .iter_mut()
+                .for_each(|space| space.has_way_out &= !own.iter().any(|it| it.is_blocked_from(space.position_m)));
+            [at_kerb, own.iter().map(space_in).collect()]
+        };
+        for rows in edges.map(lay_rows).collect::<Vec<_>>() {
+            parking.rows.push(rows.map(|row| {
+                let first = parking.spaces.len();
+                row.into_iter().for_each(|space| _ = parking.spaces.push(space));
+                IdRange::new(first..parking.spaces.len())
+            }));
         }
         if !network.regions.is_empty() {
             // An endless world's trips need a space only while they are in sight.
             parking.fleet_served = u32::MAX;
-        } else if parking.rows().count() * MAX_EDGES_PER_ROW >= network.edges.len() {
+        } else if network.edges.ids().filter(|&edge| parking.has_any(edge)).count() * MAX_EDGES_PER_ROW
+            >= network.edges.len()
+        {
             parking.fleet_served = parking.spaces.len() as u32 / SPACES_PER_VEHICLE;
         }
         parking
@@ -81,22 +98,37 @@ impl ParkingSpaces {
         self.spaces.is_empty()
     }
 
+    /// The row at the kerb, and that of the driveways.
     #[inline]
-    pub(crate) fn row(&self, edge: EdgeId) -> IdRange<ParkingSpaceId> {
+    pub(crate) fn rows_of(&self, edge: EdgeId) -> [IdRange<ParkingSpaceId>; 2] {
         self.rows.get(edge.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn has_any(&self, edge: EdgeId) -> bool {
+        self.rows_of(edge).iter().any(|row| !row.is_empty())
     }
 
     /// Every row, in the order of the spaces' ids.
     pub(crate) fn rows(&self) -> impl Iterator<Item = IdRange<ParkingSpaceId>> {
-        self.rows.iter().copied().filter(|row| !row.is_empty())
+        self.rows.iter().flatten().copied().filter(|row| !row.is_empty())
     }
+}
+
+fn space_in(&DrivewayAccess { driveway, position_m, left_m, .. }: &DrivewayAccess) -> ParkingSpace {
+    let Driveway { centre, inward, grade } = driveway;
+    ParkingSpace { centre, heading: inward.as_vec2(), grade, position_m, left_m, has_way_out: true, is_driveway: true }
 }
 
 /// `None` unless every space of the edge can be used.
 fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<ParkingSpace>> {
     let id = network.edges[edge].link;
     let (link, lane) = (&network.links[id], &network.lanes[network.edges[edge].lanes.get(0)?]);
-    let spaces_m = link.parking_m.clone().filter(|_| !link.is_stub && lane.access.allows(VehicleClass::Car))?;
+    let spaces_m = link
+        .side(link.kerb_side_of(edge, network.drive_on))
+        .parking_m
+        .clone()
+        .filter(|_| !link.is_stub && lane.access.allows(VehicleClass::Car))?;
     let left_m = network.drive_on.sign() * (f64::from(lane.width_m) / 2.0 + LANE_EDGE_TO_CENTRE_M);
     let lay_space = |rank: u32| {
         // The spaces are centred on the link, so they start as far from either end.
@@ -116,6 +148,7 @@ fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<
                 grade: (ahead.z - behind.z) / 2.0,
                 position_m,
                 left_m: left_m as f32,
+                is_driveway: false,
                 has_way_out: driven_m + SPACE_LENGTH_M < spaces_m.end && position_m + WAY_OUT_M < lane.stop_line_m,
             })
     };

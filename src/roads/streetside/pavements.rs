@@ -3,18 +3,19 @@
 use glam::DVec3;
 
 use super::cross_section::{
-    CROSSING_INSET_M, JunctionCorner, KERB_HEIGHT_M, KerbPoint, PAVEMENT_WIDTH_M, has_walkways, kerb_point, shifted,
+    CROSSING_INSET_M, JunctionCorner, KERB_HEIGHT_M, KerbPoint, PAVEMENT_WIDTH_M, corner_sides, end_of, has_walkway,
+    is_corner_paved, kerb_point, shifted,
 };
 use super::vehicle_space::VehicleSpace;
 use super::walkway::{PERSON_RADIUS_M, WalkNodeId, WalkPoint, Walkway};
 use crate::geom::Support;
-use crate::roads::Network;
-use crate::roads::network::{Arm, Junction, LinkId};
+use crate::roads::network::{Junction, LinkId};
+use crate::roads::{Network, Side};
 
 /// People's centres keep this far from the kerb, which leaves room for poles and for an overhanging vehicle.
 const KERB_MARGIN_M: f64 = 0.7;
 /// A person's centre keeps this far from anything that a vehicle can cover.
-const VEHICLE_MARGIN_M: f64 = PERSON_RADIUS_M as f64 + 0.05;
+pub(super) const VEHICLE_MARGIN_M: f64 = PERSON_RADIUS_M as f64 + 0.05;
 /// A pavement that leaves people's centres less than this to either side is too narrow to walk.
 const MIN_HALF_WIDTH_M: f64 = 0.15;
 const CORNER_SPACING_M: f64 = 1.0;
@@ -38,9 +39,12 @@ pub(super) fn lay_corners(
     junction: &Junction,
 ) -> (Vec<Walkway>, Vec<[Option<CornerEnd>; 2]>) {
     let (mut walkways, mut arm_ends) = (Vec::new(), vec![[None; 2]; junction.arms.len()]);
-    let is_paved = |arm: &&Arm| !network.links[arm.link].is_stub && has_walkways(network, &network.links[arm.link]);
+
     for (index, corner) in JunctionCorner::all(network, junction).enumerate() {
-        if junction.support != Support::Ground || !corner.arms.iter().all(is_paved) || corner.line.points().len() < 2 {
+        let sides = corner_sides(network, corner.arms);
+        let is_paved = is_corner_paved(sides, |link, side| has_walkway(network, link, side))
+            && !sides.iter().any(|(link, _)| link.is_stub);
+        if junction.support == Support::Tunnel || !is_paved || corner.line.points().len() < 2 {
             continue;
         }
         let inset_m = CROSSING_INSET_M.min(0.45 * corner.line.length_m());
@@ -49,21 +53,16 @@ pub(super) fn lay_corners(
         let kerbs: Vec<KerbPoint> =
             (0..=steps as u32).map(|step| corner.point_at(inset_m + length_m * f64::from(step) / steps)).collect();
         let points: Vec<Option<WalkPoint>> = kerbs.iter().map(|kerb| fit_pavement(space, kerb)).collect();
-        let nodes = [0, 1].map(|end| node_of(network, corner.arms[end], end == 0));
+        let nodes = [0, 1]
+            .map(|end| WalkNodeId::beside(corner.arms[end].link, end_of(network, corner.arms[end]), sides[end].1));
         for (end, at) in [0, kerbs.len() - 1].into_iter().enumerate() {
             let kerb = kerbs[at].position + DVec3::Z * KERB_HEIGHT_M;
             arm_ends[(index + end) % junction.arms.len()][end] =
                 points[at].map(|point| CornerEnd { node: nodes[end], point, kerb });
         }
-        walkways.extend(unbroken_runs(&points, nodes));
+        walkways.extend(unbroken_runs(&points, nodes.map(Some)));
     }
     (walkways, arm_ends)
-}
-
-/// The node on the left or the right of an arm, as seen from its junction.
-fn node_of(network: &Network, arm: &Arm, is_left: bool) -> WalkNodeId {
-    let is_at_start = arm.outgoing == Some(network.links[arm.link].forward);
-    WalkNodeId::beside(arm.link, usize::from(!is_at_start), is_left == is_at_start)
 }
 
 /// The walkways on both sides of a link. `corner_point` gives the point of each node that a corner has reached.
@@ -74,19 +73,16 @@ pub(super) fn lay_link(
     corner_point: impl Fn(WalkNodeId) -> Option<WalkPoint>,
 ) -> Vec<Walkway> {
     let (link, mut walkways) = (&network.links[id], Vec::new());
-    if link.is_stub || !has_walkways(network, link) {
-        return walkways;
-    }
-    for side in [1.0, -1.0] {
-        let nodes = [0, 1].map(|end| WalkNodeId::beside(id, end, side > 0.0));
-        let is_on_ground = |at: usize| {
-            link.support[at.saturating_sub(1)..link.support.len().min(at + 2)].iter().all(|it| *it == Support::Ground)
+    for side in Side::BOTH.into_iter().filter(|&side| !link.is_stub && has_walkway(network, link, side)) {
+        let nodes = [0, 1].map(|end| WalkNodeId::beside(id, end, side));
+        let is_in_open = |at: usize| {
+            link.support[at.saturating_sub(1)..link.support.len().min(at + 2)].iter().all(|it| *it != Support::Tunnel)
         };
         let beside = (0..link.support.len())
-            .map(|at| is_on_ground(at).then(|| fit_pavement(space, &kerb_point(link, at, side))).flatten());
+            .map(|at| is_in_open(at).then(|| fit_pavement(space, &kerb_point(link, at, side))).flatten());
         let points: Vec<_> =
             [corner_point(nodes[0])].into_iter().chain(beside).chain([corner_point(nodes[1])]).collect();
-        walkways.extend(unbroken_runs(&points, nodes));
+        walkways.extend(unbroken_runs(&points, nodes.map(Some)));
     }
     walkways
 }
@@ -108,10 +104,13 @@ fn fit_pavement(space: &VehicleSpace, kerb: &KerbPoint) -> Option<WalkPoint> {
 }
 
 /// A walkway for each run of points that has no gap. `nodes` are those at the first and the last of `points`.
-fn unbroken_runs(points: &[Option<WalkPoint>], nodes: [WalkNodeId; 2]) -> impl Iterator<Item = Walkway> {
+pub(super) fn unbroken_runs(
+    points: &[Option<WalkPoint>],
+    nodes: [Option<WalkNodeId>; 2],
+) -> impl Iterator<Item = Walkway> {
     let mut first = 0;
     points.split(Option::is_none).filter_map(move |run| {
-        let ends = [(first == 0).then_some(nodes[0]), (first + run.len() == points.len()).then_some(nodes[1])];
+        let ends = [nodes[0].filter(|_| first == 0), nodes[1].filter(|_| first + run.len() == points.len())];
         first += run.len() + 1;
         let run: Vec<WalkPoint> = run.iter().flatten().copied().collect();
         (run.len() > 1).then(|| Walkway::new(simplified(&run), ends))

@@ -1,15 +1,15 @@
-//! The ground that vehicles can cover: every carriageway, and what their bodies sweep as they turn in junctions
-//! and tight bends.
+//! The ground that vehicles can cover: every carriageway and parking bay, and what their bodies sweep as they turn in
+//! junctions and tight bends.
 
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 
-use crate::geom::{Aabb, GridIndex, Id, IdVec, Segment};
+use crate::geom::{Aabb, GridIndex, Id, IdVec, Segment, Support};
 use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
-use crate::roads::network::{Connector, ConnectorId, Lane, LinkId, Path};
-use crate::roads::{EnvelopeSize, HEADROOM_M, Network};
+use crate::roads::network::{Connector, ConnectorId, Lane, LinkId, LinkSide, Path};
+use crate::roads::{EnvelopeSize, HEADROOM_M, Network, Side};
 
 /// Clearances are exact up to this distance, which is more than half of the widest pavement.
 const REACH_M: f64 = 2.4;
@@ -146,8 +146,10 @@ impl<'a> VehicleSpace<'a> {
             let mut grid = GridIndex::new(CELL_M);
             for (id, link) in network.links.enumerated() {
                 for (at, [from, to]) in link.centre.points().array_windows().enumerate() {
-                    let (segment, reach_m) =
-                        (Segment::new(from.truncate(), to.truncate()), link.half_width_m(at) + OVERHANG_M + REACH_M);
+                    let (segment, reach_m) = (
+                        Segment::new(from.truncate(), to.truncate()),
+                        link.half_width_m(at) + link.widening_m() + OVERHANG_M + REACH_M,
+                    );
                     let (middle, radius_m) = (segment.midpoint(), segment.length_m() / 2.0 + reach_m);
                     grid.insert_in_box(
                         segment.aabb().expanded(reach_m),
@@ -181,10 +183,7 @@ impl<'a> VehicleSpace<'a> {
     /// The distance from a point to the nearest carriageway of a link other than `ignored`. A carriageway ends square
     /// at its junctions.
     pub(super) fn clearance_from_links_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
-        let segments = self.segment_grid.items_at(point.truncate()).iter().filter(|it| {
-            it.middle.distance_squared(point.truncate()) < it.radius_m * it.radius_m && Some(it.link) != ignored
-        });
-        let distances_m = segments.filter_map(|filed| {
+        let distances_m = self.segments_near(point).filter(|it| Some(it.link) != ignored).filter_map(|filed| {
             let (link, at) = (&self.network.links[filed.link], filed.first_point as usize);
             let [from, to] = [at, at + 1].map(|at| link.centre.points()[at]);
             let segment = Segment::new(from.truncate(), to.truncate());
@@ -192,7 +191,12 @@ impl<'a> VehicleSpace<'a> {
             if (from.lerp(to, share).z - point.z).abs() > HEADROOM_M.into() {
                 return None;
             }
-            let (offset, half_width_m) = (point.truncate() - nearest, link.half_width_m(at) + OVERHANG_M);
+            let offset = point.truncate() - nearest;
+            let side = link.side(if segment.vector().perp_dot(offset) > 0.0 { Side::Left } else { Side::Right });
+            let along_m = link.centre.distances_m();
+            let has_bay =
+                side.parking_m.as_ref().is_some_and(|bay_m| bay_m.start < along_m[at + 1] && along_m[at] < bay_m.end);
+            let half_width_m = link.half_width_m(at) + if has_bay { LinkSide::BAY_DEPTH_M } else { OVERHANG_M };
             if share > 0.0 && share < 1.0 {
                 return Some(offset.length() - half_width_m);
             }
@@ -200,6 +204,20 @@ impl<'a> VehicleSpace<'a> {
             Some(DVec2::new(offset.dot(along), (offset.perp_dot(along).abs() - half_width_m).max(0.0)).length())
         });
         distances_m.fold(REACH_M, f64::min)
+    }
+
+    fn segments_near(&self, point: DVec3) -> impl Iterator<Item = &FiledSegment> {
+        let segments = self.segment_grid.items_at(point.truncate()).iter();
+        segments.filter(move |it| it.middle.distance_squared(point.truncate()) < it.radius_m * it.radius_m)
+    }
+
+    /// Whether a point of a pavement is on a bridge, whose parapet leaves no way off it.
+    pub(super) fn is_on_deck(&self, point: DVec3) -> bool {
+        self.segments_near(point).any(|filed| {
+            let (link, at) = (&self.network.links[filed.link], filed.first_point as usize);
+            link.segment_support(at) == Support::Deck
+                && (link.centre.points()[at].z - point.z).abs() < HEADROOM_M.into()
+        })
     }
 
     /// The sweeps that may come within reach of a point.

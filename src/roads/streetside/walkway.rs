@@ -1,27 +1,32 @@
-//! One stretch that people can walk: a pavement between two corners, a corner, or a crossing.
+//! One stretch that people can walk: a pavement between two corners, a corner, a footpath or a crossing.
 
 use std::hash::Hasher;
 
 use glam::{DVec3, FloatExt};
 
-use super::super::network::LinkId;
-use crate::geom::{Id, typed_id};
+use crate::geom::{Id, Segment, typed_id};
+use crate::roads::Side;
+use crate::roads::network::LinkId;
 
 typed_id!(WalkwayId);
 typed_id!(
-    /// A place where walkways meet. Each link has four, one on each side at each end.
+    /// A place where walkways meet. Each link has four, one on each side at each end, and those of the
+    /// footpaths follow.
     WalkNodeId
 );
 
 /// The radius of the circle that a person fills.
 pub(crate) const PERSON_RADIUS_M: f32 = 0.25;
 
+/// A pavement with no doors still has some people, for whatever the map does not show.
+const PEOPLE_PER_BARE_PAVEMENT_M: f32 = 1.0 / 300.0;
+
 impl WalkNodeId {
     pub(super) const PER_LINK: usize = 4;
 
     /// `end` is 0 at the link's first point, and left is as seen from there.
-    pub(super) fn beside(link: LinkId, end: usize, is_left: bool) -> Self {
-        Self::from_index(link.index() * Self::PER_LINK + 2 * end + usize::from(is_left))
+    pub(super) fn beside(link: LinkId, end: usize, side: Side) -> Self {
+        Self::from_index(link.index() * Self::PER_LINK + 2 * end + side as usize)
     }
 }
 
@@ -46,12 +51,18 @@ pub(crate) struct Walkway {
     /// The nodes at the first and the last point. An end that leads nowhere has none.
     pub ends: [Option<WalkNodeId>; 2],
     pub length_m: f32,
+    /// The number of people who come to linger on each metre, if the walkway has no doors.
+    pub people_per_m: f32,
 }
 
 impl Walkway {
     pub(super) fn new(points: Vec<WalkPoint>, ends: [Option<WalkNodeId>; 2]) -> Self {
         let length_m = points.array_windows().map(|[a, b]| a.position.distance(b.position)).sum::<f64>() as f32;
-        Self { points, ends, length_m }
+        Self { points, ends, length_m, people_per_m: PEOPLE_PER_BARE_PAVEMENT_M }
+    }
+
+    pub(super) fn segment(&self, at: usize) -> Segment {
+        Segment::new(self.points[at].position.truncate(), self.points[at + 1].position.truncate())
     }
 
     /// The point at an index into `points`, which may have a fraction.

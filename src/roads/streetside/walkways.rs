@@ -1,4 +1,5 @@
-//! The network that people walk: pavements and crossings, the nodes where they meet, and the paths to doors.
+//! The network that people walk: pavements, footpaths and crossings, the nodes where they meet, and the paths to
+//! doors and buses.
 
 use std::ops::Index;
 
@@ -6,14 +7,18 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::bus_lines::join_into_lines;
+use super::bus_stops::{BusStop, PlacedStop, place_bus_stops};
 use super::crossings::{Crossing, CrossingConflict, CrossingId};
-use super::doors::{DoorId, DoorPath, lay_door_paths};
+use super::doors::{DoorId, DoorKind, DoorPath, lay_door_paths};
+use super::footpaths::add_footpaths;
+use super::pavement_index::PavementIndex;
 use super::pavements::{lay_corners, lay_link};
 use super::vehicle_space::VehicleSpace;
 use super::walkway::{WalkNodeId, WalkPoint, Walkway, WalkwayId};
-use crate::geom::{Doorway, Id, IdRange, IdVec};
+use crate::geom::{Frontage, Id, IdRange, IdVec};
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, JunctionId, LinkId};
+use crate::roads::network::{ConnectorId, JunctionId, LaneId, LinkId};
 
 #[derive(Default)]
 pub(crate) struct Walkways {
@@ -21,6 +26,8 @@ pub(crate) struct Walkways {
     walkways: IdVec<WalkwayId, Walkway>,
     pub crossings: IdVec<CrossingId, Crossing>,
     pub doors: IdVec<DoorId, DoorPath>,
+    /// The bus stops, in the order of their lanes.
+    stops: Vec<BusStop>,
     doors_by_walkway: IdVec<WalkwayId, IdRange<DoorId>>,
     at_nodes: IdVec<WalkNodeId, SmallVec<[WalkwayId; 3]>>,
     /// Every crossing's conflicts, in the order of their connectors, and the index at which each connector's begin.
@@ -39,7 +46,11 @@ impl Index<WalkwayId> for Walkways {
 }
 
 impl Walkways {
-    pub(super) fn new(network: &Network, space: &VehicleSpace, doorways: &[Doorway]) -> Self {
+    pub(super) fn new(
+        (network, space): (&Network, &VehicleSpace),
+        frontage: &Frontage,
+        line_stops: &[(LaneId, f32)],
+    ) -> Self {
         let lay_junction = |id: JunctionId| {
             let (corners, arm_ends) = lay_corners(network, space, &network.junctions[id]);
             let arms = network.junctions[id].arms.iter().zip(&arm_ends);
@@ -61,20 +72,27 @@ impl Walkways {
         }
         let links = (0..network.links.len()).into_par_iter().map(LinkId::from_index);
         pavements.par_extend(links.flat_map_iter(|id| lay_link(network, space, id, |node| node_points[node.index()])));
-        let mut doors = lay_door_paths(space, &pavements, doorways);
+        let mut node_count = node_points.len();
+        add_footpaths(space, &mut pavements, &frontage.footpaths, &mut node_count);
+        let index = PavementIndex::new(&pavements);
+        let (mut doors, mut stops) = number_paths(
+            &index,
+            lay_door_paths(space, &index, &frontage.doorways),
+            place_bus_stops(network, &index, line_stops),
+        );
+        join_into_lines(network, &mut stops);
         doors.iter_mut().for_each(|door| door.walkway = WalkwayId::from_index(walkways.len() + door.walkway.index()));
         walkways.append(&mut pavements);
-        Self::indexed(network, walkways.into_iter().collect(), crossings, doors)
+        Self { stops, ..Self::indexed((network, node_count), walkways.into_iter().collect(), crossings, doors) }
     }
 
     fn indexed(
-        network: &Network,
+        (network, node_count): (&Network, usize),
         walkways: IdVec<WalkwayId, Walkway>,
         crossings: IdVec<CrossingId, Crossing>,
         doors: IdVec<DoorId, DoorPath>,
     ) -> Self {
-        let mut at_nodes: IdVec<WalkNodeId, SmallVec<_>> =
-            std::iter::repeat_n(SmallVec::new(), network.links.len() * WalkNodeId::PER_LINK).collect();
+        let mut at_nodes: IdVec<WalkNodeId, SmallVec<_>> = std::iter::repeat_n(SmallVec::new(), node_count).collect();
         for (id, walkway) in walkways.enumerated() {
             walkway.ends.iter().flatten().for_each(|&node| at_nodes[node].push(id));
         }
@@ -94,7 +112,18 @@ impl Walkways {
             doors,
             at_nodes,
             conflicts,
+            stops: Vec::new(),
         }
+    }
+
+    pub(crate) fn has_stops(&self) -> bool {
+        !self.stops.is_empty()
+    }
+
+    pub(crate) fn stops_on(&self, lane: LaneId) -> impl Iterator<Item = &BusStop> {
+        self.stops[self.stops.partition_point(|stop| stop.lane < lane)..]
+            .iter()
+            .take_while(move |stop| stop.lane == lane)
     }
 
     pub(crate) fn node_count(&self) -> usize {
@@ -130,4 +159,34 @@ impl Walkways {
         other.by_shape.iter().for_each(|(key, &id)| ids[id] = self.by_shape.get(key).copied());
         ids
     }
+}
+
+/// Puts the paths to doors and those of the bus stops in the order of their walkways. A path that would lead through a
+/// shelter is left out.
+fn number_paths(
+    index: &PavementIndex,
+    doors: Vec<DoorPath>,
+    placed: Vec<PlacedStop>,
+) -> (IdVec<DoorId, DoorPath>, Vec<BusStop>) {
+    const SHELTER_REACH_M: f64 = 2.0;
+    let shelters: FxHashMap<WalkwayId, _> =
+        placed.iter().filter_map(|it| Some((it.paths[0].walkway, it.shelter?))).collect();
+    let is_free = |path: &DoorPath| {
+        let foot = index.walkways[path.walkway.index()].point_at(path.foot_index).position.truncate();
+        shelters.get(&path.walkway).is_none_or(|shelter| {
+            let (share, nearest) = shelter.nearest(foot);
+            share <= 0.0 || share >= 1.0 || nearest.distance(foot) > SHELTER_REACH_M
+        })
+    };
+    let of_stops = placed
+        .iter()
+        .enumerate()
+        .flat_map(|(stop, it)| it.paths.iter().map(move |&path| (path, (path.kind == DoorKind::Bus).then_some(stop))));
+    let mut paths: Vec<_> = doors.into_iter().filter(is_free).map(|path| (path, None)).chain(of_stops).collect();
+    paths.sort_by_key(|(path, _)| path.walkway);
+    let mut stops: Vec<BusStop> = placed.iter().map(|it| it.stop).collect();
+    for (id, stop) in paths.iter().enumerate().filter_map(|(id, &(_, stop))| Some((id, stop?))) {
+        stops[stop].door = DoorId::from_index(id);
+    }
+    (paths.into_iter().map(|(path, _)| path).collect(), stops)
 }

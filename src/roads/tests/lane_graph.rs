@@ -80,8 +80,8 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
         private: false,
         closed: false,
         name: None,
-        has_pavements: None,
-        parking_m: None,
+        sides: Default::default(),
+        has_zebra: [false; 2],
         traffic_weight: 1.0,
         is_stub: false,
     });

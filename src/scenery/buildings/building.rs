@@ -2,13 +2,11 @@
 
 use glam::{DVec2, DVec3};
 
+use super::forecourt::Forecourt;
 use crate::geom::Surface;
 
 /// The usual height of one storey.
 pub(super) const STOREY_M: f32 = 3.1;
-/// The distance from a forecourt's edge to the kerb. The edge lies under the pavement, which hides the join.
-pub(super) const FORECOURT_TO_KERB_M: f64 = 1.6;
-
 /// A floor plan: the outer ring, which runs anticlockwise, and then a clockwise ring for each courtyard.
 pub(super) type FloorPlan = Vec<Vec<DVec2>>;
 
@@ -120,24 +118,6 @@ pub(in crate::scenery) enum RoofShape {
     Hipped {
         pitch: f32,
     },
-}
-
-/// The ground between the pavement and a building's front wall.
-#[derive(Clone, Copy)]
-pub(in crate::scenery) struct Forecourt {
-    /// The corners as seen from the street: near left, near right, far right and far left.
-    pub corners: [DVec3; 4],
-    /// Whether the forecourt is a lawn with a boundary and a central path, rather than paved all over.
-    pub is_garden: bool,
-}
-
-impl Forecourt {
-    /// The ring round the part of the forecourt on which nothing grows.
-    pub(in crate::scenery) fn paved_ring(&self) -> [DVec2; 4] {
-        let [from, to] = if self.is_garden { [0.4, 0.6] } else { [0.0, 1.0] };
-        let [a, b, c, d] = self.corners.map(DVec3::truncate);
-        [a.lerp(b, from), a.lerp(b, to), d.lerp(c, to), d.lerp(c, from)]
-    }
 }
 
 /// The fenced ground behind a building.

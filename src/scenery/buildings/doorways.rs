@@ -4,8 +4,8 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::building::{BuildingDescription, ShopFronts};
-use crate::geom::{Aabb, Doorway, GridIndex, Segment, encloses, ring_edges};
-use crate::scenery::mapped::{BuildingRole, BuildingUse, MapFeatures, MappedBuilding, MappedPolygon};
+use crate::geom::{Doorway, Segment, ring_edges};
+use crate::scenery::mapped::{BuildingIndex, BuildingRole, BuildingUse, MappedPolygon};
 
 /// The people who are out on foot at the busiest hour, for each floor of a building and for each shop.
 const PEOPLE_PER_FLOOR: f32 = 0.18;
@@ -17,7 +17,6 @@ const FORECOURT_REACH_M: f64 = 22.0;
 /// The ground in front of a mapped wall is not known, so its door serves only a pavement this near.
 pub(super) const MAPPED_REACH_M: f64 = 7.0;
 const MIN_WALL_M: f64 = 4.0;
-const CELL_M: f64 = 24.0;
 
 /// The door in the middle of a generated building's front wall, if that wall faces a street.
 pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> Option<Doorway> {
@@ -39,17 +38,8 @@ pub(super) fn walls_with_doors(outline: &MappedPolygon) -> impl Iterator<Item = 
 }
 
 /// A door in the middle of every outer wall of a map's buildings that no other building hides.
-pub(crate) fn mapped_doorways(features: &MapFeatures) -> Vec<Doorway> {
-    fn outlines(building: &MappedBuilding) -> impl Iterator<Item = &MappedPolygon> {
-        building.outlines.iter().filter(|outline| outline.outer.len() > 2 && building.used_as != BuildingUse::Canopy)
-    }
-    let mut built = GridIndex::<Vec<(Aabb, &MappedPolygon)>>::new(CELL_M);
-    for outline in features.buildings.iter().flat_map(outlines) {
-        let bounds = Aabb::from_points(outline.outer.iter().copied());
-        built.insert_in_box(bounds, (bounds, outline));
-    }
-    let built = &built;
-    let buildings = features.buildings.par_iter().filter(|building| building.role != BuildingRole::Part);
+pub(crate) fn mapped_doorways(built: &BuildingIndex) -> Vec<Doorway> {
+    let buildings = built.features.buildings.par_iter().filter(|building| building.role != BuildingRole::Part);
     let doorways = buildings.flat_map_iter(|building| {
         let people = match building.used_as {
             BuildingUse::Commercial => PEOPLE_PER_SHOP,
@@ -57,7 +47,7 @@ pub(crate) fn mapped_doorways(features: &MapFeatures) -> Vec<Doorway> {
             BuildingUse::House | BuildingUse::Industrial => 2.0 * PEOPLE_PER_FLOOR,
             _ => PEOPLE_PER_FLOOR * building.levels.unwrap_or(4.0).min(MAX_FLOORS.into()),
         };
-        let walls = outlines(building).flat_map(walls_with_doors);
+        let walls = building.walled_outlines().flat_map(|(_, outline)| walls_with_doors(outline));
         walls.filter(move |_| people > 0.0).filter_map(move |wall| {
             let (position, facing) = (wall.midpoint(), -wall.direction().perp());
             let free_m = free_reach_m(built, position, facing)?;
@@ -68,7 +58,7 @@ pub(crate) fn mapped_doorways(features: &MapFeatures) -> Vec<Doorway> {
 }
 
 /// How far a path can run out from a door before it meets a building. `None` if the door is hidden.
-fn free_reach_m(built: &GridIndex<Vec<(Aabb, &MappedPolygon)>>, door: DVec2, facing: DVec2) -> Option<f64> {
+fn free_reach_m(built: &BuildingIndex, door: DVec2, facing: DVec2) -> Option<f64> {
     const START_M: f64 = 0.2;
     // A path is as wide as its pavement where the two meet, so there must be room beside it too.
     let rays = [-1.0, -0.4, 0.4, 1.0].map(|beside_m| {
@@ -76,9 +66,8 @@ fn free_reach_m(built: &GridIndex<Vec<(Aabb, &MappedPolygon)>>, door: DVec2, fac
         Segment::new(foot + facing * START_M, foot + facing * MAPPED_REACH_M)
     });
     let (area, mut free_share) = (rays[0].aabb().union(rays[3].aabb()), 1.0);
-    for (bounds, outline) in built.items_near_box(area).filter(|(bounds, _)| bounds.intersects(area)) {
-        let covers = |at: DVec2| bounds.contains(at) && outline.rings().filter(|it| encloses(it, at)).count() == 1;
-        if rays.iter().any(|ray| covers(ray.from)) {
+    for outline in built.outlines_in(area) {
+        if rays.iter().any(|ray| outline.covers(ray.from)) {
             return None;
         }
         for wall in outline.rings().flat_map(|ring| ring_edges(ring)).filter(|wall| wall.aabb().intersects(area)) {

@@ -68,7 +68,7 @@ impl Default for FootprintIndex {
 }
 
 impl FootprintIndex {
-    pub(super) fn insert(&mut self, footprint: BuildingFootprint, floors: u16) {
+    pub(in crate::scenery) fn insert(&mut self, footprint: BuildingFootprint, floors: u16) {
         self.0.insert_in_box(footprint.aabb(), (footprint, floors));
     }
 

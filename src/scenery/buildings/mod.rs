@@ -4,6 +4,7 @@
 mod building;
 mod doorways;
 mod footprint;
+mod forecourt;
 mod from_map;
 mod mesher;
 mod town;

@@ -1,8 +1,8 @@
-//! The buildings, areas, waterways and coastlines of a map, in world coordinates.
+//! The buildings, areas, waterways, coastlines and footways of a map, in world coordinates.
 
 use glam::DVec2;
 
-use crate::geom::{Aabb, signed_area_m2};
+use crate::geom::{Aabb, encloses, signed_area_m2};
 
 /// A polygon with holes. The outer ring runs anticlockwise and the holes clockwise. No ring repeats its first point.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,10 @@ impl MappedPolygon {
     /// All the polygon's rings, starting with the outer ring.
     pub(in crate::scenery) fn rings(&self) -> impl Iterator<Item = &Vec<DVec2>> + Clone {
         std::iter::once(&self.outer).chain(&self.holes)
+    }
+
+    pub(in crate::scenery) fn covers(&self, place: DVec2) -> bool {
+        self.rings().filter(|ring| encloses(ring, place)).count() == 1
     }
 
     /// The centre of the polygon's bounding box.
@@ -77,6 +81,13 @@ pub(crate) struct MappedBuilding {
     pub roof_colour: Option<u32>,
 }
 
+impl MappedBuilding {
+    /// The outlines that have walls, each with its index.
+    pub(in crate::scenery) fn walled_outlines(&self) -> impl Iterator<Item = (u32, &MappedPolygon)> {
+        (0..).zip(&self.outlines).filter(|(_, outline)| outline.outer.len() > 2 && self.used_as != BuildingUse::Canopy)
+    }
+}
+
 /// The kind of land or water that covers a mapped area.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MappedCover {
@@ -103,6 +114,15 @@ pub(crate) struct Waterway {
     pub width_m: f32,
 }
 
+/// A way for people, from one fork or end to the next.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MappedFootway {
+    pub points: Vec<DVec2>,
+    pub width_m: f32,
+    /// Whether no other footway meets the first point, and the last.
+    pub is_loose: [bool; 2],
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct MapFeatures {
     pub buildings: Vec<MappedBuilding>,
@@ -110,6 +130,10 @@ pub(crate) struct MapFeatures {
     pub waterways: Vec<Waterway>,
     /// The coastlines, joined end to end and with the land on their left. A line is open where the map is clipped.
     pub coastlines: Vec<Vec<DVec2>>,
+    pub footways: Vec<MappedFootway>,
+    /// The crossings at which people have priority.
+    pub crossings: Vec<DVec2>,
+    pub bus_stops: Vec<DVec2>,
 }
 
 impl MapFeatures {

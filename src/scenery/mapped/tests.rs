@@ -81,8 +81,9 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     let [west_m, east_m, bank_m] = [160.0, 240.0, 140.0].map(|x| ground.height(dvec2(x, 130.0), 0.0));
     assert!(west_m == east_m && west_m < bank_m - 1.0, "{west_m} {east_m} {bank_m}");
 
-    let stand =
-        Scenery::default().with_map(Arc::new(features), 48.0).plant_batch(&ground, TileKey::containing(1, DVec2::ONE));
+    let stand = Scenery::default()
+        .with_map(crate::scenery::mapped::BuildingIndex::new(Arc::new(features)).into(), 48.0)
+        .plant_batch(&ground, TileKey::containing(1, DVec2::ONE));
     let foot = |plant: &PlantInstance| plant.foot.relative_to(FixedPosition::default()).as_dvec3();
     let trees: Vec<_> = stand.plants.iter().filter(|plant| plant.height_m() > 4.0).collect();
     let count = |min: [f64; 2], max: [f64; 2]| {
@@ -164,7 +165,8 @@ fn malformed_polygons_give_finite_land_and_valid_building_meshes() {
         let heights_m = ChunkMesh::build(&ground, ChunkKey::containing(1, DVec2::ONE)).heights_m;
         assert!(heights_m.iter().all(|height_m| (-2.0..30.0).contains(height_m)), "seed {seed}");
 
-        let scenery = Scenery::default().with_map(Arc::new(features), 40.0);
+        let scenery =
+            Scenery::default().with_map(crate::scenery::mapped::BuildingIndex::new(Arc::new(features)).into(), 40.0);
         for key in [0, 2, TileKey::ROOT_LEVEL].map(|level| TileKey::containing(level, DVec2::ONE)) {
             let mut meshes = [(key.detail(), Mesh::default())];
             scenery.mesh_buildings(&ground, key, DVec3::ZERO, &mut meshes);

@@ -178,7 +178,10 @@ mod tests {
         let cover = landcover(&features, &field, &sea(&[], &[DVec2::ZERO]), &[]);
         let points = [-500.0, 1000.0].map(|x| dvec2(x, ROAD_Y_M)).map(|at| at.extend(field.height(at, 0.0))).into();
         let road = Corridor { points, half_width_m: ROAD_HALF_WIDTH_M, support: Support::Ground };
-        (Ground::new(field, &[road]).with_landcover(cover), Scenery::default().with_map(Arc::new(features), 48.0))
+        (
+            Ground::new(field, &[road]).with_landcover(cover),
+            Scenery::default().with_map(crate::scenery::mapped::BuildingIndex::new(Arc::new(features)).into(), 48.0),
+        )
     }
 
     fn on_the_map(place: FixedPosition) -> DVec2 {

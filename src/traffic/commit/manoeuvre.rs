@@ -1,9 +1,12 @@
-//! Driving off the lane's centre line, slowly and within reserved space: reversing, passing a breakdown and turning round.
+//! Driving off the lane's centre line, slowly and within reserved space: reversing, passing a breakdown, turning round
+//! and using a driveway.
 //!
 //! The kernel drives a pass, as a pair of lateral shifts. Reversing and turning are driven here, one tick at a time.
 
 use super::lane_change::shift_to_centre_line;
 use crate::roads::Network;
+use crate::roads::streetside::DRIVEWAY_REACH_M;
+use crate::traffic::clock::Tick;
 use crate::traffic::decide::passing::next_to_pass;
 use crate::traffic::decide::reservations::{ManoeuvreRequest, is_of_same_platoon};
 use crate::traffic::decide::single_track::oncoming_vehicle;
@@ -13,7 +16,7 @@ use crate::traffic::model::pure_pursuit;
 use crate::traffic::model::three_point_turn::{END_ROOM_M, TurnSpace};
 use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::motion::path::path_point;
-use crate::traffic::state::manoeuvres::{Manoeuvre, ManoeuvreKind};
+use crate::traffic::state::manoeuvres::{DrivewayManoeuvre, Manoeuvre, ManoeuvreKind};
 use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::Activity;
@@ -37,6 +40,7 @@ pub(crate) fn start_manoeuvre(state: &mut TrafficState, id: VehicleId, request: 
     match request.kind {
         ManoeuvreKind::Reverse { to_m } => state.occupancy.set_extents(id, rear_m + position_m - to_m, front_m),
         ManoeuvreKind::Pass { .. } => {}
+        ManoeuvreKind::Driveway(_) => state.occupancy.set_extents(id, rear_m, DRIVEWAY_REACH_M),
         ManoeuvreKind::TurnRound { space, .. } => {
             if state.manoeuvres.turn_plan(state.vehicles.types(), state.vehicles[id].type_id, space).is_none() {
                 return;
@@ -46,7 +50,9 @@ pub(crate) fn start_manoeuvre(state: &mut TrafficState, id: VehicleId, request: 
     }
     let reservations =
         request.stretches.into_iter().map(|(stretch, follower)| state.occupancy.reserve(stretch, follower));
-    let waits_until = Some(state.clock.after(RESERVATION_PATIENCE_S));
+    // A car in a driveway waits only for people, who walk on, and has nothing else that it could do.
+    let has_no_limit = matches!(request.kind, ManoeuvreKind::Driveway(_));
+    let waits_until = Some(if has_no_limit { Tick::MAX } else { state.clock.after(RESERVATION_PATIENCE_S) });
     state.manoeuvres.insert(id, Manoeuvre { kind: request.kind, reservations: reservations.collect(), waits_until });
     state.vehicles.set_activity(id, Activity::Manoeuvring);
     if request.is_clear && matches!(request.kind, ManoeuvreKind::Pass { .. }) {
@@ -76,7 +82,8 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
             {
                 finish(network, state, id);
             } else if reservations.iter().all(|&reservation| is_empty(state, reservation))
-                && (!matches!(kind, ManoeuvreKind::TurnRound { .. }) || state.pedestrian_claims.is_clear_to_turn(id))
+                && (!matches!(kind, ManoeuvreKind::TurnRound { .. } | ManoeuvreKind::Driveway(_))
+                    || state.pedestrian_claims.is_clear_to_turn(id))
             {
                 set_off(state, id, kind);
             } else if state.clock.now() >= until {
@@ -84,6 +91,7 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
             }
         }
         (None, ManoeuvreKind::Pass { offset_m, return_m, .. }) => return pass(network, state, id, offset_m, return_m),
+        (None, ManoeuvreKind::Driveway(manoeuvre)) => use_driveway(network, state, id, &mut kinematics, manoeuvre),
         (None, ManoeuvreKind::Reverse { to_m }) => reverse(network, state, id, &mut kinematics, to_m),
         (None, ManoeuvreKind::TurnRound { space, leg, done_m }) => {
             turn_round(network, state, id, &mut kinematics, (space, leg, done_m));
@@ -103,7 +111,7 @@ fn is_empty(state: &TrafficState, reservation: OccupantId) -> bool {
 }
 
 fn set_off(state: &mut TrafficState, id: VehicleId, kind: ManoeuvreKind) {
-    state.stats.recoveries += 1;
+    state.stats.recoveries += u64::from(!matches!(kind, ManoeuvreKind::Driveway(_)));
     if let ManoeuvreKind::Pass { offset_m, start_m, .. } = kind
         && let Some(breakdown) = next_to_pass(state, state.occupancy.current(id))
     {
@@ -165,6 +173,32 @@ fn reverse(network: &Network, state: &mut TrafficState, id: VehicleId, kinematic
     );
     let position_m = network.paths.refine_along_m(&network.lanes[lane].path, position_m + distance_m, kinematics.axle);
     state.occupancy.reverse_to(id, position_m);
+}
+
+/// A car that has come to rest in its driveway stays in the manoeuvre, until its trip ends.
+fn use_driveway(
+    network: &Network,
+    state: &mut TrafficState,
+    id: VehicleId,
+    kinematics: &mut Kinematics,
+    mut manoeuvre: DrivewayManoeuvre,
+) {
+    let to_go_m = if manoeuvre.is_leaving { 0.0 } else { manoeuvre.path.length_m } - manoeuvre.along_m;
+    if to_go_m.abs() < LEG_TOLERANCE_M {
+        kinematics.speed_m_s = 0.0;
+        if manoeuvre.is_leaving {
+            finish(network, state, id);
+        }
+        return;
+    }
+    let rolled_m = creep(kinematics, to_go_m, state.clock.step_s());
+    for (distance_m, curvature_per_m) in manoeuvre.path.arcs_between(manoeuvre.along_m, manoeuvre.along_m + rolled_m) {
+        if distance_m.abs() > f32::EPSILON {
+            kinematics.roll(distance_m, curvature_per_m);
+        }
+    }
+    (kinematics.rolled_m, manoeuvre.along_m) = (rolled_m, manoeuvre.along_m + rolled_m);
+    state.manoeuvres.advance_along_route(id, ManoeuvreKind::Driveway(manoeuvre));
 }
 
 /// Starts the shift back into the vehicle's own lane when its pursuit point reaches `return_m`, and ends the pass there.

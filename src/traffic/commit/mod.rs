@@ -6,6 +6,7 @@ pub(crate) mod breakdown;
 pub(crate) mod junction;
 pub(crate) mod lane_change;
 pub(crate) mod manoeuvre;
+pub(crate) mod parking;
 pub(crate) mod progress;
 pub(crate) mod recovery;
 pub(crate) mod requests;

@@ -3,6 +3,7 @@
 use super::breakdown::{break_down_if_possible, repair_if_due};
 use super::junction::pass_on_wait_in_junction;
 use super::lane_change::advance_shift;
+use super::parking::{park_if_in_driveway, park_if_there};
 use super::stops::serve_stop;
 use super::trip_end::complete_trip;
 use crate::roads::Network;
@@ -13,8 +14,8 @@ use crate::traffic::decide::plan::needs_attention;
 use crate::traffic::decide::single_track::holds_back;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
-use crate::traffic::motion::kinematics::{AT_REST_M_S, STANDING_M_S};
-use crate::traffic::state::parking::ParkedVehicle;
+use crate::traffic::motion::kinematics::STANDING_M_S;
+
 use crate::traffic::state::vehicles::{Activity, FADE_S};
 use crate::traffic::traffic_state::TrafficState;
 
@@ -101,46 +102,10 @@ fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
                 state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
             }
         }
-        Activity::PullingOver { stop_at_m } if has_parked(state, id, stop_at_m) => {
-            match park_in_space(network, state, id) {
-                true => complete_trip(network, state, id),
-                false => state.vehicles.set_activity(id, Activity::FadingOut { until: clock.after(FADE_S) }),
-            }
-        }
+        Activity::PullingOver { stop_at_m } => park_if_there(network, state, id, stop_at_m),
+        Activity::Manoeuvring => park_if_in_driveway(network, state, id),
         Activity::FadingOut { until } if clock.now() >= until => complete_trip(network, state, id),
         Activity::BrokenDown { .. } => repair_if_due(network, state, id),
         _ => {}
     }
-}
-
-/// Whether a vehicle is at rest at its parking spot. If a queue has just stopped it short, a few metres are near
-/// enough at the kerb.
-fn has_parked(state: &TrafficState, id: VehicleId, stop_at_m: f32) -> bool {
-    let short_m = stop_at_m - state.occupancy.current(id).position_m;
-    let has_space = state.vehicles[id].shift.is_some_and(|shift| shift.crosses_lanes());
-    state.motion.speed_m_s(id) < AT_REST_M_S
-        && (short_m < 0.3 || !has_space && short_m < 3.0 && state.standing_s(id) < 5.0)
-}
-
-/// Leaves a vehicle where it stands, if that is in a parking space. Returns whether it is.
-fn park_in_space(network: &Network, state: &mut TrafficState, id: VehicleId) -> bool {
-    const IN_SPACE_M: f32 = 0.6;
-    const SHORTEST_STAY_S: f32 = 60.0;
-    let (own, now, vehicle_type) =
-        (state.occupancy.current(id), state.motion.kinematics(id), state.vehicles.type_of(id));
-    let to_centre_m = vehicle_type.body.axle_to_centre_m();
-    let Some(space) = state.parking.space_at(network.lanes[own.lane].edge, own.position_m + to_centre_m, IN_SPACE_M)
-    else {
-        return false;
-    };
-    let offset = (now.axle - state.parking.spaces[space].centre.truncate()).as_vec2() + now.heading * to_centre_m;
-    let appearance = state.vehicles.trip(id).appearance();
-    let parked = ParkedVehicle {
-        kind: vehicle_type.kind,
-        appearance,
-        offset,
-        heading: now.heading,
-        stays_until: state.clock.after(SHORTEST_STAY_S),
-    };
-    (offset.length() < IN_SPACE_M).then(|| state.parking.set(space, Some(parked))).is_some()
 }

@@ -23,6 +23,7 @@ pub(super) fn serve_stop(network: &Network, state: &mut TrafficState, id: Vehicl
     match stop.leaves {
         None if is_there && state.motion.speed_m_s(id) < STANDING_M_S => {
             state.routes.begin_stop(id, state.clock.after(stop.duration_s).max(stop.until));
+            state.pedestrian_claims.announce_halt(id);
         }
         Some(leaves) if now >= leaves => {
             state.routes.end_stop(id);

@@ -2,14 +2,14 @@
 
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{EdgeId, Lane, LaneId};
-use crate::roads::streetside::ParkingSpaceId;
+use crate::roads::streetside::{DRIVEWAY_REACH_M, ParkingSpaceId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::{LateralShift, MIN_LANE_CHANGE_S};
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
-use crate::traffic::state::occupant::Occupant;
+use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::trip_ledger::TripSource;
 use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
@@ -53,7 +53,9 @@ pub(crate) fn kerb_shift_m(size: EnvelopeSize) -> f32 {
 
 /// How far to the left of a lane's centre line a parked vehicle stands.
 pub(crate) fn kerb_offset_m(network: &Network, lane: LaneId, vehicle_type: &VehicleType) -> f32 {
-    let offset_m = match network.links[network.edges[network.lanes[lane].edge].link].parking_m {
+    let edge = network.lanes[lane].edge;
+    let link = &network.links[network.edges[edge].link];
+    let offset_m = match link.side(link.kerb_side_of(edge, network.drive_on)).parking_m {
         Some(_) => DOUBLE_PARKED_OFFSET_M,
         None => (network.lanes[lane].width_m - vehicle_type.body.width_m) / 2.0 + KERB_OVERHANG_M,
     };
@@ -90,7 +92,7 @@ pub(super) fn nears_parking_spot(state: &TrafficState, id: VehicleId) -> bool {
     let (own, speed_m_s) = (state.occupancy.foremost(id), state.motion.speed_m_s(id) + MAX_SPEED_GAIN_M_S);
     let to_shift_m = state.routes[id].destination.position_m() - kerb_shift_m(own.size()) - own.position_m;
     state.vehicles[id].driver.is_within_horizon(speed_m_s, to_shift_m - speed_m_s * DECISION_PERIOD_S)
-        || !state.parking.spaces.row(state.routes[id].destination.edge).is_empty()
+        || state.parking.spaces.has_any(state.routes[id].destination.edge)
 }
 
 /// Whether there are so many parking spaces that every random trip by car or van is to use them.
@@ -102,7 +104,7 @@ pub(crate) fn has_ample_parking(state: &TrafficState) -> bool {
 pub(crate) fn searches_for_space(state: &TrafficState, id: VehicleId) -> bool {
     let route = &state.routes[id];
     has_ample_parking(state)
-        && route.space_searches < MAX_SPACE_SEARCHES
+        && route.extensions < MAX_SPACE_SEARCHES
         && state.vehicles.trip(id).as_asked.source == TripSource::Random
         && !(route.is_chosen_by_user || route.is_diverted)
 }
@@ -114,7 +116,24 @@ pub(crate) fn reachable_space(state: &TrafficState, id: VehicleId, edge: EdgeId)
         .map(|speed_m_s| driver.stopping_distance_m(speed_m_s));
     let soonest_shift_m = (own.position_m + (now_m - in_shift_m).max(0.0)).max(own.rear_m);
     let to_centre_m = state.vehicles.type_of(id).body.axle_to_centre_m();
-    state.parking.space_to_enter(edge, soonest_shift_m + PARKING_SHIFT_M + STRAIGHTENING_M + to_centre_m)
+    state.parking.space_to_enter(
+        edge,
+        soonest_shift_m + PARKING_SHIFT_M + STRAIGHTENING_M + to_centre_m,
+        state.vehicles.type_of(id).kind,
+    )
+}
+
+/// Whether a car at a position on a lane has the room to turn into a driveway or to back out of one. Only one vehicle
+/// in a street does so at a time, so that people who stop for one are never in the way of another.
+pub(crate) fn has_room_for_driveway(
+    network: &Network,
+    state: &TrafficState,
+    (lane, position_m): (LaneId, f32),
+    leader: Option<OccupantId>,
+) -> bool {
+    let link_of = |lane: LaneId| network.edges[network.lanes[lane].edge].link;
+    leader.is_none_or(|leader| state.occupancy[leader].tail_m() > position_m + DRIVEWAY_REACH_M + LINE_MARGIN_M)
+        && state.manoeuvres.kinds().all(|(other, _)| link_of(state.occupancy.current(other).lane) != link_of(lane))
 }
 
 /// Where to stop in a parking space and the shift that gets there, once it is time to slow for it.
@@ -125,11 +144,13 @@ fn choose_space(
     space: ParkingSpaceId,
 ) -> Option<(f32, LateralShift)> {
     let (vehicle, own, space) = (&state.vehicles[id], state.occupancy.current(id), &state.parking.spaces[space]);
-    let stop_at_m = space.position_m - state.vehicles.type_of(id).body.axle_to_centre_m();
+    let stop_at_m =
+        space.position_m - if space.is_driveway { 0.0 } else { state.vehicles.type_of(id).body.axle_to_centre_m() };
     let start_m = stop_at_m - STRAIGHTENING_M - PARKING_SHIFT_M;
     // Only one vehicle in a lane parks at a time, so the spaces that it needs stay free.
-    let is_parking =
-        |(_, other): (_, &Occupant)| matches!(state.vehicles[other.vehicle].activity, Activity::PullingOver { .. });
+    let is_parking = |(_, other): (_, &Occupant)| {
+        matches!(state.vehicles[other.vehicle].activity, Activity::PullingOver { .. } | Activity::Manoeuvring)
+    };
     let is_due = state.occupancy.chain(id).current == state.occupancy.chain(id).foremost
         && own.position_m >= 0.0
         && vehicle.shift.is_none()
@@ -149,7 +170,7 @@ pub(crate) fn choose_parking_spot(
     let (vehicle, chain, own) = (&state.vehicles[id], state.occupancy.chain(id), state.occupancy.foremost(id));
     let wanted_m = state.routes[id].destination.kerb_m()?;
     let (lane, speed_m_s) = (&network.lanes[own.lane], state.motion.speed_m_s(id));
-    if own.size() == EnvelopeSize::Light && !state.parking.spaces.row(lane.edge).is_empty() {
+    if own.size() == EnvelopeSize::Light && state.parking.spaces.has_any(lane.edge) {
         let space = reachable_space(state, id, lane.edge);
         // A driver who finds no space is sent on to another street, unless this one was chosen for it.
         if space.is_some() && !state.routes[id].is_chosen_by_user || searches_for_space(state, id) {

@@ -77,7 +77,7 @@ pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: Vehic
     if far_centre.direction.perp_dot(to_axle).abs() > (f32::from(lanes_across) + 0.5) * lane.width_m {
         return None;
     }
-    let verge_m = match (own.size(), network.links[edge.link].parking_m.is_some()) {
+    let verge_m = match (own.size(), network.links[edge.link].has_parking()) {
         (EnvelopeSize::Light, true) => VERGE_BESIDE_SPACES_M,
         (EnvelopeSize::Heavy, true) if [own, far].iter().any(|it| is_parked_beside(network, state, it)) => return None,
         (size, _) => verge_m(size),
@@ -134,7 +134,7 @@ fn is_parked_beside(network: &Network, state: &TrafficState, stretch: &Occupant)
     const HALF_PARKED_M: f32 = 3.0;
     let near_m = stretch.tail_m() - REACH_M - HALF_PARKED_M..stretch.nose_m() + REACH_M + HALF_PARKED_M;
     let spaces = &state.parking.spaces;
-    let mut parked = state.parking.in_row(spaces.row(network.lanes[stretch.lane].edge));
+    let mut parked = state.parking.in_row(spaces.rows_of(network.lanes[stretch.lane].edge)[0]);
     parked.any(|(space, ..)| near_m.contains(&spaces[space].position_m))
 }
 

@@ -1,11 +1,12 @@
 //! Putting a new vehicle on the road, from the kerb or already moving, if there is a gap and a route for it.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 use super::flow_ends::FlowJourney;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
+use crate::traffic::commit::lane_change::shift_to_centre_line;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
 use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m};
 use crate::traffic::decide::lane_change_gap::STARVED_S;
@@ -14,18 +15,18 @@ use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
 use crate::traffic::decide::room::room_at_m;
 use crate::traffic::decide::single_track::oncoming_vehicle;
 use crate::traffic::driver::Driver;
-use crate::traffic::ids::VehicleId;
+use crate::traffic::ids::{Appearance, VehicleId};
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::motion::kinematics::Kinematics;
-use crate::traffic::routing::planner::{turns_from_edge, turns_from_lane};
+use crate::traffic::routing::planner::{SearchStarts, turns_from_edge, turns_from_lane};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::Destination;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::state::vehicles::NewVehicle;
 use crate::traffic::traffic_state::TrafficState;
-use crate::traffic::vehicle_type::VehicleTypeId;
+use crate::traffic::vehicle_type::{VehicleType, VehicleTypeId};
 
 /// Nobody has to brake harder than this for a vehicle that starts its trip.
 const JOINING_BRAKING_M_S2: f32 = 1.0;
@@ -183,8 +184,21 @@ pub(super) fn find_gap(network: &Network, state: &TrafficState, departure: &Depa
 
 /// Whether a lane is so full that a random trip waits rather than join it. Without this limit, a scene that asks for
 /// more vehicles than its roads carry would pack them until nothing moved.
-fn is_congested(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
+pub(super) fn is_congested(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
     state.occupancy.queue(lane).booked_m > CONGESTED_SHARE * network.lanes[lane].capacity_m()
+}
+
+/// The turns that a new trip's route may start with. A vehicle that is too near the junction to change lanes takes one
+/// that its own lane leads onto.
+pub(super) fn first_turns(network: &Network, vehicle_type: &VehicleType, departure: &Departure) -> SearchStarts {
+    let (lane, class) = (&network.lanes[departure.lane], vehicle_type.class);
+    let room_to_change_m = kerb_shift_m(class.size())
+        + f32::from(lane.lanes_in_edge) * 2.0 * vehicle_type.min_lane_change_m
+        + 6.0 * departure.speed_m_s;
+    match lane.stop_line_m - departure.position_m < room_to_change_m {
+        true => turns_from_lane(network, lane.edge.into(), departure.lane, class),
+        false => turns_from_edge(network, lane.edge, class),
+    }
 }
 
 /// Starts a trip on a flow's journey or else to a random destination, if there is a gap and a route. `waiting` is the
@@ -202,14 +216,7 @@ pub(crate) fn depart(
     let follower = find_gap(network, state, &departure)?;
     let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
     let (class, edge, times) = (vehicle_type.class, lane.edge, &state.travel_times);
-    // A vehicle that is too near the junction to change lanes takes a route that its own lane leads onto.
-    let room_to_change_m = kerb_shift_m(class.size())
-        + f32::from(lane.lanes_in_edge) * 2.0 * vehicle_type.min_lane_change_m
-        + 6.0 * departure.speed_m_s;
-    let starts = match lane.stop_line_m - departure.position_m < room_to_change_m {
-        true => turns_from_lane(network, edge.into(), departure.lane, class),
-        false => turns_from_edge(network, edge, class),
-    };
+    let starts = first_turns(network, vehicle_type, &departure);
     let (destination, edges) = if let Some(FlowJourney { destination, second_edge, .. }) = journey {
         match second_edge {
             Some(_) => (destination, planner.search(network, times, (&starts, destination.edge), class)?),
@@ -271,4 +278,19 @@ pub(crate) fn spawn(
     );
     update_lane_plan(network, state, id);
     id
+}
+
+/// Gives a vehicle that has just been spawned the look, the rear axle and the heading of one that stood there, and has
+/// it move into its lane over `shift_m`.
+pub(super) fn take_over_body(
+    network: &Network,
+    state: &mut TrafficState,
+    id: VehicleId,
+    (appearance, axle, heading): (Appearance, DVec2, Vec2),
+    shift_m: f32,
+) {
+    let own = state.occupancy.current(id);
+    let shift = shift_to_centre_line(network, (own.lane, own.position_m), axle, shift_m);
+    state.motion.add(id, Kinematics { axle, heading, ..state.motion.kinematics(id) });
+    state.vehicles.start_from_rest(id, appearance, shift);
 }

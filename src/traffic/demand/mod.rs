@@ -3,6 +3,7 @@
 //!
 //! A trip that cannot enter the road waits in its source's backlog. It is never dropped, or swapped for an easier one.
 
+mod bus_lines;
 pub(crate) mod courses;
 pub(crate) mod departure;
 pub(crate) mod endless;
@@ -12,6 +13,7 @@ mod parking;
 mod random_trips;
 mod scheduled_entry;
 mod scheduled_trips;
+mod trip_chaining;
 
 use std::mem::swap;
 
@@ -78,7 +80,10 @@ impl TripDemand {
     /// Asks for the trips that are due on this tick, and starts those that can enter the road.
     pub(crate) fn start_trips(&mut self, context: &mut RoutingContext) {
         self.scheduled.update(context);
+        bus_lines::run_bus_lines(context);
         if let Some(endless) = &mut self.endless {
+            // A trip ends at a kerb only out of sight, and the next starts wherever vehicles are lacking.
+            while context.state.vehicles.take_stopped().is_some() {}
             endless.update(context);
         } else {
             // The flows go first, so that random trips cannot take their share of the budget for searches.

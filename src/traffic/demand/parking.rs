@@ -2,15 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::departure::{Departure, depart, draw_driver};
+use super::departure::{Departure, depart, draw_driver, take_over_body};
 use crate::roads::EnvelopeSize;
-use crate::roads::network::{EdgeId, RoutingNodeId};
-use crate::traffic::decide::kerb::{PARKING_SHIFT_M, reachable_space, searches_for_space};
+use crate::roads::network::EdgeId;
+use crate::traffic::commit::parking::{plan_driveway, start_in_driveway};
+use crate::traffic::decide::kerb::{PARKING_SHIFT_M, has_room_for_driveway, reachable_space, searches_for_space};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::model::lateral_shift::LateralShift;
-use crate::traffic::motion::kinematics::Kinematics;
-use crate::traffic::routing::extension::{extend_route, turns_beyond_route};
+use crate::traffic::routing::extension::{extend_route, nearest_beyond_route};
 use crate::traffic::routing::reroute::RoutingContext;
+use crate::traffic::state::manoeuvres::DrivewayManoeuvre;
 use crate::traffic::state::routes::Destination;
 use crate::traffic::state::trip_ledger::AskedTrip;
 use crate::traffic::traffic_state::TrafficState;
@@ -18,9 +18,6 @@ use crate::traffic::vehicle_type::VehicleTypeId;
 
 /// A driver looks for a space once no more than this many edges are left of its route.
 const EDGES_LEFT_TO_SEARCH: usize = 3;
-/// The search for a space ends after this many edges.
-const MAX_EDGES_SEARCHED: usize = 48;
-
 /// Whether a type fits the parking spaces, and the network has any.
 pub(super) fn uses_spaces(state: &TrafficState, type_id: VehicleTypeId) -> bool {
     !state.parking.spaces.is_empty() && state.vehicles.types()[type_id].size() == EnvelopeSize::Light
@@ -38,19 +35,35 @@ pub(super) fn leave_space(
     let able = parking.able_to_leave(edge, context.state.clock.now()).filter(|it| it.1.kind == vehicle_type.kind);
     let able: SmallVec<[_; 16]> = able.collect();
     let Some((space, parked, centre)) = context.random.choice(able) else { return false };
-    let (path, axle) =
-        (&network.lanes[lane].path, centre.truncate() - (parked.heading * body.axle_to_centre_m()).as_dvec2());
-    let position_m = network.paths.locate(path, parking.spaces[space].position_m, axle);
-    let beside = network.paths.at(path, position_m);
-    let from_m = beside.direction.perp_dot((axle - beside.position).as_vec2());
+    let (axle, place) =
+        (centre.truncate() - (parked.heading * body.axle_to_centre_m()).as_dvec2(), &parking.spaces[space]);
+    let path = &network.lanes[lane].path;
+    let position_m =
+        if place.is_driveway { place.position_m } else { network.paths.locate(path, place.position_m, axle) };
+    let (on_lane, leader) =
+        (network.paths.at(path, position_m), context.state.occupancy.neighbours_at(lane, position_m).0);
+    let way_out = (place.is_driveway && has_room_for_driveway(network, context.state, (lane, position_m), leader))
+        .then(|| {
+            plan_driveway(
+                vehicle_type,
+                (on_lane.position, on_lane.direction.normalize()),
+                place,
+                (parked.offset, parked.heading),
+            )
+        })
+        .flatten();
+    if place.is_driveway && way_out.is_none() {
+        return false;
+    }
     let driver = draw_driver(context, type_id);
     let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: true };
     let Some(id) = depart(context, waiting, departure, None) else { return false };
     let state = &mut *context.state;
     state.parking.set(space, None);
-    state.motion.add(id, Kinematics { axle, heading: parked.heading, ..state.motion.kinematics(id) });
-    let shift = LateralShift { start_m: position_m, length_m: PARKING_SHIFT_M, from_m, to_m: 0.0 };
-    state.vehicles.start_from_space(id, parked.appearance, shift);
+    take_over_body(network, state, id, (parked.appearance, axle, parked.heading), PARKING_SHIFT_M);
+    if let Some(way_in) = way_out {
+        start_in_driveway(state, id, DrivewayManoeuvre { along_m: way_in.path.length_m, is_leaving: true, ..way_in });
+    }
     true
 }
 
@@ -59,7 +72,7 @@ pub(super) fn ends_at_free_space(state: &TrafficState, id: VehicleId) -> bool {
     let route = &state.routes[id];
     let space = match route.edges.is_empty() {
         true => reachable_space(state, id, route.destination.edge),
-        false => state.parking.space_to_enter(route.destination.edge, 0.0),
+        false => state.parking.space_to_enter(route.destination.edge, 0.0, state.vehicles.type_of(id).kind),
     };
     uses_spaces(state, state.vehicles[id].type_id) && route.destination.kerb_m().is_some() && space.is_some()
 }
@@ -79,27 +92,14 @@ pub(super) fn search_for_space(context: &mut RoutingContext, id: VehicleId) {
     if !must_search {
         return;
     }
-    let (graph, class) = (&network.routing_graph, state.vehicles.class_of(id));
-    let mut nodes: SmallVec<[RoutingNodeId; MAX_EDGES_SEARCHED + 16]> =
-        turns_beyond_route(network, state, id).iter().map(|&(node, _)| node).collect();
-    for rank in 0..MAX_EDGES_SEARCHED {
-        let Some(&node) = nodes.get(rank) else { return };
-        let edge = graph.edge_of(node);
-        if state.travel_times.is_closed(edge) {
-            continue;
+    let kind = state.vehicles.type_of(id).kind;
+    let found = nearest_beyond_route(network, state, id, |edge| state.parking.space_to_enter(edge, 0.0, kind));
+    if let Some((edge, space)) = found {
+        let destination = Destination::at_kerb(edge, state.parking.spaces[space].position_m);
+        // In an endless world nobody gives up, since a trip must not end at a kerb in sight.
+        if network.regions.is_empty() {
+            context.state.routes.count_extension(id);
         }
-        if let Some(space) = state.parking.space_to_enter(edge, 0.0) {
-            let destination = Destination::at_kerb(edge, state.parking.spaces[space].position_m);
-            // In an endless world nobody gives up, since a trip must not end at a kerb in sight.
-            if network.regions.is_empty() {
-                context.state.routes.count_space_search(id);
-            }
-            return extend_route(context, id, Some(destination));
-        }
-        for (next, _) in graph.exits(node, class) {
-            if nodes.len() < MAX_EDGES_SEARCHED && !nodes.contains(&next) {
-                nodes.push(next);
-            }
-        }
+        extend_route(context, id, Some(destination));
     }
 }

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::departure::{Departure, depart, draw_driver, enter_moving, joining_speed_m_s};
 use super::parking::{leave_space, search_for_space, uses_spaces};
+use super::trip_chaining::chain_trip;
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::network::{LaneId, RegionRanges};
@@ -21,8 +22,10 @@ const VEHICLES_PER_EXTRA_ATTEMPT: u32 = 2000;
 const FAILURES_WHEN_FULL: u32 = 300;
 /// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
 const FILLING_SPEED_SHARE: f32 = 0.8;
-/// A trip that has found no parked vehicle to take in this time starts from any kerb.
-const PARKED_START_PATIENCE_S: f32 = 20.0;
+/// A trip that has found no parked vehicle to take, and no way in at the map's edge, in this time fades in at any kerb.
+const KERB_START_AFTER_S: f32 = 20.0;
+/// The roads count as overloaded while a trip has waited this long to start.
+const OVERLOADED_AFTER_S: f32 = 30.0;
 /// Every vehicle is checked once in this time for whether it must look for a parking space.
 const SEARCH_PERIOD_S: f32 = 1.0;
 /// The backlog has room for this many trips from the start, so that a steady tick does not allocate.
@@ -45,7 +48,13 @@ impl RandomTrips {
 
     /// Asks for a new trip for each one that has ended, and tries to start those in the backlog in turn.
     pub(super) fn update(&mut self, context: &mut RoutingContext) {
-        let (now, state) = (context.state.clock.now(), &mut *context.state);
+        let clock = context.state.clock;
+        let is_overloaded =
+            self.backlog.front().is_some_and(|trip| clock.seconds_since(trip.asked) > OVERLOADED_AFTER_S);
+        while let Some(id) = context.state.vehicles.take_stopped() {
+            chain_trip(context, id, is_overloaded);
+        }
+        let (now, state) = (clock.now(), &mut *context.state);
         let wanted = state.settings.vehicles;
         let missing = wanted.saturating_sub(state.vehicles.random_count()) as usize;
         for surplus in self.backlog.drain(missing.min(self.backlog.len())..) {
@@ -69,7 +78,7 @@ impl RandomTrips {
                 self.backlog.push_back(trip);
             }
         }
-        if !context.state.parking.spaces.is_empty() {
+        if has_ample_parking(context.state) {
             let period = context.state.clock.ticks(SEARCH_PERIOD_S) as usize;
             let due = context.state.vehicles.slots().skip(now as usize % period).step_by(period);
             due.for_each(|id| search_for_space(context, id));
@@ -86,12 +95,13 @@ fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool
     let Some(position_m) = origin.kerb_m else {
         return enter_moving(context, trip, (origin.edge, 0.0), None).is_some();
     };
-    if uses_spaces(context.state, type_id) {
-        let has_left = leave_space(context, (type_id, Some(trip)), origin.edge);
-        let is_patient = context.state.clock.seconds_since(trip.asked) < PARKED_START_PATIENCE_S;
-        if has_left || is_patient && has_ample_parking(context.state) {
-            return has_left;
-        }
+    let has_spaces = uses_spaces(context.state, type_id);
+    if has_spaces && leave_space(context, (type_id, Some(trip)), origin.edge) {
+        return true;
+    }
+    let has_other_way = has_spaces || context.planner.trip_ends().has_entries(class);
+    if has_other_way && context.state.clock.seconds_since(trip.asked) < KERB_START_AFTER_S {
+        return false;
     }
     let Some(lane) = network.edges[origin.edge].lanes.get(0) else { return false };
     let driver = draw_driver(context, type_id);

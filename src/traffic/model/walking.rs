@@ -3,7 +3,7 @@
 //! A walker takes the direction that gets it nearest to its goal before its first collision, and keeps a time gap to
 //! that collision.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4, vec4};
 
 /// The mean speed of people who have room, and the density in people a m² up to which they keep it. From there the
 /// speed falls in a straight line. These fit the Jülich corridor experiments.
@@ -16,13 +16,12 @@ const DENSITY_WINDOW_M: [f32; 2] = [-0.7, 2.3];
 const MAX_DENSITY_WIDTH_M: f32 = 3.5;
 const HORIZON_M: f32 = 3.0;
 const TIME_GAP_S: f32 = 0.45;
-/// The directions that are tried, as the cosine and the sine of 10°, 22°, 38°, 58° and 82° to either side.
-const DEVIATIONS: [Vec2; 5] = [
-    Vec2::new(0.985, 0.174),
-    Vec2::new(0.927, 0.375),
-    Vec2::new(0.788, 0.616),
-    Vec2::new(0.530, 0.848),
-    Vec2::new(0.139, 0.990),
+/// The directions that are tried, four at a time, as the cosines and the sines of their angles: 10°, 22°, 38°, 58° and
+/// 82° to either side. The right comes first, so that two people who meet head on step to opposite sides.
+const DEVIATIONS: [[Vec4; 2]; 3] = [
+    [vec4(0.985, 0.985, 0.927, 0.927), vec4(-0.174, 0.174, -0.375, 0.375)],
+    [vec4(0.788, 0.788, 0.530, 0.530), vec4(-0.616, 0.616, -0.848, 0.848)],
+    [vec4(0.139, 0.139, 0.139, 0.139), vec4(-0.990, 0.990, -0.990, 0.990)],
 ];
 
 /// Another person, relative to the walker.
@@ -47,23 +46,27 @@ pub(crate) struct Walker {
 impl Walker {
     pub(crate) fn choose_velocity(&self, others: &[NearbyPerson]) -> Vec2 {
         let speed_m_s = self.desired_speed_m_s * self.crowding_factor(others);
-        let straight_m = self.distance_to_collision_m(self.wish, speed_m_s, others);
+        let straight_m =
+            self.distances_to_collision_m([Vec4::splat(self.wish.x), Vec4::splat(self.wish.y)], speed_m_s, others).x;
         if straight_m >= HORIZON_M {
             return self.wish * speed_m_s;
         }
-        let shortfall_m2 = |free_m: f32, cosine: f32| free_m * (free_m - 2.0 * HORIZON_M * cosine);
-        let mut best = (shortfall_m2(straight_m, 1.0), self.wish, straight_m);
-        // The right comes first, so that two people who meet head on step to opposite sides.
-        for turn in DEVIATIONS.into_iter().flat_map(|turn| [turn.with_y(-turn.y), turn]) {
-            let direction = turn.rotate(self.wish);
-            let sideways = self.along.perp_dot(direction);
-            let to_edge_m = self.room_m[usize::from(sideways < 0.0)] / sideways.abs().max(1e-3);
-            if shortfall_m2(to_edge_m.min(HORIZON_M * turn.x), turn.x) >= best.0 {
+        let shortfalls_m2 = |free_m: Vec4, cosines: Vec4| free_m * (free_m - 2.0 * HORIZON_M * cosines);
+        let mut best = (shortfalls_m2(Vec4::splat(straight_m), Vec4::ONE).x, self.wish, straight_m);
+        for [cosines, sines] in DEVIATIONS {
+            let [x, y] = [cosines * self.wish.x - sines * self.wish.y, cosines * self.wish.y + sines * self.wish.x];
+            let sideways = y * self.along.x - x * self.along.y;
+            let room_m =
+                Vec4::select(sideways.cmplt(Vec4::ZERO), Vec4::splat(self.room_m[1]), Vec4::splat(self.room_m[0]));
+            let to_edge_m = room_m / sideways.abs().max(Vec4::splat(1e-3));
+            if shortfalls_m2(to_edge_m.min(HORIZON_M * cosines), cosines).min_element() >= best.0 {
                 continue;
             }
-            let free_m = self.distance_to_collision_m(direction, speed_m_s, others).min(to_edge_m);
-            if shortfall_m2(free_m, turn.x) < best.0 {
-                best = (shortfall_m2(free_m, turn.x), direction, free_m);
+            let free_m = self.distances_to_collision_m([x, y], speed_m_s, others).min(to_edge_m);
+            let shortfalls_m2 = shortfalls_m2(free_m, cosines);
+            let least = shortfalls_m2.min_position();
+            if shortfalls_m2[least] < best.0 {
+                best = (shortfalls_m2[least], Vec2::new(x[least], y[least]), free_m[least]);
             }
         }
         best.1 * speed_m_s.min(best.2 / TIME_GAP_S)
@@ -79,18 +82,22 @@ impl Walker {
         (1.0 - (density - FREE_DENSITY) * SPEED_LOSS_PER_DENSITY).clamp(MIN_SPEED_SHARE, 1.0)
     }
 
-    /// How far the walker gets in a direction before it comes too near to someone, if they all keep their velocities.
-    fn distance_to_collision_m(&self, direction: Vec2, speed_m_s: f32, others: &[NearbyPerson]) -> f32 {
-        let times_s = others.iter().filter_map(|other| {
-            let closing = direction * speed_m_s - other.velocity;
+    /// How far the walker gets in each of four directions before it comes too near to someone, if they all keep their
+    /// velocities.
+    #[inline]
+    fn distances_to_collision_m(&self, [x, y]: [Vec4; 2], speed_m_s: f32, others: &[NearbyPerson]) -> Vec4 {
+        let mut times_s = Vec4::splat(f32::MAX);
+        for &NearbyPerson { offset, velocity } in others {
+            let [closing_x, closing_y] = [x * speed_m_s - velocity.x, y * speed_m_s - velocity.y];
             let (approach, excess_m2) =
-                (closing.dot(other.offset), other.offset.length_squared() - self.spacing_m.powi(2));
-            let discriminant = approach * approach - closing.length_squared() * excess_m2;
+                (closing_x * offset.x + closing_y * offset.y, offset.length_squared() - self.spacing_m.powi(2));
+            let discriminant = approach * approach - (closing_x * closing_x + closing_y * closing_y) * excess_m2;
             // Those behind look out for the walker, and not the other way round.
-            (approach > 0.0 && discriminant > 0.0 && other.offset.dot(direction) > 0.0)
-                .then(|| excess_m2.max(0.0) / (approach + discriminant.sqrt()))
-        });
-        times_s.fold(HORIZON_M, |free_m, time_s| free_m.min(time_s * speed_m_s))
+            let collides = approach.min(discriminant).min(x * offset.x + y * offset.y).cmpgt(Vec4::ZERO);
+            times_s =
+                Vec4::select(collides, times_s.min(excess_m2.max(0.0) / (approach + discriminant.sqrt())), times_s);
+        }
+        (times_s * speed_m_s).min(Vec4::splat(HORIZON_M))
     }
 }
 

@@ -1,15 +1,17 @@
-//! The people who walk from door to door on the pavements and crossings.
+//! The people who walk between doors, bus stops and parks on the pavements, footpaths and crossings.
 //!
 //! Each decides up to five times a second, and walks straight in between. Drivers know of them only through the
 //! [claims](super::state::pedestrian_claims). They draw their own random numbers, so they change the vehicles only
 //! where the two meet.
 
+mod bus_calls;
 mod crowd;
 mod kerb;
 mod neighbour_grid;
 mod person;
 mod population;
 mod route_search;
+mod stays;
 mod turning_areas;
 mod view;
 mod walk;
@@ -18,21 +20,24 @@ use fastrand::Rng;
 use glam::{DVec2, Vec2};
 use smallvec::SmallVec;
 
+use self::bus_calls::BusCalls;
 use self::crowd::Crowd;
 use self::person::{Person, PersonId, Stride};
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) use self::population::PEOPLE_SIGHT_M;
 use self::population::{Population, is_in_use};
 use self::route_search::RouteSearch;
+use self::stays::{StayContext, decide_stay};
 use self::turning_areas::TurningArea;
 pub(crate) use self::view::PersonView;
 use self::walk::{DECISION_PERIOD_S, WalkContext, decide_stride};
+use super::clock::Tick;
 use super::model::walking::FREE_SPEED_M_S;
 use super::settings::TimeOfDay;
 use super::traffic_state::TrafficState;
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
-use crate::roads::streetside::{DoorId, WalkwayId, Walkways};
+use crate::roads::streetside::{DoorId, DoorKind, WalkwayId, Walkways};
 
 /// The slots take turns to decide in blocks of this many, which share cache lines.
 const BLOCK_SLOTS: usize = 32;
@@ -45,6 +50,9 @@ const FILLS_PER_TICK: usize = 24;
 const SPEED_SPREAD: f32 = 0.25;
 /// Nobody leaves a door while someone is this near to it.
 const DOOR_CLEARANCE_M: f32 = 1.0;
+
+/// A threshold that a change of network moves by less than this is the same one.
+const SAME_DOOR_M: f64 = 0.1;
 
 /// Whether a walk begins at its door, or is already under way.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +70,11 @@ pub(crate) struct Pedestrians {
     focus: Option<DVec2>,
     /// The people who have a claim on a crossing, and some who had.
     on_crossings: Vec<PersonId>,
-    turning_areas: SmallVec<[TurningArea; 4]>,
+    turning_areas: SmallVec<[TurningArea; 16]>,
+    calls: BusCalls,
+    /// The tick before which nobody gets off a bus.
+    next_alighting: Tick,
+    boardings: u64,
     walks_started: u64,
     walks_finished: u64,
     longest_wait_s: f32,
@@ -73,6 +85,8 @@ pub(crate) struct Pedestrians {
 pub(crate) struct PedestrianCounts {
     pub walking: u32,
     pub arrived: u64,
+    /// The people who have got on a bus.
+    pub boarded: u64,
     /// The longest that anyone has waited at one kerb.
     pub longest_wait_s: f32,
 }
@@ -90,6 +104,9 @@ impl Pedestrians {
             focus: None,
             on_crossings: Vec::new(),
             turning_areas: SmallVec::new(),
+            calls: BusCalls::default(),
+            next_alighting: 0,
+            boardings: 0,
             walks_started: 0,
             walks_finished: 0,
             longest_wait_s: 0.0,
@@ -105,6 +122,7 @@ impl Pedestrians {
         PedestrianCounts {
             walking: self.crowd.count(),
             arrived: self.walks_finished,
+            boarded: self.boardings,
             longest_wait_s: self.longest_wait_s,
         }
     }
@@ -142,27 +160,57 @@ impl Pedestrians {
         if (now - 1).is_multiple_of(period_ticks) {
             self.crowd.grid.sort(&self.crowd.strides, state.clock);
             self.publish_claims(network, state);
+            self.calls.update(state, &mut self.random);
         }
-        let context = &mut WalkContext { network, state, turning_areas: &self.turning_areas, period_ticks };
         let slots = self.crowd.people.len();
         let blocks = ((now % period_ticks) as usize * BLOCK_SLOTS..slots).step_by(period_ticks as usize * BLOCK_SLOTS);
         for id in blocks.flat_map(|first| first..slots.min(first + BLOCK_SLOTS)).map(PersonId::from_index) {
-            if self.crowd.strides[id].until > now {
-                continue;
-            }
-            let had_claim = self.crowd.people[id].claim.is_some();
-            let has_arrived = !decide_stride(context, &mut self.crowd, id);
-            let Person { claim, waiting_s, .. } = self.crowd.people[id];
-            self.longest_wait_s = self.longest_wait_s.max(waiting_s);
-            self.on_crossings.extend((!had_claim && claim.is_some()).then_some(id));
-            self.walks_finished += u64::from(has_arrived);
-            if has_arrived || self.population.is_left_behind(self.crowd.strides[id].start) {
+            if self.crowd.strides[id].until <= now && !self.decide(network, state, id, period_ticks) {
                 self.crowd.free_slot(id);
             }
         }
         self.follow_focus(state);
         self.fill(state, FILLS_PER_TICK);
         self.start_walks(state);
+    }
+
+    /// Returns whether the person is still out.
+    #[inline]
+    fn decide(&mut self, network: &Network, state: &mut TrafficState, id: PersonId, period_ticks: u64) -> bool {
+        let (person, place) = (&self.crowd.people[id], self.crowd.strides[id].start);
+        if self.population.is_left_behind(place) {
+            return false;
+        }
+        // A person whose bus is gone, which only an edit or the user can cause, must not stay at the kerb.
+        if person.needs_bus() && self.calls.hold_near(state, place).is_none() {
+            return false;
+        }
+        if person.stays_until.is_none() {
+            let had_claim = person.claim.is_some();
+            let context = &mut WalkContext { network, state, turning_areas: &self.turning_areas, period_ticks };
+            let is_walking = decide_stride(context, &mut self.crowd, id);
+            let Person { claim, waiting_s, ends: [_, end], .. } = self.crowd.people[id];
+            self.longest_wait_s = self.longest_wait_s.max(waiting_s);
+            self.on_crossings.extend((!had_claim && claim.is_some()).then_some(id));
+            if is_walking {
+                return true;
+            }
+            self.walks_finished += u64::from(end != DoorKind::Bus);
+            self.boardings += u64::from(end == DoorKind::Bus);
+            if matches!(end, DoorKind::Building | DoorKind::Bus) {
+                return false;
+            }
+        }
+        let must_leave =
+            !self.population.has_buildings() && self.crowd.count() > self.population.wanted(&state.settings);
+        let context = &mut StayContext {
+            calls: &self.calls,
+            search: &mut self.search,
+            random: &mut self.random,
+            period_ticks,
+            must_leave,
+        };
+        decide_stay(context, state, &mut self.crowd, id)
     }
 
     /// Tells the drivers where on the crossings people are now, and which turning vehicles have room.
@@ -209,18 +257,34 @@ impl Pedestrians {
         }
     }
 
-    /// Has people leave their doors, in place of those who have arrived.
-    fn start_walks(&mut self, state: &TrafficState) {
+    /// Has people get off buses and leave their doors, in place of those who have gone in.
+    fn start_walks(&mut self, state: &mut TrafficState) {
         let wanted = self.population.wanted(&state.settings);
         let missing = wanted.saturating_sub(self.crowd.count() + self.population.to_fill.len() as u32);
         for _ in 0..missing.min(STARTS_PER_TICK + wanted / PEOPLE_PER_EXTRA_START) {
-            let Some(door) = self.population.draw_door(&mut self.random) else { return };
-            let threshold = state.pedestrian_claims.walkways().doors[door].threshold.position;
-            let (place, mut is_free) = (threshold.truncate(), true);
-            self.crowd.grid.visit_near((place, threshold.z as f32), Vec2::ZERO, state.clock, |_, other| {
-                is_free &= other.offset.length() > DOOR_CLEARANCE_M;
-            });
-            if is_free {
+            let threshold_of = |door: DoorId| state.pedestrian_claims.walkways().doors[door].threshold.position;
+            let is_free = |door: DoorId| {
+                let (threshold, mut is_free) =
+                    (threshold_of(door), is_in_use(self.population.centre(), threshold_of(door).truncate()));
+                self.crowd.grid.visit_near(
+                    (threshold.truncate(), threshold.z as f32),
+                    Vec2::ZERO,
+                    state.clock,
+                    |_, other| {
+                        is_free &= other.offset.length() > DOOR_CLEARANCE_M;
+                    },
+                );
+                is_free
+            };
+            // The grid shows a newcomer only after its next sort, so one person at most gets off in each period.
+            let may_alight = state.clock.now() >= self.next_alighting;
+            if let Some(door) = may_alight.then(|| self.calls.door_to_alight_by(state, is_free)).flatten() {
+                let place = threshold_of(door).truncate();
+                self.next_alighting = state.clock.after(DECISION_PERIOD_S);
+                self.calls.count_alighted(door);
+                self.calls.hold_near(state, place);
+                self.start_walk(state, door, WalkStart::AtDoor);
+            } else if let Some(door) = self.population.draw_door(&mut self.random).filter(|&door| is_free(door)) {
                 self.start_walk(state, door, WalkStart::AtDoor);
             }
         }
@@ -229,9 +293,10 @@ impl Pedestrians {
     fn start_walk(&mut self, state: &TrafficState, door: DoorId, start: WalkStart) {
         let (walkways, random, id) = (state.pedestrian_claims.walkways(), &mut self.random, self.crowd.take_slot());
         let person = &mut self.crowd.people[id];
-        let Some(origin) = self.search.find(walkways, door, random, &mut person.route) else {
+        let Some(to) = self.search.find(walkways, door, random, &mut person.route) else {
             return self.crowd.free_slot(id);
         };
+        let origin = walkways.doors[door].threshold.position;
         *person = Person {
             number: self.walks_started,
             started: state.clock.now(),
@@ -239,6 +304,8 @@ impl Pedestrians {
             // Most people keep to the right.
             liked_side: 0.2 - random.f32().sqrt(),
             origin,
+            destination: Some(to),
+            ends: [door, to].map(|end| walkways.doors[end].kind),
             route: std::mem::take(&mut person.route),
             walked_m: 2.0 * random.f32(),
             ..Person::default()
@@ -277,6 +344,7 @@ impl Pedestrians {
             }
         }
         self.search = RouteSearch::new(walkways);
+        self.calls.clear();
         self.population.to_fill.clear();
         let is_empty = self.crowd.count() == 0;
         let centre = self.population.centre();
@@ -307,6 +375,11 @@ fn renumber(walkways: &Walkways, person: &mut Person, ids: &IdVec<WalkwayId, Opt
         point.walkway = ids[point.walkway]?;
     }
     person.enter_segment(person.segment_index);
+    let (last, origin) = (person.route[person.route.len() - 1], person.origin);
+    let is_same = |&door: &DoorId| {
+        walkways.doors[door].threshold.position.distance(origin + last.position.as_dvec3()) < SAME_DOOR_M
+    };
+    person.destination = walkways.doors_on(last.walkway).iter().find(is_same);
     if let Some(claim) = &mut person.claim {
         claim.crossing =
             person.route[person.segment_index..].iter().find_map(|point| walkways.crossing_of(point.walkway))?;

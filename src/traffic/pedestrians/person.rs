@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, FloatExt, Vec2, Vec3};
 
 use crate::geom::{Id, typed_id};
-use crate::roads::streetside::{CrossingId, WalkwayId};
+use crate::roads::streetside::{CrossingId, DoorId, DoorKind, WalkwayId};
 use crate::traffic::clock::{Tick, TickClock};
 
 typed_id!(
@@ -67,7 +67,7 @@ pub(super) struct CrossingClaim {
 
 #[derive(Default)]
 pub(super) struct Person {
-    /// The walk's number, which is never reused.
+    /// The person's number, which is never reused.
     pub number: u64,
     pub started: Tick,
     pub desired_speed_m_s: f32,
@@ -80,6 +80,12 @@ pub(super) struct Person {
     pub segment_index: usize,
     /// A copy of that segment, which saves each decision a read of the route.
     pub segment: RouteSegment,
+    /// The place at which the route ends, unless that is a bus or the network has changed since it was chosen.
+    pub destination: Option<DoorId>,
+    /// What lies at the start of the route and at its end.
+    pub ends: [DoorKind; 2],
+    /// The tick until which a person who has come to the end of its route stays there.
+    pub stays_until: Option<Tick>,
     pub claim: Option<CrossingClaim>,
     /// The time for which the person has waited at a kerb, and has been held up by others.
     pub waiting_s: f32,
@@ -116,6 +122,25 @@ impl Person {
     #[inline]
     pub(super) fn is_on_last_segment(&self) -> bool {
         self.segment_index + 2 == self.route.len()
+    }
+
+    /// Whether the person is between the pavement and the door of a bus, or on its way there.
+    #[inline]
+    pub(super) fn needs_bus(&self) -> bool {
+        self.ends[1] == DoorKind::Bus || self.ends[0] == DoorKind::Bus && self.segment_index == 0
+    }
+
+    /// Starts on the route that has just been written, from a position near its first point.
+    pub(super) fn walk_on_from(
+        &mut self,
+        position: DVec3,
+        origin: DVec3,
+        (destination, kind): (Option<DoorId>, DoorKind),
+    ) {
+        self.route[0].position = (position - origin).as_vec3();
+        (self.origin, self.destination, self.ends, self.stays_until) =
+            (origin, destination, [DoorKind::Open, kind], None);
+        self.enter_segment(0);
     }
 
     #[inline]

@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use glam::{DVec2, FloatExt};
 
-use crate::roads::streetside::{DoorId, Walkways};
+use crate::roads::streetside::{DoorId, DoorKind, Walkways};
 use crate::traffic::settings::{TimeOfDay, TrafficSettings};
 
 /// People are drawn within this distance, where one is about five pixels tall at 1080p.
@@ -30,13 +30,21 @@ pub(super) struct Population {
     pub time_of_day: Option<TimeOfDay>,
     /// The doors in use, each with the running total of their people.
     doors: Vec<(f32, DoorId)>,
+    /// The same for those of them that lead into a building.
+    buildings: Vec<(f32, DoorId)>,
     /// The doors that are each owed one person in mid-walk. The nearest to the centre come last.
     pub to_fill: Vec<DoorId>,
 }
 
 impl Population {
     pub(super) fn new(settings: &TrafficSettings) -> Self {
-        Self { centre: None, time_of_day: settings.usual_pedestrians, doors: Vec::new(), to_fill: Vec::new() }
+        Self {
+            centre: None,
+            time_of_day: settings.usual_pedestrians,
+            doors: Vec::new(),
+            buildings: Vec::new(),
+            to_fill: Vec::new(),
+        }
     }
 
     pub(super) fn wanted(&self, settings: &TrafficSettings) -> u32 {
@@ -49,9 +57,15 @@ impl Population {
         settings.pedestrians.or(self.time_of_day.map(usual)).filter(|_| total > 0.0).unwrap_or(0)
     }
 
+    pub(super) fn has_buildings(&self) -> bool {
+        !self.buildings.is_empty()
+    }
+
+    /// People come out of buildings, and appear in the open only where there are none.
     pub(super) fn draw_door(&self, random: &mut Rng) -> Option<DoorId> {
-        let drawn = self.doors.last()?.0 * random.f32();
-        self.doors.get(self.doors.partition_point(|door| door.0 < drawn)).map(|door| door.1)
+        let doors = if self.has_buildings() { &self.buildings } else { &self.doors };
+        let drawn = doors.last()?.0 * random.f32();
+        doors.get(doors.partition_point(|door| door.0 < drawn)).map(|door| door.1)
     }
 
     pub(super) fn is_left_behind(&self, position: DVec2) -> bool {
@@ -77,10 +91,17 @@ impl Population {
         let place = |door: DoorId| walkways.doors[door].threshold.position.truncate();
         self.centre = centre;
         self.doors.clear();
+        self.buildings.clear();
         let mut total = 0.0;
-        for door in walkways.doors.ids().filter(|&door| is_in_use(centre, place(door))) {
+        for door in
+            walkways.doors.ids().filter(|&door| walkways.doors[door].people > 0.0 && is_in_use(centre, place(door)))
+        {
             total += walkways.doors[door].people;
             self.doors.push((total, door));
+            if walkways.doors[door].kind == DoorKind::Building {
+                self.buildings
+                    .push((self.buildings.last().map_or(0.0, |last| last.0) + walkways.doors[door].people, door));
+            }
         }
         self.to_fill.retain(|&door| is_in_use(centre, place(door)));
         // Systematic sampling gives each door its share, and the whole its exact number.

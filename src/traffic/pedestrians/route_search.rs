@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::person::RoutePoint;
 use crate::geom::IdVec;
-use crate::roads::streetside::{DoorId, DoorPath, WalkNodeId, WalkPoint, WalkwayId, Walkways};
+use crate::roads::streetside::{DoorId, DoorKind, DoorPath, WalkNodeId, WalkPoint, WalkwayId, Walkways};
 
 /// The search goes as far as a distance that is drawn from this range.
 const RANGE_M: [f32; 2] = [120.0, 520.0];
@@ -39,16 +39,17 @@ impl RouteSearch {
         Self { visits: std::iter::repeat_n(None, walkways.node_count()).collect(), ..Self::default() }
     }
 
-    /// Fills `route` with a walk from a door to some other, and returns its origin. `None` if no other can be reached.
+    /// Fills `route` with a walk from a door to some other, and returns that other. The route is relative to the
+    /// first door's threshold. `None` if no other can be reached.
     pub(super) fn find(
         &mut self,
         walkways: &Walkways,
         from: DoorId,
         random: &mut Rng,
         route: &mut Vec<RoutePoint>,
-    ) -> Option<DVec3> {
-        let (last_node, to) = self.choose_destination(walkways, from, random)?;
-        let (from, to) = (&walkways.doors[from], &walkways.doors[to]);
+    ) -> Option<DoorId> {
+        let (last_node, destination) = self.choose_destination(walkways, from, random)?;
+        let (from, to) = (&walkways.doors[from], &walkways.doors[destination]);
         // The route is written backward from its end, as the search recorded it.
         let mut writer = RouteWriter { walkways, origin: from.threshold.position, route };
         writer.route.clear();
@@ -62,7 +63,7 @@ impl RouteSearch {
         writer.add_stretch(walkway, [index, from.foot_index]);
         writer.add(from.threshold, from.walkway);
         route.reverse();
-        (route.len() > 1).then_some(from.threshold.position)
+        (route.len() > 1).then_some(destination)
     }
 
     /// Draws a door, and returns it with the node from which its walkway is entered, if it is not the first one.
@@ -77,9 +78,18 @@ impl RouteSearch {
         let DoorPath { walkway: first, foot_index, .. } = walkways.doors[from];
         let range_m = RANGE_M[0] + (RANGE_M[1] - RANGE_M[0]) * random.f32();
         let (mut chosen, mut total) = (None, 0.0);
+        // Nobody walks from a bus stop back to the same stop.
+        let is_at_stop = matches!(walkways.doors[from].kind, DoorKind::Bus | DoorKind::BusQueue);
+        let is_worth_it = |kind: DoorKind, node: Option<WalkNodeId>| {
+            kind != DoorKind::Bus && !(is_at_stop && kind == DoorKind::BusQueue && node.is_none())
+        };
         let mut consider = |walkway: WalkwayId, node: Option<WalkNodeId>, distance_m: f32| {
             let closeness = (0.05 + distance_m / SHORT_WALK_M).min(1.0);
-            for door in walkways.doors_on(walkway).iter().filter(|&door| door != from) {
+            for door in walkways
+                .doors_on(walkway)
+                .iter()
+                .filter(|&door| door != from && is_worth_it(walkways.doors[door].kind, node))
+            {
                 let weight = walkways.doors[door].people * closeness;
                 total += weight;
                 chosen = if random.f32() * total <= weight { Some((node, door)) } else { chosen };
@@ -125,6 +135,19 @@ impl RouteSearch {
             // Positive floats are in the same order as their bits.
             self.open.push(Reverse((visit.distance_m.to_bits(), node)));
         }
+    }
+}
+
+/// Fills `route` with the few steps from a place at a bus stop to the door of the bus, relative to that place.
+pub(super) fn write_way_to_bus(walkways: &Walkways, from: DVec3, door: &DoorPath, route: &mut Vec<RoutePoint>) {
+    let mut writer = RouteWriter { walkways, origin: from, route };
+    writer.route.clear();
+    for point in [
+        WalkPoint { position: from, ..door.threshold },
+        walkways[door.walkway].point_at(door.foot_index),
+        door.threshold,
+    ] {
+        writer.add(point, door.walkway);
     }
 }
 

@@ -1,4 +1,5 @@
-//! The ground that people keep off while a vehicle turns round in the road, since its body swings over the kerb.
+//! The ground that people keep off while a vehicle turns round in the road or uses a driveway, since its body then
+//! passes over the pavement.
 
 use glam::{DVec2, Vec2};
 
@@ -8,6 +9,8 @@ use crate::traffic::model::three_point_turn::END_ROOM_M;
 use crate::traffic::state::manoeuvres::ManoeuvreKind;
 use crate::traffic::traffic_state::TrafficState;
 
+/// A car that uses a driveway sweeps no part of the widest pavement further than this from where it crosses it.
+const DRIVEWAY_RADIUS_M: f64 = 4.0;
 const BODY_MARGIN_M: f32 = 0.6;
 /// People stop within this distance outside an area, which is more than they walk between two decisions.
 const STOPPING_MARGIN_M: f64 = 1.6;
@@ -21,10 +24,16 @@ pub(super) struct TurningArea {
 }
 
 impl TurningArea {
-    /// The areas of all the vehicles that turn round or wait to, in no particular order.
+    /// The areas of all the vehicles that turn or wait to, in no particular order.
     pub(super) fn all(network: &Network, state: &TrafficState) -> impl Iterator<Item = Self> {
         state.manoeuvres.kinds().filter_map(|(vehicle, kind)| {
-            let ManoeuvreKind::TurnRound { space, .. } = kind else { return None };
+            let space = match kind {
+                ManoeuvreKind::TurnRound { space, .. } => space,
+                ManoeuvreKind::Driveway(it) => {
+                    return Some(Self { vehicle, centre: it.on_pavement, radius_m: DRIVEWAY_RADIUS_M });
+                }
+                ManoeuvreKind::Reverse { .. } | ManoeuvreKind::Pass { .. } => return None,
+            };
             let (own, body) = (state.occupancy.current(vehicle), state.vehicles.type_of(vehicle).body);
             let point = network.paths.at(&network.lanes[own.lane].path, own.position_m + body.axle_to_centre_m());
             let (lane_m, across) = (network.lanes[own.lane].width_m, f32::from(space.lanes_across));

@@ -11,7 +11,7 @@ use super::kerb::ask_to_cross;
 use super::person::{CrossingClaim, Person, PersonId, Stride};
 use super::turning_areas::TurningArea;
 use crate::roads::Network;
-use crate::roads::streetside::{CrossingControl, PERSON_RADIUS_M};
+use crate::roads::streetside::{CrossingControl, DoorKind, PERSON_RADIUS_M};
 use crate::traffic::model::walking::{NearbyPerson, Walker};
 use crate::traffic::traffic_state::TrafficState;
 
@@ -51,7 +51,7 @@ pub(super) struct WalkContext<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Progress {
+enum WalkStatus {
     Walking,
     WaitingAtKerb,
     Arrived,
@@ -65,10 +65,10 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     let (local, last_speed_m_s) = (person.to_local(position), last.velocity.length());
     person.walked_m += last_speed_m_s * elapsed_s;
     let progress = advance_along_route(context, person, position);
-    if progress == Progress::Arrived {
+    if progress == WalkStatus::Arrived {
         return false;
     }
-    let is_waiting = progress == Progress::WaitingAtKerb;
+    let is_waiting = progress == WalkStatus::WaitingAtKerb;
     person.waiting_s = if is_waiting { person.waiting_s + elapsed_s } else { 0.0 };
     let (segment, walker) = (person.segment, walker_of(person, local, is_waiting));
     let z = person.origin.z as f32 + segment.z_at(local);
@@ -117,21 +117,24 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
 }
 
 /// Moves a person on to the segments that it has reached, claiming and releasing crossings on the way.
-fn advance_along_route(context: &mut WalkContext, person: &mut Person, position: DVec2) -> Progress {
+fn advance_along_route(context: &mut WalkContext, person: &mut Person, position: DVec2) -> WalkStatus {
     let local = person.to_local(position);
     loop {
         let end = person.segment.ends[1];
         let to_end_m = end.position.truncate().distance(local);
         if person.is_on_last_segment() {
-            return if to_end_m < ARRIVAL_M { Progress::Arrived } else { Progress::Walking };
+            // A place in the open may be taken, and then the person stops beside it.
+            let is_near_enough =
+                person.blocked_s > 0.0 && matches!(person.ends[1], DoorKind::Open | DoorKind::BusQueue);
+            return if to_end_m < ARRIVAL_M || is_near_enough { WalkStatus::Arrived } else { WalkStatus::Walking };
         }
         let next_crossing = context.state.pedestrian_claims.walkways().crossing_of(end.walkway);
         if let Some(crossing) = next_crossing.filter(|_| person.claim.is_none()) {
             if to_end_m > end.half_width_m + ASKING_M && person.waiting_s == 0.0 {
-                return Progress::Walking;
+                return WalkStatus::Walking;
             }
             if !ask_to_cross(context.network, context.state, crossing, person.waiting_s) {
-                return Progress::WaitingAtKerb;
+                return WalkStatus::WaitingAtKerb;
             }
             let claims = &mut context.state.pedestrian_claims;
             let shape = &claims.walkways().crossings[crossing];
@@ -141,7 +144,7 @@ fn advance_along_route(context: &mut WalkContext, person: &mut Person, position:
         }
         if to_end_m > end.half_width_m + 0.02 {
             person.claim.inspect(|&claim| extend_green(context.state, claim, position));
-            return Progress::Walking;
+            return WalkStatus::Walking;
         }
         person.enter_segment(person.segment_index + 1);
         person.claim = person.claim.filter(|claim| Some(claim.crossing) == next_crossing);
@@ -193,7 +196,7 @@ fn walker_of(person: &Person, local: Vec2, is_waiting: bool) -> Walker {
 }
 
 /// Turns a unit vector toward a direction by at most an angle, which is taken to be small.
-fn turned_toward(heading: Vec2, direction: Vec2, most_rad: f32) -> Vec2 {
+pub(super) fn turned_toward(heading: Vec2, direction: Vec2, most_rad: f32) -> Vec2 {
     let wanted = direction.normalize_or(heading);
     if heading.distance_squared(wanted) < most_rad * most_rad {
         return wanted;

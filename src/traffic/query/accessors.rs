@@ -208,6 +208,12 @@ impl Traffic {
         self.state.signals[junction].aspect(group)
     }
 
+    /// The colour that a crossing's heads show, which lies across the traffic of some groups.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn walk_aspect(&self, junction: JunctionId, opposing: u64) -> SignalAspect {
+        if self.state.signals[junction].shows_walk(opposing) { SignalAspect::Green } else { SignalAspect::Red }
+    }
+
     /// The claims on a junction, the earliest first.
     pub(crate) fn claims(&self, junction: JunctionId) -> impl Iterator<Item = ClaimView> {
         self.state.occupancy.claims(junction).iter().map(|claim| claim_view(&self.network, &self.state, claim))

@@ -47,6 +47,8 @@ pub(crate) enum DrivingReason {
     Reversing,
     Passing,
     TurningRound,
+    EnteringDriveway,
+    LeavingDriveway,
 }
 
 impl DrivingReason {
@@ -96,12 +98,14 @@ impl fmt::Display for DrivingReason {
             Self::BrokenDown => write!(out, "Broken down"),
             Self::Reversing => write!(out, "Reversing to make room"),
             Self::Passing => write!(out, "Passing an obstacle in the oncoming lane"),
+            Self::EnteringDriveway => write!(out, "Turning into a driveway, once the pavement is clear"),
+            Self::LeavingDriveway => write!(out, "Backing out of a driveway, once the pavement is clear"),
             Self::TurningRound => write!(out, "Turning round, since the way ahead is blocked"),
         }
     }
 }
 
-pub(super) fn driving_reason(network: &Network, state: &TrafficState, id: VehicleId) -> DrivingReason {
+pub(in crate::traffic) fn driving_reason(network: &Network, state: &TrafficState, id: VehicleId) -> DrivingReason {
     let vehicle = &state.vehicles[id];
     match (vehicle.activity, state.manoeuvres.kind_of(id), vehicle.shift, vehicle.lane_change_intent) {
         (Activity::FadingIn, ..) => DrivingReason::PullingOut,
@@ -109,6 +113,8 @@ pub(super) fn driving_reason(network: &Network, state: &TrafficState, id: Vehicl
         (Activity::BrokenDown { .. }, ..) => DrivingReason::BrokenDown,
         _ if state.routes.is_at_stop(id) => DrivingReason::AtStop,
         (_, Some(ManoeuvreKind::Reverse { .. }), ..) => DrivingReason::Reversing,
+        (_, Some(ManoeuvreKind::Driveway(manoeuvre)), ..) if manoeuvre.is_leaving => DrivingReason::LeavingDriveway,
+        (_, Some(ManoeuvreKind::Driveway(_)), ..) => DrivingReason::EnteringDriveway,
         (_, Some(ManoeuvreKind::Pass { .. }), ..) => DrivingReason::Passing,
         (_, Some(ManoeuvreKind::TurnRound { .. }), ..) => DrivingReason::TurningRound,
         _ if state.motion.is_standing(id) && wait_cause(network, state, id) == WaitCause::Gridlock => {

@@ -1,6 +1,6 @@
 //! A vehicle as it is drawn and exported: the pose of its body, its wheels and its lamps.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, FloatExt, Vec2};
 
 use crate::roads::{Network, Side};
 use crate::traffic::decide::kerb::to_exit_point_m;
@@ -8,7 +8,7 @@ use crate::traffic::ids::{Appearance, TripId, VehicleId};
 use crate::traffic::model::{bicycle, pure_pursuit};
 use crate::traffic::motion::kinematics::STANDING_M_S;
 use crate::traffic::motion::path::path_point;
-use crate::traffic::state::manoeuvres::ManoeuvreKind;
+use crate::traffic::state::manoeuvres::{DrivewayManoeuvre, ManoeuvreKind};
 use crate::traffic::state::vehicles::{Activity, FADE_S};
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleKind;
@@ -131,8 +131,13 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
     let [rear_z, front_z] =
         [rear_m, rear_m + alignment * body.wheelbase_m].map(|ahead_m| surface_z(network, state, id, ahead_m));
     let (grade, to_centre_m) = ((front_z - rear_z) / body.wheelbase_m, body.axle_to_centre_m());
+    let driveway =
+        (state.vehicles[id].activity == Activity::Manoeuvring).then(|| share_of_driveway(state, id)).flatten();
     let pose = |offset: Vec2, heading: Vec2| {
         let z = rear_z + grade * (to_centre_m + offset.dot(heading));
+        let (z, grade) = driveway.map_or((z, grade), |(it, share)| {
+            (z.lerp(it.parked_centre.z as f32, share), grade.lerp(it.parked_grade, share))
+        });
         BodyPose { centre: (now.axle + (offset + heading * to_centre_m).as_dvec2()).extend(z.into()), heading, grade }
     };
     let look_ahead_m = state.motion.look_ahead().distance_m(now.speed_m_s).copysign(now.speed_m_s);
@@ -157,6 +162,12 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
         pursuit_point: intended_point(network, state, id, look_ahead_m),
         slot: Some(id),
     }
+}
+
+/// A car's manoeuvre in a driveway, with the share by which the driveway sets its height, rather than the road.
+fn share_of_driveway(state: &TrafficState, id: VehicleId) -> Option<(DrivewayManoeuvre, f32)> {
+    let ManoeuvreKind::Driveway(manoeuvre) = state.manoeuvres.kind_of(id)? else { return None };
+    Some((manoeuvre, (1.5 * manoeuvre.along_m / manoeuvre.path.length_m - 0.4).clamp(0.0, 1.0)))
 }
 
 /// The point `ahead_m` along the line that a vehicle means to drive, which is its path moved sideways by any shift
@@ -185,6 +196,7 @@ fn blinker(network: &Network, state: &TrafficState, id: VehicleId) -> Blinker {
     match (vehicle.activity, vehicle.shift, state.manoeuvres.kind_of(id)) {
         (Activity::BrokenDown { .. }, ..) | (.., Some(ManoeuvreKind::Reverse { .. })) => return Blinker::Hazard,
         (_, Some(shift), _) => return shift.side().into(),
+        (.., Some(ManoeuvreKind::Driveway(_))) => return network.drive_on.into(),
         (.., Some(_)) => return network.drive_on.opposite().into(),
         _ => {}
     }

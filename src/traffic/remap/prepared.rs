@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::geom::{Doorway, IdVec};
+use crate::geom::{Frontage, IdVec};
 use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::roads::streetside::Streetside;
@@ -44,12 +44,14 @@ impl PerNetworkState {
     /// Fails if a flow or an event does not suit the network.
     pub(crate) fn new(
         network: &Network,
-        doorways: &[Doorway],
+        frontage: &Frontage,
         settings: &TrafficSettings,
     ) -> Result<Self, TrafficError> {
-        let doorways = settings.has_pedestrians().then_some(doorways);
+        let frontage = settings.has_pedestrians().then_some(frontage);
+        let line_stops = settings.lines.iter().flat_map(|line| &line.stops);
+        let line_stops: Vec<_> = line_stops.filter_map(|&place| nearest_lane(network, place.into())).collect();
         let (mut routing, streetside) =
-            rayon::join(|| RoutingTables::new(network), || Streetside::new(network, doorways));
+            rayon::join(|| RoutingTables::new(network), || Streetside::new(network, frontage, &line_stops));
         let (mut flows, mut faults) = (IdVec::default(), Vec::new());
         for (index, flow) in settings.flows.iter().enumerate() {
             match FlowEnds::locate(network, &mut routing.router, flow, &settings.mix) {
@@ -111,11 +113,11 @@ impl PreparedNetwork {
     pub(crate) fn new(
         before: &Network,
         after: Arc<Network>,
-        doorways: &[Doorway],
+        frontage: &Frontage,
         settings: &TrafficSettings,
     ) -> Result<Self, TrafficError> {
         let (ids, tables) =
-            rayon::join(|| Renumbering::between(before, &after), || PerNetworkState::new(&after, doorways, settings));
+            rayon::join(|| Renumbering::between(before, &after), || PerNetworkState::new(&after, frontage, settings));
         Ok(Self { network: after, tables: tables?, ids })
     }
 }

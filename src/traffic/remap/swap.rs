@@ -20,6 +20,7 @@ use crate::traffic::model::braking::FIRM_BRAKING_M_S2;
 use crate::traffic::query::fading::FadingVehicles;
 use crate::traffic::query::view::vehicle_view;
 use crate::traffic::routing::reroute::{RoutingContext, restart_route};
+use crate::traffic::state::manoeuvres::ManoeuvreKind;
 use crate::traffic::state::routes::{Arrival, Destination};
 use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::traffic_state::TrafficState;
@@ -51,8 +52,7 @@ pub(crate) fn move_vehicles(
             continue;
         }
         let edge = before.lanes[state.occupancy.current(id).lane].edge;
-        let has_changed_bay = tables.parking.row_matching(&state.parking, edge, ids).is_none()
-            && (ids.edges[edge].is_some() || !state.parking.spaces.row(edge).is_empty());
+        let has_changed_bay = !tables.parking.has_same_spaces(&state.parking, edge, ids);
         match search.find() {
             _ if has_changed_bay && is_moving_to_or_from_kerb(state, id) => fade_out(before, state, fading, id),
             NewPlacement::Unchanged => {}
@@ -82,7 +82,9 @@ pub(crate) fn move_vehicles(
 }
 
 fn is_moving_to_or_from_kerb(state: &TrafficState, id: VehicleId) -> bool {
-    state.vehicles[id].shift.is_some_and(|shift| !shift.ends_on_centre_line()) || state.vehicles.is_pulling_out(id)
+    state.vehicles[id].shift.is_some_and(|shift| !shift.ends_on_centre_line())
+        || state.vehicles.is_pulling_out(id)
+        || matches!(state.manoeuvres.kind_of(id), Some(ManoeuvreKind::Driveway(_)))
 }
 
 fn replan_from_scratch(state: &mut TrafficState, id: VehicleId) {

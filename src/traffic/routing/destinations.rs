@@ -33,6 +33,8 @@ struct SamplersForClass {
     anywhere: WeightedSampler,
     origins: WeightedSampler,
     destinations: WeightedSampler,
+    /// Whether any of the origins is at the edge of the map.
+    has_entries: bool,
 }
 
 /// The tables of one network from which the ends of random trips are drawn.
@@ -101,6 +103,10 @@ impl TripEndSampler {
                     |edge| can_park(edge) && can_end_on(edge) || network.edges[edge].is_exit && admits(edge),
                     |edge| is_bounded && network.edges[edge].is_exit,
                 ),
+                has_entries: network
+                    .edges
+                    .enumerated()
+                    .any(|(id, edge)| edge.is_entry && leads_on(id) && has_room(id, class)),
                 reachability,
             }
         };
@@ -113,6 +119,10 @@ impl TripEndSampler {
             by_class.push(alike.map_or_else(|| Arc::new(samplers(class)), |(_, shared)| Arc::clone(shared)));
         }
         Self { by_class, allows_motorway_stops }
+    }
+
+    pub(crate) fn has_entries(&self, class: VehicleClass) -> bool {
+        self.by_class[class as usize].has_entries
     }
 
     pub(crate) fn surely_reaches(&self, from: EdgeId, to: EdgeId, class: VehicleClass) -> bool {

@@ -1,5 +1,7 @@
-//! The manoeuvres that are under way: reversing, passing a breakdown in the oncoming lane, and turning round.
+//! The manoeuvres that are under way: reversing, passing a breakdown in the oncoming lane, turning round, and using a
+//! driveway.
 
+use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,17 +12,45 @@ use crate::roads::Renumbering;
 use crate::roads::network::LinkId;
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::VehicleId;
+use crate::traffic::model::driveway_path::DrivewayPath;
 use crate::traffic::model::three_point_turn::{self, TurnLeg, TurnSpace};
 use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ManoeuvreKind {
     /// The vehicle backs up until its rear axle is at this position along its lane.
-    Reverse { to_m: f32 },
+    Reverse {
+        to_m: f32,
+    },
     /// The vehicle moves `offset_m` sideways into the oncoming lane from the position `start_m`, and back from `return_m`.
-    Pass { offset_m: f32, start_m: f32, return_m: f32 },
+    Pass {
+        offset_m: f32,
+        start_m: f32,
+        return_m: f32,
+    },
     /// The vehicle makes a three-point turn, and has driven `done_m` of the leg with the index `leg`.
-    TurnRound { space: TurnSpace, leg: usize, done_m: f32 },
+    TurnRound {
+        space: TurnSpace,
+        leg: usize,
+        done_m: f32,
+    },
+    Driveway(DrivewayManoeuvre),
+}
+
+/// A car's turn into a driveway, or its way back out. Its occupant stands in the lane meanwhile.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DrivewayManoeuvre {
+    pub path: DrivewayPath,
+    /// The distance of the rear axle along the path, from the lane.
+    pub along_m: f32,
+    pub is_leaving: bool,
+    /// The driveway's position along its edge, by which it is found on any network.
+    pub position_m: f32,
+    /// The middle of the car when it is parked, and the ground's rise over run there.
+    pub parked_centre: DVec3,
+    pub parked_grade: f32,
+    /// The place where the path crosses the pavement.
+    pub on_pavement: DVec2,
 }
 
 #[derive(Clone, Debug)]

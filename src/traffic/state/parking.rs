@@ -1,7 +1,7 @@
 //! The vehicles that stand in parking spaces. They are on no trip and in no lane, so they cost a tick nothing.
 //!
 //! Vehicles drive into and out of a space forward. One may leave if the space ahead is free, and may enter if the two
-//! spaces behind are free too.
+//! spaces behind are free too. A car drives into a driveway forward, and backs out.
 
 use std::hash::BuildHasher;
 
@@ -21,6 +21,7 @@ use crate::traffic::vehicle_type::VehicleKind;
 /// the spaces, in rows with gaps that can be driven into.
 const FULL_AFTER_FULL: f32 = 0.74;
 const FULL_AFTER_FREE: f32 = 0.26;
+const FULL_DRIVEWAY_SHARE: f32 = 0.6;
 const FREE_SPACES_TO_ENTER: usize = 3;
 /// A space that an edit moves by less than this keeps its vehicle.
 const SAME_SPACE_M: f64 = 0.1;
@@ -51,13 +52,17 @@ impl Parking {
             let place = row.get(0).map(|first| spaces[first].centre.round().as_i64vec3());
             let (mut random, mut is_full) = (Rng::with_seed(rustc_hash::FxBuildHasher.hash_one(place)), false);
             for id in row.iter() {
-                is_full = light_share > 0.0
-                    && spaces[id].has_way_out
-                    && random.f32() < if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE };
+                let is_driveway = spaces[id].is_driveway;
+                let (chance, car_share) = match is_driveway {
+                    true => (if mix.car > 0.0 { FULL_DRIVEWAY_SHARE } else { 0.0 }, light_share),
+                    false => (if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE }, mix.car),
+                };
+                is_full = light_share > 0.0 && spaces[id].has_way_out && random.f32() < chance;
                 let mut jitter = |most: f32| (random.f32() - 0.5) * 2.0 * most;
-                let (heading, offset) = (spaces[id].heading, Vec2::new(jitter(0.3), jitter(0.05)));
+                let (heading, offset) =
+                    (spaces[id].heading, Vec2::new(jitter(if is_driveway { 0.1 } else { 0.3 }), jitter(0.05)));
                 let (offset, heading) = (heading.rotate(offset), heading.rotate(Vec2::from_angle(jitter(0.015))));
-                let kind = if random.f32() * light_share < mix.car { VehicleKind::Car } else { VehicleKind::Van };
+                let kind = if random.f32() * light_share < car_share { VehicleKind::Car } else { VehicleKind::Van };
                 vehicles.push(is_full.then_some(ParkedVehicle {
                     kind,
                     appearance: Appearance(random.u32(..)),
@@ -92,14 +97,21 @@ impl Parking {
         edge: EdgeId,
         now: Tick,
     ) -> impl Iterator<Item = (ParkingSpaceId, ParkedVehicle, DVec3)> {
-        let row = self.spaces.row(edge);
-        self.in_row(row).filter(move |&(id, vehicle, _)| vehicle.stays_until <= now && self.is_free_after(row, id))
+        self.spaces.rows_of(edge).into_iter().flat_map(move |row| {
+            self.in_row(row).filter(move |&(id, vehicle, _)| {
+                vehicle.stays_until <= now && (self.spaces[id].is_driveway || self.is_free_after(row, id))
+            })
+        })
     }
 
-    /// The space along an edge, beyond a position, to drive into. The last of a gap comes before any other,
-    /// since that keeps the gaps long.
-    pub(crate) fn space_to_enter(&self, edge: EdgeId, beyond_m: f32) -> Option<ParkingSpaceId> {
-        let row = self.spaces.row(edge);
+    /// The space along an edge, beyond a position, to drive into. A car takes a driveway if one is free. At
+    /// the kerb, the last of a gap comes before any other, since that keeps the gaps long.
+    pub(crate) fn space_to_enter(&self, edge: EdgeId, beyond_m: f32, kind: VehicleKind) -> Option<ParkingSpaceId> {
+        let [row, driveways] = self.spaces.rows_of(edge);
+        let is_free = |&id: &ParkingSpaceId| self.vehicles[id].is_none() && self.spaces[id].position_m > beyond_m;
+        if let Some(driveway) = driveways.iter().find(is_free).filter(|_| kind == VehicleKind::Car) {
+            return Some(driveway);
+        }
         let has_way_in = |id: &ParkingSpaceId| {
             let first = (id.index() + 1).saturating_sub(FREE_SPACES_TO_ENTER);
             first >= row.indices().start
@@ -113,9 +125,20 @@ impl Parking {
         open.min_by_key(|&id| row.get(row.offset_of(id) + 1).is_some_and(is_open))
     }
 
-    /// The space along an edge whose middle is within a distance of a position.
-    pub(crate) fn space_at(&self, edge: EdgeId, position_m: f32, within_m: f32) -> Option<ParkingSpaceId> {
-        self.spaces.row(edge).iter().find(|&id| (self.spaces[id].position_m - position_m).abs() < within_m)
+    /// The space at an edge's kerb whose middle is within a distance of a position.
+    pub(crate) fn kerb_space_at(&self, edge: EdgeId, position_m: f32, within_m: f32) -> Option<ParkingSpaceId> {
+        self.spaces.rows_of(edge)[0].iter().find(|&id| (self.spaces[id].position_m - position_m).abs() < within_m)
+    }
+
+    /// The driveway into which a car turns from a position along an edge.
+    pub(crate) fn driveway_at(&self, edge: EdgeId, position_m: f32) -> Option<ParkingSpaceId> {
+        self.spaces.rows_of(edge)[1]
+            .iter()
+            .find(|&id| (self.spaces[id].position_m - position_m).abs() < SAME_SPACE_M as f32)
+    }
+
+    pub(crate) fn is_free(&self, id: ParkingSpaceId) -> bool {
+        self.vehicles[id].is_none()
     }
 
     fn is_free_after(&self, row: IdRange<ParkingSpaceId>, id: ParkingSpaceId) -> bool {
@@ -131,20 +154,29 @@ impl Parking {
     pub(crate) fn carry_over(&mut self, old: &Self, ids: &Renumbering) {
         self.revision = old.revision + 1;
         for (edge, _) in ids.edges.pairs() {
-            if let Some(row) = self.row_matching(old, edge, ids) {
-                old.spaces
-                    .row(edge)
-                    .iter()
-                    .zip(row.iter())
-                    .for_each(|(before, after)| self.vehicles[after] = old.vehicles[before]);
+            for (before, after) in self.rows_matching(old, edge, ids).into_iter().flatten() {
+                before.iter().zip(after.iter()).for_each(|(before, after)| self.vehicles[after] = old.vehicles[before]);
             }
         }
     }
 
-    /// The row here that has the same spaces as an edge of the previous network had.
-    pub(crate) fn row_matching(&self, old: &Self, edge: EdgeId, ids: &Renumbering) -> Option<IdRange<ParkingSpaceId>> {
-        let (old_row, row) = (old.spaces.row(edge), self.spaces.row(ids.edges[edge]?));
+    /// Whether an edge of the previous network has the same spaces here.
+    pub(crate) fn has_same_spaces(&self, old: &Self, edge: EdgeId, ids: &Renumbering) -> bool {
+        self.rows_matching(old, edge, ids).iter().all(Option::is_some)
+    }
+
+    /// Each row of an edge of the previous network with the row here, if the two have the same spaces.
+    fn rows_matching(
+        &self,
+        old: &Self,
+        edge: EdgeId,
+        ids: &Renumbering,
+    ) -> [Option<(IdRange<ParkingSpaceId>, IdRange<ParkingSpaceId>)>; 2] {
+        let rows = ids.edges[edge].map(|edge| self.spaces.rows_of(edge)).unwrap_or_default();
         let is_same = |(before, after)| old.spaces[before].centre.distance(self.spaces[after].centre) < SAME_SPACE_M;
-        (old_row.len() == row.len() && old_row.iter().zip(row.iter()).all(is_same)).then_some(row)
+        [0, 1].map(|rank| {
+            let (old_row, row) = (old.spaces.rows_of(edge)[rank], rows[rank]);
+            (old_row.len() == row.len() && old_row.iter().zip(row.iter()).all(is_same)).then_some((old_row, row))
+        })
     }
 }

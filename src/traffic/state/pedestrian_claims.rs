@@ -38,14 +38,22 @@ pub(crate) struct PedestrianClaims {
     uses: IdVec<CrossingId, CrossingUse>,
     /// The crossings that somebody is on. One may be listed twice.
     occupied: Vec<CrossingId>,
-    /// The vehicles that wait to turn round, and have nobody within their reach.
-    clear_to_turn: SmallVec<[VehicleId; 4]>,
+    /// The vehicles that wait to turn round or to use a driveway, and have nobody within their reach.
+    clear_to_turn: SmallVec<[VehicleId; 16]>,
+    /// The vehicles that have halted at a stop since the people last looked.
+    halted: SmallVec<[VehicleId; 16]>,
 }
 
 impl PedestrianClaims {
     pub(crate) fn new(walkways: Arc<Walkways>) -> Self {
         let uses = walkways.crossings.map(|_| CrossingUse { rearmost_m: NOBODY_M, called_until: 0, held_until: 0 });
-        Self { occupied: Vec::with_capacity(2 * uses.len()), uses, walkways, clear_to_turn: SmallVec::new() }
+        Self {
+            occupied: Vec::with_capacity(2 * uses.len()),
+            uses,
+            walkways,
+            clear_to_turn: SmallVec::new(),
+            halted: SmallVec::new(),
+        }
     }
 
     pub(crate) fn walkways(&self) -> &Arc<Walkways> {
@@ -97,11 +105,19 @@ impl PedestrianClaims {
         self.clear_to_turn.clear();
     }
 
+    pub(crate) fn announce_halt(&mut self, id: VehicleId) {
+        self.halted.extend(self.walkways.has_stops().then_some(id));
+    }
+
+    pub(crate) fn take_halted(&mut self) -> Option<VehicleId> {
+        self.halted.pop()
+    }
+
     pub(crate) fn allow_turn(&mut self, id: VehicleId) {
         self.clear_to_turn.push(id);
     }
 
-    /// Whether a vehicle that turns round would swing over nobody.
+    /// Whether a vehicle that turns off its lane would swing over nobody.
     pub(crate) fn is_clear_to_turn(&self, id: VehicleId) -> bool {
         self.walkways.doors.is_empty() || self.clear_to_turn.contains(&id)
     }

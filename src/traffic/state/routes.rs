@@ -92,8 +92,9 @@ pub(crate) struct VehicleRoute {
     pub is_chosen_by_user: bool,
     /// Whether the vehicle is no longer heading for the destination that its trip asked for.
     pub is_diverted: bool,
-    /// The times that the trip has been sent on to another street for a parking space.
-    pub space_searches: u8,
+    /// The times that the trip has been sent on to another street for a parking space, or to the next stop of its
+    /// line.
+    pub extensions: u8,
     /// The turns missed since the destination was chosen.
     missed_turns: u8,
     /// The number of destinations that the driver has given up for another.
@@ -285,7 +286,7 @@ impl Routes {
             is_cut_short: false,
             is_chosen_by_user: false,
             is_diverted: false,
-            space_searches: 0,
+            extensions: 0,
             missed_turns: 0,
             diversions: 0,
             last_missed_from: None,
@@ -305,6 +306,17 @@ impl Routes {
 
     pub(crate) fn begin_stop(&mut self, id: VehicleId, leaves: Tick) {
         self.routes[id].stops.last_mut().into_iter().for_each(|stop| stop.leaves = Some(leaves));
+    }
+
+    /// Gives a vehicle that has no stop to make one on a later edge of its route.
+    pub(crate) fn plan_stop(&mut self, id: VehicleId, stop: PlannedStop) {
+        self.routes[id].stops.push(stop);
+    }
+
+    /// Keeps a vehicle that has halted at a stop there until at least a tick.
+    pub(crate) fn hold_at_stop(&mut self, id: VehicleId, until: Tick) {
+        let leaves = self.routes[id].stops.last_mut().and_then(|stop| stop.leaves.as_mut());
+        leaves.into_iter().for_each(|leaves| *leaves = until.max(*leaves));
     }
 
     pub(crate) fn end_stop(&mut self, id: VehicleId) {
@@ -400,8 +412,8 @@ impl Routes {
         self.routes[id].is_cut_short = is_cut_short;
     }
 
-    pub(crate) fn count_space_search(&mut self, id: VehicleId) {
-        self.routes[id].space_searches += 1;
+    pub(crate) fn count_extension(&mut self, id: VehicleId) {
+        self.routes[id].extensions += 1;
     }
 
     pub(crate) fn mark_chosen_by_user(&mut self, id: VehicleId) {

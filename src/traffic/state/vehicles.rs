@@ -9,7 +9,7 @@ use crate::roads::Renumbering;
 use crate::roads::Side;
 use crate::roads::VehicleClass;
 use crate::roads::network::{ConnectorId, LaneId};
-use crate::traffic::clock::Tick;
+use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::{Appearance, TripId, VehicleId, store_in_slot};
 use crate::traffic::model::lateral_shift::LateralShift;
@@ -40,7 +40,7 @@ pub(crate) enum Activity {
     BrokenDown {
         stop_at_m: f32,
     },
-    /// The vehicle is reversing, passing a breakdown or turning round.
+    /// The vehicle is reversing, passing a breakdown, turning round or using a driveway.
     Manoeuvring,
 }
 
@@ -124,7 +124,7 @@ impl Vehicle {
 pub(crate) struct Trip {
     pub as_asked: AskedTrip,
     pub started: Tick,
-    /// The look of a vehicle that was in a parking space before its trip, and so does not fade in.
+    /// The look of a vehicle that stood there before its trip, and so does not fade in.
     pub parked_as: Option<Appearance>,
     pub courtesy: Option<Courtesy>,
     /// The tick at which the last vehicle that the driver made room for began its lane change.
@@ -163,6 +163,8 @@ pub(crate) struct Vehicles {
     free_slots: BinaryHeap<Reverse<VehicleId>>,
     /// The vehicles that have gone during this tick. Their followers would mistake a newcomer in the slot for them.
     just_gone: Vec<VehicleId>,
+    /// The vehicles on random trips that have stopped at the kerb during this tick.
+    just_stopped: Vec<VehicleId>,
     count: u32,
     random_count: u32,
 }
@@ -182,7 +184,16 @@ impl Vehicles {
         vehicles.reserve(capacity);
         trips.reserve(capacity);
         let (free_slots, just_gone) = (BinaryHeap::with_capacity(capacity), Vec::with_capacity(capacity));
-        Self { types, vehicles, trips, free_slots, just_gone, count: 0, random_count: 0 }
+        Self {
+            types,
+            vehicles,
+            trips,
+            free_slots,
+            just_gone,
+            just_stopped: Vec::with_capacity(capacity.min(4096)),
+            count: 0,
+            random_count: 0,
+        }
     }
 
     #[inline]
@@ -284,9 +295,21 @@ impl Vehicles {
         id
     }
 
-    /// Makes a vehicle that has just been added the one that stood in a parking space, which it leaves by `shift`.
-    pub(crate) fn start_from_space(&mut self, id: VehicleId, appearance: Appearance, shift: LateralShift) {
+    /// Makes a vehicle that has just been added the one that stood there, which moves into its lane by `shift`.
+    pub(crate) fn start_from_rest(&mut self, id: VehicleId, appearance: Appearance, shift: LateralShift) {
         (self.trips[id].parked_as, self.vehicles[id].shift) = (Some(appearance), Some(shift));
+    }
+
+    /// Has a vehicle fade out where it stands, unless the demand gives it another trip as the next tick begins.
+    pub(crate) fn stop_at_kerb(&mut self, id: VehicleId, clock: TickClock) {
+        self.set_activity(id, Activity::FadingOut { until: clock.after(FADE_S) });
+        self.just_stopped.extend((self.trips[id].as_asked.source == TripSource::Random).then_some(id));
+    }
+
+    /// Takes one of the vehicles on random trips that have just stopped at the kerb.
+    pub(crate) fn take_stopped(&mut self) -> Option<VehicleId> {
+        std::iter::from_fn(|| self.just_stopped.pop())
+            .find(|&id| matches!(self.vehicles[id].activity, Activity::FadingOut { .. }))
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {

@@ -74,7 +74,8 @@ impl EditedTraffic {
             .map(|id| (vehicle_view(&before, &traffic.state, id), links_of(id).any(is_by_a_change)))
             .collect();
 
-        let prepared = PreparedNetwork::new(&before, Arc::clone(&after), &[], &self.scene.traffic).unwrap();
+        let prepared =
+            PreparedNetwork::new(&before, Arc::clone(&after), &Default::default(), &self.scene.traffic).unwrap();
         self.traffic.command(crate::traffic::TrafficCommand::SwapNetwork(prepared.into()));
         let places: BTreeMap<TripId, DVec2> =
             self.traffic.vehicles().map(|view| (view.id, view.pose.centre.truncate())).collect();

@@ -43,7 +43,8 @@ fn a_change_of_network_leaves_every_vehicle_in_view_as_it_would_have_been() {
     };
     // Without the first three regions, every id changes.
     let smaller =
-        PreparedNetwork::new(&moved.network, Arc::new(planner.join(&built[3..])), &[], &scene.traffic).unwrap();
+        PreparedNetwork::new(&moved.network, Arc::new(planner.join(&built[3..])), &Default::default(), &scene.traffic)
+            .unwrap();
     moved.command(TrafficCommand::SwapNetwork(smaller.into()));
     assert!(moved.stats().demand.retired > left.stats().demand.retired + 50 && in_view(&left).len() > 300);
     assert!(claims(&moved) == claims(&left) && claims(&left).concat().len() > 50);

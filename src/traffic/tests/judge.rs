@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::street_judge::StreetJudge;
+use super::street_judge::{StreetJudge, is_same_vehicle};
 use crate::geom::Id;
 use crate::traffic::decide::following::{BindingConstraint, scan_constraints};
 use crate::traffic::decide::wait_chain::waits_for;
@@ -128,11 +128,23 @@ impl Judge {
         let is_new_network = self.street.follow_network(traffic);
         let mut seen = std::mem::take(&mut self.seen);
         for &view in &views {
+            // A new trip may go on in the vehicle of one that has ended.
+            if view.opacity == 1.0 && view.speed_m_s == 0.0 && !seen.contains_key(&view.id) && !is_new_network {
+                let ended = seen
+                    .values()
+                    .map(|it| it.view)
+                    .find(|it| is_same_vehicle(it, &view) && traffic.vehicle(it.id).is_none());
+                if let Some(sighting) = ended.and_then(|it| seen.remove(&it.id)) {
+                    seen.insert(view.id, sighting);
+                    self.street.chained += 1;
+                }
+            }
             let sighting = seen.entry(view.id).or_insert_with(|| {
                 let was_parked = self.street.take_parked(&view) || is_new_network && view.speed_m_s == 0.0;
                 if time_s > f64::from(SAMPLE_S) + 0.01 && view.opacity > 0.3 && !was_parked {
                     self.record_fault("pops in", traffic, &[&view]);
                 }
+                self.street.fades_at_rest += u32::from(view.opacity < 1.0 && view.speed_m_s == 0.0);
                 Sighting { view, time_s, last_progress: (view.pose.centre, time_s), turned_rad: 0.0 }
             });
             if sighting.time_s < time_s {
@@ -142,7 +154,9 @@ impl Judge {
         }
         for (_, gone) in seen.extract_if(|_, sighting| sighting.time_s < time_s) {
             let is_parked = gone.view.opacity == 1.0 && self.street.find_parked(traffic, &gone.view);
-            if gone.view.opacity > 0.6 && !is_parked && gone.view.pose.centre.truncate().distance(focus) < sight_m {
+            let is_in_sight = gone.view.pose.centre.truncate().distance(focus) < sight_m;
+            self.street.fades_at_rest += u32::from(!is_parked && is_in_sight && gone.view.speed_m_s.abs() < 0.1);
+            if gone.view.opacity > 0.6 && !is_parked && is_in_sight {
                 self.record_fault("pops out", traffic, &[&gone.view]);
             }
         }

@@ -46,8 +46,8 @@ fn read(path: &Path, settings: &[&str]) -> Scene {
 fn start(scene: &Scene) -> Traffic {
     let builder = BoundedBuilder::of(scene);
     let (network, record) = builder.build_network(&scene.traffic, &Default::default()).unwrap();
-    let doorways = builder.doorways(&network, &record, &scene.traffic);
-    Traffic::with_doorways(Arc::new(network), &doorways, &scene.traffic, scene.seed()).unwrap()
+    let frontage = builder.frontage(&network, &record, &scene.traffic);
+    Traffic::with_frontage(Arc::new(network), &frontage, &scene.traffic, scene.seed()).unwrap()
 }
 
 /// Starts the traffic of a scene in the project, given by its path from the project's root.

@@ -24,6 +24,9 @@ pub struct StreetJudge {
     pub walking_speeds: (f64, u64),
     pub departures: u32,
     pub arrivals: u32,
+    /// The trips that took over the vehicle of the trip before, and the vehicles that faded in or out at rest.
+    pub chained: u32,
+    pub fades_at_rest: u32,
 }
 
 fn touches(vehicle: &VehicleView, person: &PersonView) -> bool {
@@ -34,7 +37,7 @@ fn touches(vehicle: &VehicleView, person: &PersonView) -> bool {
     offset.z.abs() < 2.5 && outside.length() < BODY_RADIUS_M
 }
 
-fn is_same_vehicle(a: &VehicleView, b: &VehicleView) -> bool {
+pub fn is_same_vehicle(a: &VehicleView, b: &VehicleView) -> bool {
     (a.kind, a.appearance) == (b.kind, b.appearance)
         && a.pose.centre.distance(b.pose.centre) < 0.15
         && a.pose.heading.distance(b.pose.heading) < 0.02

@@ -11,7 +11,7 @@ use super::{assert_all, fixture, read, scene, written};
 use crate::formats::Scene;
 use crate::geom::{Aabb, GridIndex, TileKey, encloses};
 use crate::traffic::query::reason::DrivingReason;
-use crate::traffic::{Traffic, TrafficCommand};
+use crate::traffic::{Traffic, TrafficCommand, VehicleKind};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
@@ -49,12 +49,14 @@ fn watch_street_life(scene: Scene, duration_s: f32) -> Result<(), String> {
         street.touching_samples as f64 / street.person_samples as f64,
     );
     let summary = format!(
-        "{:?} at {mean_m_s:.2} m/s, touching in {:.3}% of samples; {} pulled out and {} parked of {} that arrived; longest standstill {:.0} s; indoors {} times, first at {:.1?}",
+        "{:?} at {mean_m_s:.2} m/s, touching in {:.3}% of samples; {} pulled out, {} parked and {} went on of {} that arrived, and {} faded at rest; longest standstill {:.0} s; indoors {} times, first at {:.1?}",
         traffic.pedestrian_counts(),
         100.0 * touching,
         street.departures,
         street.arrivals,
+        street.chained,
         traffic.stats().demand.arrived,
+        street.fades_at_rest,
         traffic.stats().longest_standstill_s,
         indoors.len(),
         indoors.first(),
@@ -115,7 +117,8 @@ fn people_walk_on_through_an_edit_elsewhere_and_a_run_repeats_exactly() {
     edits.roads.push(crate::roads::edits::DrawnRoad { road: far_road, scene_index: None });
     let network = crate::world::build::BoundedBuilder::of(&scene).edited(edits.into()).network(&scene.traffic).unwrap();
     let prepared =
-        crate::traffic::PreparedNetwork::new(traffic.network(), network.into(), &[], &scene.traffic).unwrap();
+        crate::traffic::PreparedNetwork::new(traffic.network(), network.into(), &Default::default(), &scene.traffic)
+            .unwrap();
     traffic.command(TrafficCommand::SwapNetwork(prepared.into()));
     let poses = |traffic: &Traffic| {
         let parked = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre);
@@ -229,4 +232,104 @@ fn only_the_slow_roads_that_ask_for_parking_have_it() {
     assert_eq!(has_parked(["parking = true", ""]), [true, false]);
     assert_eq!(has_parked(["", "parking = true"]), [false, true]);
     assert_eq!(has_parked(["parking = true\nspeed = 100", ""]), [false, false]);
+}
+
+#[test]
+fn a_vehicle_with_nowhere_to_park_goes_on_with_the_next_trip_and_never_fades() {
+    let mut traffic = written(&format!("traffic.vehicles = 60\n{}", super::grid_roads(3, 1)), &[]);
+    let mut judge = Judge::default();
+    judge.watch(&mut traffic, 600.0);
+    judge.verdict(&traffic).unwrap();
+    let (arrived, street) = (traffic.stats().demand.arrived as u32, &judge.street);
+    assert!(
+        arrived > 200 && street.chained * 100 > arrived * 98 && street.fades_at_rest * 50 < arrived,
+        "{arrived} {} {}",
+        street.chained,
+        street.fades_at_rest
+    );
+}
+
+#[test]
+fn cars_use_driveways_and_buses_call_at_stops_where_people_get_on_and_off() {
+    assert_all(["right", "left"].into_iter().map(|side| {
+        let mut traffic = scene("assets/scenes/town.toml", &[&format!("traffic.drive_on={side}")]);
+        let (mut judge, mut seen, mut alighted) = (Judge::default(), FxHashSet::default(), FxHashSet::default());
+        for _ in 0..1500 {
+            judge.watch(&mut traffic, 0.4);
+            for view in traffic
+                .vehicles()
+                .filter(|view| view.speed_m_s.abs() < 2.0 && (view.speed_m_s != 0.0 || view.kind == VehicleKind::Bus))
+            {
+                let reason = crate::traffic::query::reason::driving_reason(
+                    traffic.network(),
+                    &traffic.state,
+                    view.slot.unwrap(),
+                );
+                seen.insert((format!("{reason:?}"), view.id));
+                let beside = traffic
+                    .people(|at| reason == DrivingReason::AtStop && at.distance(view.pose.centre.truncate()) < 6.0);
+                alighted.extend(
+                    beside.filter(|person| person.opacity < 1.0 && person.walked_m < 3.0).map(|person| person.id),
+                );
+            }
+        }
+        let counts =
+            ["EnteringDriveway", "LeavingDriveway", "AtStop"].map(|name| seen.iter().filter(|it| it.0 == name).count());
+        let boarded = traffic.pedestrian_counts().boarded;
+        println!("{side}: {counts:?}; {boarded} got on and {} got off", alighted.len());
+        assert!(counts.iter().all(|&count| count >= 5) && boarded > 20 && alighted.len() > 20);
+        (side.to_owned(), judge.verdict(&traffic))
+    }));
+}
+
+/// A map of one street of 555 m along the equator, with a zebra in its middle and a row of houses close to its north side.
+fn mapped_street(tags: &str) -> Traffic {
+    let node =
+        |id: i64, lon: f64, lat: f64, tags: &str| format!("<node id='{id}' lon='{lon}' lat='{lat}'>{tags}</node>");
+    let zebra = "<tag k='highway' v='crossing'/><tag k='crossing' v='zebra'/>";
+    let nodes = [
+        node(1, 0.0, 0.0, ""),
+        node(2, 0.0025, 0.0, zebra),
+        node(3, 0.005, 0.0, ""),
+        node(4, 0.001, 6e-5, ""),
+        node(5, 0.004, 6e-5, ""),
+        node(6, 0.004, 2e-4, ""),
+        node(7, 0.001, 2e-4, ""),
+    ]
+    .concat();
+    let refs = |ids: &[i64]| ids.iter().map(|id| format!("<nd ref='{id}'/>")).collect::<String>();
+    let ways = format!(
+        "<way id='1'>{}<tag k='highway' v='residential'/>{tags}</way><way id='2'>{}<tag k='building' v='yes'/></way>",
+        refs(&[1, 2, 3]),
+        refs(&[4, 5, 6, 7, 4])
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("street.osm");
+    std::fs::write(&path, format!("<osm>{nodes}{ways}</osm>")).unwrap();
+    super::start(&read(&path, &["traffic.vehicles=12", "traffic.pedestrians=60", "traffic.drive_on=right"]))
+}
+
+#[test]
+fn a_mapped_street_has_parking_where_there_is_room_and_drivers_yield_at_its_zebra() {
+    let mut traffic = mapped_street("");
+    let parked: Vec<f64> = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre.y).collect();
+    assert!(parked.len() > 15 && parked.iter().all(|&y| y < 0.0), "{parked:?}");
+    let (mut judge, mut has_yielded) = (Judge::default(), false);
+    for _ in 0..400 {
+        judge.watch(&mut traffic, 1.0);
+        has_yielded |= traffic
+            .vehicles()
+            .filter_map(|view| traffic.inspect(view.id))
+            .any(|it| it.reason == DrivingReason::Pedestrians);
+    }
+    judge.verdict(&traffic).unwrap();
+    assert!(has_yielded);
+    assert_eq!(mapped_street("<tag k='parking:both' v='no'/>").parked(DVec2::ZERO, 1e4).count(), 0);
+}
+
+#[test]
+fn people_keep_to_the_one_side_of_a_mapped_street_that_has_a_pavement() {
+    let traffic = mapped_street("<tag k='sidewalk' v='left'/>");
+    let along: Vec<_> = traffic.people(|at| at.x.abs() > 15.0 && at.x.abs() < 240.0).collect();
+    assert!(along.len() > 30 && along.iter().all(|person| person.position.y > 0.0), "{along:?}");
 }

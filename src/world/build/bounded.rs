@@ -9,11 +9,13 @@ use glam::DVec2;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
-use crate::geom::{Aabb, Doorway};
+use crate::geom::{Aabb, Frontage};
 use crate::roads::given::GivenNetwork;
 use crate::roads::node_edits::apply_node_edits;
-use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, RoadShape, SweepCache};
-use crate::scenery::mapped::MapFeatures;
+use crate::roads::{
+    self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, RoadShape, StreetSurvey, SweepCache,
+};
+use crate::scenery::mapped::{BuildingIndex, MapFeatures};
 use crate::scenery::{self, Scenery, TownArea};
 use crate::terrain::{Ground, HeightField, Landcover, real_world_aridity};
 use crate::traffic::TrafficSettings;
@@ -42,8 +44,9 @@ pub(crate) struct BoundedBuilder {
     map: Option<(Arc<MapFeatures>, DVec2)>,
     /// The map's levelled height field and land cover. They are made on first use, and edits do not change them.
     mapped_land: Arc<OnceLock<(HeightField, Arc<Landcover>)>>,
-    /// The doorways of the map's buildings, which are kept in the same way.
-    mapped_doorways: Arc<OnceLock<Vec<Doorway>>>,
+    /// The index of the map's buildings, and its doorways and footpaths, which are kept in the same way.
+    building_index: Arc<OnceLock<Arc<BuildingIndex>>>,
+    mapped_frontage: Arc<OnceLock<Frontage>>,
 }
 
 impl BoundedBuilder {
@@ -66,7 +69,8 @@ impl BoundedBuilder {
             town,
             map,
             mapped_land: Arc::default(),
-            mapped_doorways: Arc::default(),
+            building_index: Arc::default(),
+            mapped_frontage: Arc::default(),
         }
     }
 
@@ -111,7 +115,17 @@ impl BoundedBuilder {
         let ground = |position| self.field.height_clear_of_water(position, ROAD_SAMPLE_SPACING_M);
         let builder =
             NetworkBuilder::new(traffic.drive_on, traffic.control, &ground).with_given(self.connections.as_deref());
+        let buildings = self.building_index();
+        let is_built_on = |place| buildings.is_some_and(|index| index.covers(place));
+        let (crossings, bus_stops) =
+            buildings.map_or((&[][..], &[][..]), |it| (&it.features.crossings, &it.features.bus_stops));
+        let builder = builder.with_survey(StreetSurvey { crossings, bus_stops, is_built_on: &is_built_on });
         Ok(BuildRecord::split(builder.with_edits(&self.edits).reusing(earlier_sweeps).build(&roads)?, &unmatched))
+    }
+
+    fn building_index(&self) -> Option<&Arc<BuildingIndex>> {
+        let (features, _) = self.map.as_ref()?;
+        Some(self.building_index.get_or_init(|| Arc::new(BuildingIndex::new(Arc::clone(features)))))
     }
 
     /// Builds the land, cut and filled to carry `network`, with a map's water and land cover.
@@ -169,24 +183,32 @@ impl BoundedBuilder {
             parks: &town.parks,
         });
         let scenery = Scenery::lay_out_with_edits([before, ground], &planted, town.as_slice(), ground.settings().seed);
-        match &self.map {
-            Some((features, degrees)) => scenery.with_map(Arc::clone(features), degrees.y),
+        match self.building_index().zip(self.map.as_ref()) {
+            Some((buildings, (_, degrees))) => scenery.with_map(Arc::clone(buildings), degrees.y),
             None => scenery,
         }
     }
 
-    /// The doorways that people walk between, or none if nobody walks.
-    pub(crate) fn doorways(&self, network: &Network, record: &BuildRecord, traffic: &TrafficSettings) -> Vec<Doorway> {
-        let mut doorways = Vec::new();
-        if traffic.has_pedestrians() {
-            if let Some((features, _)) = &self.map {
-                doorways.clone_from(self.mapped_doorways.get_or_init(|| scenery::mapped_doorways(features)));
-            }
-            if self.town.is_some() {
-                doorways.extend(self.build_scenery(network, record, &self.build_ground(network)).doorways());
-            }
+    /// The doorways, footpaths and driveways, or none if nobody walks.
+    pub(crate) fn frontage(&self, network: &Network, record: &BuildRecord, traffic: &TrafficSettings) -> Frontage {
+        let mut frontage = Frontage::default();
+        if let Some(buildings) = self.building_index().filter(|_| traffic.has_pedestrians()) {
+            // The work is shared among threads, so it must not run while the cell is locked.
+            let lay = || {
+                let has_footways = !buildings.features.footways.is_empty();
+                let (doorways, footpaths) = rayon::join(
+                    || scenery::mapped_doorways(buildings),
+                    || has_footways.then(|| scenery::mapped_footpaths(buildings, &self.build_ground(network))),
+                );
+                Frontage { doorways, footpaths: footpaths.unwrap_or_default(), driveways: Vec::new() }
+            };
+            frontage = self.mapped_frontage.get().cloned().unwrap_or_else(lay);
+            self.mapped_frontage.get_or_init(|| frontage.clone());
         }
-        doorways
+        if self.town.is_some() && traffic.has_pedestrians() {
+            frontage.append(self.build_scenery(network, record, &self.build_ground(network)).frontage());
+        }
+        frontage
     }
 
     /// Counts the buildings of the generated town, or gives zero if the scene has no town.

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
-use crate::geom::Doorway;
+use crate::geom::Frontage;
 use crate::roads::{self, Edits, JunctionControl, Network, NetworkBuilder, NetworkError, RoadClass, SweepCache};
 use crate::scenery::{Scenery, TownArea};
 use crate::terrain::{Earthworks, Ground, HeightField};
@@ -37,7 +37,7 @@ pub(crate) struct BuiltRegion {
     pub record: Arc<BuildRecord>,
     /// The [`RegionBuilder::edits_hash`] of the edits that the region was built with.
     pub edits_hash: u64,
-    /// The region's earthworks and scenery, which are built on first use. The traffic's doorways are in them too.
+    /// The region's earthworks and scenery, which are built on first use. The traffic's frontage is in them too.
     drawable: Arc<OnceLock<DrawableRegion>>,
 }
 
@@ -148,16 +148,18 @@ impl RegionBuilder {
         Ok(built.drawable.get_or_init(|| DrawableRegion { geometry: Arc::new(geometry), earthworks }).clone())
     }
 
-    /// The doorways that people walk between in some regions, or none if nobody walks.
-    pub(crate) fn doorways(
+    /// The doorways, footpaths and driveways of some regions, or none if nobody walks.
+    pub(crate) fn frontage(
         &self,
         regions: &[BuiltRegion],
         traffic: &TrafficSettings,
-    ) -> Result<Vec<Doorway>, NetworkError> {
+    ) -> Result<Frontage, NetworkError> {
         let peopled = regions.par_iter().filter(|built| traffic.has_pedestrians() && !built.plan.places.is_empty());
         let drawables: Vec<DrawableRegion> =
             peopled.map(|built| self.build_drawable(built)).collect::<Result<_, _>>()?;
-        Ok(drawables.iter().flat_map(|drawable| drawable.geometry.scenery.doorways()).collect())
+        let mut frontage = Frontage::default();
+        drawables.iter().for_each(|drawable| frontage.append(drawable.geometry.scenery.frontage()));
+        Ok(frontage)
     }
 
     /// Puts drawable regions together on one ground.

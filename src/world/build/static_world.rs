@@ -11,7 +11,7 @@ use super::bounded::BoundedBuilder;
 use super::record::BuildRecord;
 use super::region::{BuiltRegion, RegionBuilder};
 use crate::formats::Scene;
-use crate::geom::{Aabb, Doorway};
+use crate::geom::{Aabb, Frontage};
 use crate::roads::{DetectionGrid, Network, NetworkError, SweepCache};
 use crate::terrain::Ground;
 use crate::traffic::TrafficSettings;
@@ -117,11 +117,11 @@ impl StaticWorld {
         }
     }
 
-    /// The doorways that people walk between, or none if nobody walks.
-    pub(crate) fn doorways(&self, traffic: &TrafficSettings) -> Result<Vec<Doorway>, NetworkError> {
+    /// The doorways, footpaths and driveways, or none if nobody walks.
+    pub(crate) fn frontage(&self, traffic: &TrafficSettings) -> Result<Frontage, NetworkError> {
         match &self.source {
-            RoadSource::Bounded(builder, record) => Ok(builder.doorways(&self.network, record, traffic)),
-            RoadSource::Endless(builder, regions) => builder.doorways(regions, traffic),
+            RoadSource::Bounded(builder, record) => Ok(builder.frontage(&self.network, record, traffic)),
+            RoadSource::Endless(builder, regions) => builder.frontage(regions, traffic),
         }
     }
 

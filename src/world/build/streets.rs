@@ -13,7 +13,7 @@ pub(super) fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> V
     links
         .map(|link| TownStreet {
             centre: &link.centre,
-            half_width_m: link.half_width_m(0) + link.bay_depth_m(),
+            half_width_m: link.half_width_m(0) + link.widening_m(),
             is_main: link.half_width_m(0) > MAIN_HALF_WIDTH_M,
         })
         .collect()

@@ -73,8 +73,8 @@ impl BoundedRoads {
                 self.stage = EditStage::BuildingNetwork(pool.spawn("building edited roads", move |_| {
                     let (network, record) = builder.build_network(&settings, &earlier.sweep_cache)?;
                     let (network, record) = (Arc::new(network), Arc::new(record));
-                    let doorways = builder.doorways(&network, &record, &settings);
-                    let prepared = PreparedNetwork::new(&before, Arc::clone(&network), &doorways, &settings)?;
+                    let frontage = builder.frontage(&network, &record, &settings);
+                    let prepared = PreparedNetwork::new(&before, Arc::clone(&network), &frontage, &settings)?;
                     Ok(EditedNetwork { builder, network, record, prepared })
                 }));
                 Ok(None)

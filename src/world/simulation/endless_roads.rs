@@ -86,8 +86,8 @@ impl EndlessRoads {
         (self.joined, self.warnings) = (regions.iter().map(version).collect(), warnings_of_edited(&regions));
         let (builder, before, settings) = (Arc::clone(self.regions.builder()), Arc::clone(current), settings.clone());
         Some(move || {
-            let doorways = builder.doorways(&regions, &settings)?;
-            let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &doorways, &settings)?;
+            let frontage = builder.frontage(&regions, &settings)?;
+            let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &frontage, &settings)?;
             Ok((network, merged_detection(&regions)))
         })
     }

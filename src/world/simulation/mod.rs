@@ -52,8 +52,8 @@ impl Simulation {
     }
 
     pub(crate) fn with_traffic_seed(scene: Arc<Scene>, world: StaticWorld, seed: u64) -> Result<Self> {
-        let doorways = world.doorways(&scene.traffic)?;
-        let traffic = Traffic::with_doorways(world.network, &doorways, &scene.traffic, seed).map_err(
+        let frontage = world.frontage(&scene.traffic)?;
+        let traffic = Traffic::with_frontage(world.network, &frontage, &scene.traffic, seed).map_err(
             |TrafficError(faults)| {
                 let lines = faults.iter().map(|fault| {
                     let flow = scene.traffic.flows.get(fault.index).filter(|_| fault.list == "flow");

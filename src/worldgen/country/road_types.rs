@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::routing::{StructureSpans, find_spans};
 use crate::geom::Polyline;
-use crate::roads::{Road, RoadClass, RoadShape, Side};
+use crate::roads::{Road, RoadClass, RoadShape, RoadSide, Side};
 use crate::terrain::SampledTerrain;
 
 /// The radius of the clearings that keep woods and crops back from a motorway and its ramps.
@@ -51,7 +51,8 @@ impl RoadType {
             speed_limit_m_s: self.speed_km_h / 3.6,
             traffic_weight: self.busyness,
             slip: self == Self::RAMP,
-            has_parking: self.lanes == [1, 1] && self.speed_km_h <= 50.0,
+            sides: RoadSide::both(self.lanes == [1, 1] && self.speed_km_h <= 50.0),
+            is_bus_route: [Self::AVENUE, Self::HIGH_STREET].contains(&self),
             name: name.map(str::to_owned),
             ..Road::new(RoadShape::Planned { points, closed, spans })
         }

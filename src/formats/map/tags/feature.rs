@@ -1,4 +1,4 @@
-//! Reads the tags of scenery: buildings, land cover, waterways and coastlines.
+//! Reads the tags of scenery: buildings, land cover, waterways, coastlines and footways.
 
 use super::{OsmTags, parse_length_m, plain_number};
 use crate::formats::map::warnings::WarningCounts;
@@ -22,6 +22,10 @@ pub(in crate::formats::map) enum FeatureKind {
         width_m: f32,
     },
     Coastline,
+    /// A way for people that is not the pavement of a road.
+    Footway {
+        width_m: f32,
+    },
     /// A breakwater or a pier that is mapped as a line.
     HarbourWall {
         width_m: f32,
@@ -30,7 +34,7 @@ pub(in crate::formats::map) enum FeatureKind {
 
 impl FeatureKind {
     pub(in crate::formats::map) fn is_line(&self) -> bool {
-        matches!(self, Self::Waterway { .. } | Self::Coastline | Self::HarbourWall { .. })
+        matches!(self, Self::Waterway { .. } | Self::Coastline | Self::Footway { .. } | Self::HarbourWall { .. })
     }
 }
 
@@ -47,7 +51,10 @@ pub(in crate::formats::map) fn parse_feature(tags: OsmTags, warnings: &mut Warni
     } else if let Some(wall) = parse_harbour_wall(tags) {
         Some(wall)
     } else {
-        parse_land_cover(tags).map(FeatureKind::LandCover).or_else(|| parse_waterway(tags, warnings))
+        parse_land_cover(tags)
+            .map(FeatureKind::LandCover)
+            .or_else(|| parse_waterway(tags, warnings))
+            .or_else(|| parse_footway(tags))
     }
 }
 
@@ -171,4 +178,23 @@ fn parse_waterway(tags: OsmTags, warnings: &mut WarningCounts) -> Option<Feature
         parse_length_m(text, MAX_WATERWAY_WIDTH_M)
     });
     Some(FeatureKind::Waterway { width_m: width_m.unwrap_or(usual_m) })
+}
+
+/// A pavement or a crossing that is mapped apart from its road is left out, since the road has its own. So is whatever
+/// does not lie on the ground.
+fn parse_footway(tags: OsmTags) -> Option<FeatureKind> {
+    const WIDTH_RANGE_M: [f32; 2] = [1.5, 4.5];
+    let highway = tags.get("highway")?;
+    let usual_m = match highway {
+        "pedestrian" => WIDTH_RANGE_M[1],
+        "footway" | "steps" => 2.0,
+        "path" | "cycleway" if matches!(tags.get("foot"), Some("designated")) => 2.5,
+        _ => return None,
+    };
+    let is_part_of_road = matches!(tags.get(highway), Some("sidewalk" | "crossing" | "traffic_island"));
+    let is_on_ground = !["bridge", "indoor", "layer", "area"].into_iter().any(|key| tags.has(key));
+    let is_open = !matches!(tags.get("foot").or(tags.get("access")), Some("no" | "private"));
+    let width_m = tags.get("width").and_then(|text| parse_length_m(text, MAX_WATERWAY_WIDTH_M)).unwrap_or(usual_m);
+    (is_on_ground && is_open && !is_part_of_road)
+        .then_some(FeatureKind::Footway { width_m: width_m.clamp(WIDTH_RANGE_M[0], WIDTH_RANGE_M[1]) })
 }

@@ -8,6 +8,7 @@ pub(super) mod node;
 mod oneway;
 pub(super) mod restriction;
 pub(super) mod road;
+mod sides;
 mod speed;
 mod width;
 

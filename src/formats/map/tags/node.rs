@@ -1,4 +1,5 @@
-//! Reads the tags of a node on a road: traffic signals, stop and give-way signs, and mini-roundabouts.
+//! Reads the tags of a node on a road: traffic signals, stop and give-way signs, mini-roundabouts, crossings
+//! and bus stops.
 
 use super::OsmTags;
 use crate::roads::{NodeSign, SignFacing};
@@ -32,4 +33,26 @@ pub(in crate::formats::map) fn parse_sign(tags: OsmTags) -> Option<TaggedSign> {
         _ => SignFacing::Both,
     };
     Some(TaggedSign { sign, faces, minor_only: tags.get("stop") == Some("minor") })
+}
+
+/// A node that people on foot use.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::formats::map) enum PedestrianNode {
+    /// A crossing at which people have priority, by its stripes or its signals.
+    MarkedCrossing,
+    BusStop,
+}
+
+pub(in crate::formats::map) fn parse_pedestrian_node(tags: OsmTags) -> Option<PedestrianNode> {
+    let is_marked = || match tags.get("crossing") {
+        Some("traffic_signals" | "zebra" | "marked") => true,
+        Some("unmarked" | "no" | "informal") => false,
+        _ => tags.get("crossing:markings") != Some("no"),
+    };
+    match tags.get("highway")? {
+        "bus_stop" => Some(PedestrianNode::BusStop),
+        "crossing" => is_marked().then_some(PedestrianNode::MarkedCrossing),
+        "traffic_signals" => (tags.has("crossing") && is_marked()).then_some(PedestrianNode::MarkedCrossing),
+        _ => None,
+    }
 }

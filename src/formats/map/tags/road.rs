@@ -4,6 +4,7 @@ use super::access::parse_access;
 use super::bus_lanes::BusLanePlaces;
 use super::lanes::{LaneMarking, parse_lanes};
 use super::oneway::{TravelDirection, parse_oneway};
+use super::sides::parse_sides;
 use super::speed::parse_speed_limits_km_h;
 use super::width::apply_width;
 use super::{OsmTags, plain_number};
@@ -125,6 +126,10 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
     let [forward_m_s, backward_m_s] = limits_km_h.map(|limit_km_h| (limit_km_h.unwrap_or(usual_km_h) / 3.6) as f32);
     let (structure, name) =
         (parse_structure(tags), ["name", "name:en", "ref"].into_iter().find_map(|key| tags.get(key)));
+    let mut sides = if class < RoadClass::Motorway { parse_sides(tags) } else { Default::default() };
+    if reversed {
+        sides.reverse();
+    }
     let mut road = Road {
         lanes_forward: lanes_forward.max(1),
         lanes_backward,
@@ -138,7 +143,8 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
         private,
         roundabout,
         slip,
-        has_pavements: parse_sidewalks(tags).filter(|_| class < RoadClass::Motorway),
+        sides,
+        is_bus_route: (RoadClass::Tertiary..RoadClass::Trunk).contains(&class) && !slip,
         name: name.map(str::to_owned),
         latin_name: tags.get("name:en").filter(|_| !name.is_some_and(is_drawable)).map(str::to_owned),
         highway: Some(highway),
@@ -176,18 +182,6 @@ fn count_unapplied_rules(tags: OsmTags, warnings: &mut WarningCounts) {
         &|key| key == PARTIAL_RULE_KEY,
         "with a rule for a part of its length, certain times or some vehicles, which is not applied",
     );
-}
-
-/// Whether either side has a pavement, or `None` if the tags leave a side unsaid and give the other none.
-fn parse_sidewalks(tags: OsmTags) -> Option<bool> {
-    let is_paved = |key: &str| match tags.get(key)? {
-        "both" | "left" | "right" | "yes" | "separate" => Some(true),
-        "no" | "none" => Some(false),
-        _ => None,
-    };
-    let sides = ["sidewalk:left", "sidewalk:right"]
-        .map(|side| [side, "sidewalk:both", "sidewalk"].into_iter().find_map(is_paved));
-    if sides.contains(&Some(true)) { Some(true) } else { sides[0].and(sides[1]) }
 }
 
 fn parse_structure(tags: OsmTags) -> RoadStructure {

@@ -118,3 +118,22 @@ fn a_harbour_wall_is_an_area_whether_it_is_mapped_as_one_or_as_a_line() {
     assert_eq!(ring_areas_in_cells(&areas[0].outline), [1.0]);
     assert!((890.0..950.0).contains(&crate::geom::signed_area_m2(&areas[1].outline.outer)));
 }
+
+#[test]
+fn footways_are_cut_where_they_meet_and_pavements_and_tunnels_are_left_out() {
+    let features = map(&[
+        way(1, &[1, 2], "highway=residential"),
+        way(2, &[11, 12, 13], "highway=footway"),
+        way(3, &[12, 22], "highway=pedestrian"),
+        way(4, &[31, 32], "highway=footway,footway=sidewalk"),
+        way(5, &[41, 42], "highway=footway,tunnel=yes"),
+        way(6, &[51, 52], "highway=footway,access=private"),
+        tagged_node(200, 0.0015, "highway=bus_stop"),
+        tagged_node(201, 0.0016, "highway=crossing,crossing=zebra"),
+        tagged_node(202, 0.0017, "highway=crossing,crossing=unmarked"),
+    ])
+    .features;
+    let pieces: Vec<_> = features.footways.iter().map(|it| (it.width_m, it.is_loose)).collect();
+    assert_eq!(pieces, [(2.0, [true, false]), (2.0, [false, true]), (4.5, [false, true])]);
+    assert_eq!([features.bus_stops.len(), features.crossings.len()], [1, 1]);
+}

@@ -221,18 +221,29 @@ fn differing_values_of_one_tag_are_counted() {
 }
 
 #[test]
-fn a_road_has_pavements_if_either_side_has_one_and_none_only_if_both_sides_say_so() {
+fn each_side_of_a_road_has_the_pavement_and_the_parking_that_its_tags_give_it() {
+    let (yes, no) = (Some(true), Some(false));
     for (tags, expected) in [
-        ("name=A", None),
-        ("sidewalk=both", Some(true)),
-        ("sidewalk=right", Some(true)),
-        ("sidewalk=separate", Some(true)),
-        ("sidewalk=no", Some(false)),
-        ("sidewalk:both=no", Some(false)),
-        ("sidewalk:left=no", None),
-        ("sidewalk:left=no,sidewalk:right=yes", Some(true)),
-        ("sidewalk=nonsense", None),
+        ("name=A", [None; 2]),
+        ("sidewalk=both", [yes; 2]),
+        ("sidewalk=right", [no, yes]),
+        ("sidewalk=right,oneway=-1", [yes, no]),
+        ("sidewalk=separate", [yes; 2]),
+        ("sidewalk=no", [no; 2]),
+        ("sidewalk:both=no", [no; 2]),
+        ("sidewalk:left=no", [no, None]),
+        ("sidewalk:left=no,sidewalk:right=yes", [no, yes]),
+        ("sidewalk=nonsense", [None; 2]),
     ] {
-        assert_eq!(road(&format!("highway=primary,{tags}")).has_pavements, expected, "{tags}");
+        assert_eq!(road(&format!("highway=primary,{tags}")).sides.map(|side| side.has_pavement), expected, "{tags}");
+    }
+    for (tags, expected) in [
+        ("name=A", [None; 2]),
+        ("parking:both=lane", [yes; 2]),
+        ("parking:left=no,parking:right=street_side", [no, yes]),
+        ("parking:lane:both=no_stopping", [no; 2]),
+        ("parking:lane:left=parallel", [yes, None]),
+    ] {
+        assert_eq!(road(&format!("highway=primary,{tags}")).sides.map(|side| side.has_parking), expected, "{tags}");
     }
 }

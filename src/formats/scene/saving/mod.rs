@@ -192,7 +192,7 @@ fn road_keys(road: &Road) -> EntryKeys {
         ("roundabout", flag(road.roundabout)),
         ("island", flag(road.has_island)),
         ("slip", flag(road.slip)),
-        ("parking", flag(road.has_parking)),
+        ("parking", flag(road.has_parking())),
         ("sign", road.sign.and_then(choice_value)),
     ]
 }

@@ -40,8 +40,9 @@ impl SectionChain<'_> {
         let shorter = if self.length_m < next.length_m { self } else { next };
         let same_limit = self.road.speed_limits_m_s() == next.road.speed_limits_m_s()
             || shorter.length_m < SHORT_STRETCH_M && !shorter.has_stated_limit;
-        let pavements = self.road.has_pavements.zip(next.road.has_pavements);
-        let same_sides = self.road.has_parking == next.road.has_parking && pavements.is_none_or(|(a, b)| a == b)
+        let pavements = self.road.has_any_pavement().zip(next.road.has_any_pavement());
+        let same_sides = (from.is_mapped() || self.road.has_parking() == next.road.has_parking())
+            && pavements.is_none_or(|(a, b)| a == b)
             || shorter.length_m < SHORT_STRETCH_M;
         let same_kind = self.road.can_share_link_with(next.road)
             && lane_counts(self.road, own_end == 0)

@@ -5,6 +5,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use super::lane_widths::widening_m;
+use super::mid_block_crossings::CROSSING_TRIM_M;
 use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
@@ -75,6 +76,10 @@ pub(super) fn find_extents(
     let mut arm_trims = vec![[ArmTrim::default(); 2]; graph.sections.len()];
     for (end, &trim_of_arm) in graph.ends.iter().flatten().zip(by_node.iter().flatten()) {
         arm_trims[end.section][end.end] = trim_of_arm;
+    }
+    for end in graph.ends[graph.crossing_nodes.clone()].iter().flatten() {
+        let ArmTrim { min_m, wanted_m } = &mut arm_trims[end.section][end.end];
+        (*min_m, *wanted_m) = (min_m.max(CROSSING_TRIM_M), wanted_m.max(CROSSING_TRIM_M));
     }
     add_needed_room(graph, room, &mut arm_trims);
     let mut same = UnionFind::new(graph.ends.len());

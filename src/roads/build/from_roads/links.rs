@@ -5,10 +5,10 @@ use glam::{DVec2, DVec3, FloatExt};
 use super::lane_widths::{LaneWidths, lane_widths};
 use super::single_track::{SingleTrackProfile, TAPER_SPACING_M};
 use crate::geom::{Id, IdRange, Polyline, Support};
-use crate::roads::MAX_STREET_SPEED_M_S;
+
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{Cornering, EdgeId, JunctionId, Link, LinkId, SampledPath};
-use crate::roads::streetside::cross_section::{BAY_TAPER_M, fit_parking_m};
+
 use crate::roads::{AccessMask, EnvelopeSize, Road, Side, VehicleClass};
 
 /// The furthest that a sampled bend may stray from the true curve.
@@ -44,7 +44,7 @@ impl<'a> Carriageway<'a> {
             .clamp(*SAMPLE_SPACING_RANGE_M.start(), *SAMPLE_SPACING_RANGE_M.end());
         let is_single_track = road.single_track_width_m.is_some();
         let spacing_m = if is_single_track { spacing_m.min(TAPER_SPACING_M) } else { spacing_m };
-        let spacing_m = if road.has_parking { spacing_m.min(BAY_TAPER_M) } else { spacing_m };
+
         let even = plan.even_points(spacing_m);
         let segments = (even.len() - 1) as f64;
         let (points, support): (Vec<DVec3>, Vec<Support>) = even
@@ -108,11 +108,9 @@ impl<'a> Carriageway<'a> {
     pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_edge(graph, 1, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
-        let has_parking =
-            self.road.has_parking && backward.is_some() && self.road.speed_limit_m_s <= MAX_STREET_SPEED_M_S;
         graph.links.push(Link {
-            has_pavements: self.road.has_pavements,
-            parking_m: has_parking.then(|| fit_parking_m(&self.centre, &self.support)).flatten(),
+            sides: Default::default(),
+            has_zebra: [false; 2],
             centre: self.centre,
             untrimmed_length_m: span_m,
             lane_width_m: self.lane_width_m,

@@ -18,10 +18,12 @@ mod heights;
 mod islands;
 mod junction_extents;
 mod junctions;
+mod kerbsides;
 mod lane_assignment;
 mod lane_widths;
 mod layout;
 mod links;
+mod mid_block_crossings;
 mod restrictions;
 mod rounding;
 mod section;
@@ -46,6 +48,7 @@ use super::detection_grid::DetectionGrid;
 use super::junction_detection::{self, Centreline, RoadSamples};
 use super::limits::NetworkError;
 use super::needed_room::NeededRoom;
+use super::survey::StreetSurvey;
 use super::warnings::warning_at;
 use crate::geom::{Id, Polyline};
 use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
@@ -65,7 +68,7 @@ pub(super) struct RoadLayout {
 /// Finds the junctions of the roads, gives them heights, and lays their lanes and connections. `room` is
 /// what earlier layouts of the same roads have lacked.
 pub(super) fn lay_out(
-    (roads, given): (&[Road], Option<&GivenNetwork>),
+    (roads, given, survey): (&[Road], Option<&GivenNetwork>, StreetSurvey),
     drive_on: Side,
     (controls, room): (ControlChoices, &[NeededRoom]),
     land_height: &LandHeight,
@@ -73,7 +76,7 @@ pub(super) fn lay_out(
     let mut warnings = Vec::new();
     let roads = &*tight_rings::narrow_tight_rings(roads, &mut warnings);
     let lines = centre_lines::sample_centre_lines(roads, &mut warnings)?;
-    let (mut graph, detection) = split_at_junctions(roads, &lines);
+    let (mut graph, detection) = split_at_junctions(roads, &lines, survey.crossings);
     let overpasses = make_drivable(&mut graph);
     let mut layout = JunctionLayout::new(&graph, controls, room);
     let heights = heights::solve_heights(&graph, &layout, &overpasses, land_height);
@@ -81,6 +84,7 @@ pub(super) fn lay_out(
 
     let mut lane_graph = LaneGraph { drive_on, road_totals: road_totals(roads, &lines), ..LaneGraph::default() };
     let too_tight = add_links(&mut lane_graph, &graph, &layout, &heights);
+    kerbsides::furnish(&mut lane_graph, &layout.links.map(|link| graph.sections[link.section].road), survey);
     warnings.extend(warning_at("a road bends too tightly to be driven", &too_tight));
     warnings.extend(warning_at(
         "a road is swallowed by a junction, and is not built",
@@ -175,7 +179,11 @@ fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {
 }
 
 /// Runs junction detection, and cuts the roads into sections at the junctions.
-fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (SectionGraph<'a>, DetectionGrid) {
+fn split_at_junctions<'a>(
+    roads: &[Road],
+    lines: &[(&'a Road, Polyline)],
+    crossings: &[DVec2],
+) -> (SectionGraph<'a>, DetectionGrid) {
     // Two mapped roads meet only where they share a node, so detection matters only where some road is not mapped.
     let is_unmapped = |line: usize| !matches!(lines[line].0.shape, RoadShape::Mapped { .. });
     let needs_detection = (0..lines.len()).any(is_unmapped);
@@ -193,7 +201,7 @@ fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (Se
     let mut intersections =
         if needs_detection { junction_detection::detect(&samples).intersections } else { Vec::new() };
     intersections.retain(|intersection| intersection.lines.into_iter().any(is_unmapped));
-    let graph = SectionGraph::new(lines, &intersections);
+    let graph = SectionGraph::new(lines, &intersections, crossings);
 
     let junctions = graph.ends.iter().filter(|ends| ends.len() >= 3);
     let junctions = junctions.map(|ends| graph.sections[ends[0].section].end_point(ends[0].end)).collect();

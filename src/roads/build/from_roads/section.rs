@@ -9,7 +9,7 @@ use crate::geom::Polyline;
 use crate::roads::{AccessMask, LaneArrows, NodeSign, Road, RoadShape, RoadStructure};
 
 /// A sign or signal within this distance of a section's end controls the junction at that end.
-const SIGN_REACH_M: f64 = 40.0;
+pub(super) const SIGN_REACH_M: f64 = 40.0;
 /// Two places on one road count as the same place if they are closer than this.
 pub(super) const SAME_PLACE_M: f64 = 0.5;
 
@@ -187,4 +187,41 @@ pub(super) fn ends_by_node(sections: &[RoadSection], nodes: usize) -> Vec<NodeEn
         (0..2).for_each(|end| ends[section.nodes[end]].push(SectionEnd { section: index, end }));
     }
     ends
+}
+
+/// Cuts one section at rising distances along it. The first piece takes its place, and the others come last.
+pub(super) fn cut_at_new_nodes(
+    sections: &mut Vec<RoadSection>,
+    node_signs: &mut Vec<Option<NodeSign>>,
+    index: usize,
+    cuts_m: &[f64],
+) {
+    let (whole, first_node) = (sections[index].clone(), node_signs.len());
+    node_signs.resize(first_node + cuts_m.len(), None);
+    let ends_m = [&[0.0], cuts_m, &[whole.line.length_m()]].concat();
+    let nodes: Vec<usize> =
+        [whole.nodes[0]].into_iter().chain(first_node..node_signs.len()).chain([whole.nodes[1]]).collect();
+    let piece = |rank: usize| {
+        let is_outer = [rank == 0, rank == cuts_m.len()];
+        RoadSection {
+            nodes: [nodes[rank], nodes[rank + 1]],
+            map_ends: [0, 1].map(|end| if is_outer[end] { whole.map_ends[end] } else { MapEndData::default() }),
+            ..slice(&whole, ends_m[rank], ends_m[rank + 1])
+        }
+    };
+    sections[index] = piece(0);
+    sections.extend((1..=cuts_m.len()).map(piece));
+}
+
+/// The part of a section between two distances, with its signs and structures. Its ends are left as they were.
+fn slice<'a>(section: &RoadSection<'a>, from_m: f64, to_m: f64) -> RoadSection<'a> {
+    let signs = section.signs.iter().filter(|sign| (from_m..to_m).contains(&sign.along_m));
+    let later = section.structures.iter().filter(|(start_m, _)| from_m < *start_m && *start_m < to_m);
+    let later = later.map(|&(start_m, structure)| (start_m - from_m, structure));
+    RoadSection {
+        line: section.line.slice(from_m, to_m),
+        signs: signs.map(|&sign| SectionSign { along_m: sign.along_m - from_m, ..sign }).collect(),
+        structures: [(0.0, section.structure_at(from_m))].into_iter().chain(later).collect(),
+        ..*section
+    }
 }

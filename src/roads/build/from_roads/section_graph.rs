@@ -1,10 +1,14 @@
 //! Cuts roads where they meet, into a graph of nodes and road sections.
 
+use std::ops::Range;
+
+use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::chains;
 use super::islands::clear_islands;
+use super::mid_block_crossings::cut_at_crossings;
 use super::section::{
     MapEndData, NodeEnds, RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, StructureLevel, ends_by_node,
 };
@@ -20,6 +24,8 @@ pub(super) struct SectionGraph<'a> {
     pub node_signs: Vec<Option<NodeSign>>,
     /// For each node, the section ends that meet there.
     pub ends: Vec<NodeEnds>,
+    /// The nodes at which people cross a road between its junctions.
+    pub crossing_nodes: Range<usize>,
 }
 
 /// A place at which a road is cut, and the graph node there.
@@ -46,7 +52,7 @@ impl RoadCut {
 }
 
 impl<'a> SectionGraph<'a> {
-    pub(super) fn new(roads: &[(&'a Road, Polyline)], intersections: &[Intersection]) -> Self {
+    pub(super) fn new(roads: &[(&'a Road, Polyline)], intersections: &[Intersection], crossings: &[DVec2]) -> Self {
         let mut cuts: Vec<Vec<RoadCut>> = vec![Vec::new(); roads.len()];
         // The first nodes of the graph are the detected intersections, and roads' ends and shared map nodes follow.
         let mut node_signs = vec![None; intersections.len()];
@@ -129,7 +135,8 @@ impl<'a> SectionGraph<'a> {
         clear_islands(&mut sections, roads);
         let mut sections = chains::merge_continuing(sections, &node_signs);
         cut_at_passing_places(&mut sections, &mut node_signs);
-        Self { ends: ends_by_node(&sections, node_signs.len()), sections, node_signs }
+        let crossing_nodes = cut_at_crossings(&mut sections, &mut node_signs, (crossings, roads));
+        Self { crossing_nodes, ends: ends_by_node(&sections, node_signs.len()), sections, node_signs }
     }
 
     pub(super) fn node_at(&self, end: SectionEnd) -> usize {

@@ -5,7 +5,7 @@
 
 use std::f64::consts::PI;
 
-use super::section::{MapEndData, RoadSection, SectionSign};
+use super::section::{RoadSection, cut_at_new_nodes};
 use crate::geom::Polyline;
 use crate::roads::NodeSign;
 
@@ -35,24 +35,11 @@ pub(super) fn cut_at_passing_places(sections: &mut Vec<RoadSection>, node_signs:
         if sections[index].road.single_track_width_m.is_none() {
             continue;
         }
-        let whole = sections[index].clone();
-        let (length_m, first_node) = (whole.line.length_m(), node_signs.len());
+        let (line, length_m) = (&sections[index].line, sections[index].line.length_m());
         let count = (length_m / MAX_SPACING_M).ceil() as usize;
-        let cuts_m = (1..count).map(|rank| straightest_near_m(&whole.line, length_m * rank as f64 / count as f64));
-        let ends_m: Vec<f64> = [0.0].into_iter().chain(cuts_m).chain([length_m]).collect();
-        let nodes: Vec<usize> =
-            [whole.nodes[0]].into_iter().chain(first_node..first_node + count - 1).chain([whole.nodes[1]]).collect();
-        node_signs.resize(first_node + count - 1, None);
-        let mut pieces = (0..count).map(|rank| {
-            let is_outer = [rank == 0, rank + 1 == count];
-            RoadSection {
-                nodes: [nodes[rank], nodes[rank + 1]],
-                map_ends: [0, 1].map(|end| if is_outer[end] { whole.map_ends[end] } else { MapEndData::default() }),
-                ..slice(&whole, ends_m[rank], ends_m[rank + 1])
-            }
-        });
-        sections[index] = pieces.next().expect("a section has a length");
-        sections.extend(pieces);
+        let cuts_m: Vec<f64> =
+            (1..count).map(|rank| straightest_near_m(line, length_m * rank as f64 / count as f64)).collect();
+        cut_at_new_nodes(sections, node_signs, index, &cuts_m);
     }
 }
 
@@ -63,19 +50,6 @@ fn straightest_near_m(line: &Polyline, wanted_m: f64) -> f64 {
     };
     let places_m = (-SEARCH_STEPS..=SEARCH_STEPS).map(|step| wanted_m + SEARCH_STEP_M * f64::from(step));
     places_m.min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(wanted_m)
-}
-
-/// The part of a section between two distances, with its signs and structures. Its ends are left as they were.
-fn slice<'a>(section: &RoadSection<'a>, from_m: f64, to_m: f64) -> RoadSection<'a> {
-    let signs = section.signs.iter().filter(|sign| (from_m..to_m).contains(&sign.along_m));
-    let later = section.structures.iter().filter(|(start_m, _)| from_m < *start_m && *start_m < to_m);
-    let later = later.map(|&(start_m, structure)| (start_m - from_m, structure));
-    RoadSection {
-        line: section.line.slice(from_m, to_m),
-        signs: signs.map(|&sign| SectionSign { along_m: sign.along_m - from_m, ..sign }).collect(),
-        structures: [(0.0, section.structure_at(from_m))].into_iter().chain(later).collect(),
-        ..*section
-    }
 }
 
 /// How the two lanes of one single-track link converge.

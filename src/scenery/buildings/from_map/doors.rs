@@ -2,14 +2,13 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geom::{Segment, ring_edges};
+use crate::geom::{Doorway, Segment, ring_edges};
+use crate::roads::PAVEMENT_WIDTH_M;
 use crate::scenery::buildings::building::BuildingDescription;
 use crate::scenery::buildings::doorways::{MAPPED_REACH_M, walls_with_doors};
 use crate::scenery::mapped::MappedPolygon;
 use crate::terrain::Ground;
 
-/// A wall that is drawn may lie this far behind the mapped one, since it is cut back from the road.
-const MAX_CUT_BACK_M: f64 = 4.5;
 const DOOR_HEIGHT_M: f64 = 2.7;
 const STEP_M: f64 = 0.2;
 
@@ -24,7 +23,8 @@ pub(super) fn place_doors(
         [0.5, 1.0]
             .into_iter()
             .find_map(|share| ground.distance_to_road(middle + facing * MAPPED_REACH_M * share, 1.5))?;
-        let ray = Segment::new(middle + facing * 0.5, middle - facing * MAX_CUT_BACK_M);
+        let ray =
+            Segment::new(middle + facing * 0.5, middle - facing * (Doorway::MAX_CUT_BACK_M + PAVEMENT_WIDTH_M / 2.0));
         let hits = ring_edges(&building.plan[0]).filter_map(|drawn| Some((ray.intersection(drawn)?, drawn)));
         let ((_, share), drawn) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
         let (foot, facing) = (drawn.from.lerp(drawn.to, share), -drawn.direction().perp());

@@ -12,7 +12,7 @@ use crate::terrain::Ground;
 
 /// The width of pavement that is left between a wall and a carriageway. Walls are cut back to leave this width, since
 /// lanes are drawn wider than many real streets are.
-pub(super) const KERB_CLEARANCE_M: f64 = 2.2;
+pub(super) const KERB_CLEARANCE_M: f64 = crate::roads::PAVEMENT_WIDTH_M;
 /// For each level of tile, the distance that a wall may move when one of its corners is dropped.
 const SIMPLIFY_TOLERANCES_M: [f64; TileKey::ROOT_LEVEL as usize + 1] = [0.12, 0.25, 0.6, 1.2, 2.0, 3.0];
 /// The coarsest level of tile in which buildings are cut back from roads. In coarser tiles the cut would not show.

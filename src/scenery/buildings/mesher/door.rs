@@ -6,6 +6,8 @@ use crate::geom::{Material, Mesh, Surface, TileDetail};
 /// The colours of doors and shutters.
 pub(super) const JOINERY_COLOURS: [u32; 6] = [0x2F4A3A, 0x7A2A26, 0x27405E, 0x4A3426, 0x33353A, 0x5C7078];
 pub(super) const STONE: Surface = Surface::matte(0xCFCABC);
+/// The metal of gutters and drainpipes.
+pub(super) const ZINC: Surface = Surface::new(Material::Metal, 0x55595C);
 const FANLIGHT: Surface = Surface::new(Material::Glass, 0x26323C);
 /// The step and the surround reach this far down, for ground that falls away.
 const FOOTING_M: f32 = 2.0;

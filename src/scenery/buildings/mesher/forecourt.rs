@@ -5,17 +5,22 @@ use glam::Vec3;
 
 use super::boundary::Boundary;
 use super::builder::BuildingMeshBuilder;
-use super::props::{PROP_WIDTH_M, SHELTER_WIDTH_M, add_bus_shelter, add_shop_prop, add_wheelie_bin};
+use super::props::{PROP_WIDTH_M, add_shop_prop, add_wheelie_bin};
 use super::wall_plane::WallPlane;
 use crate::geom::{Material, Mesh, Quad, Surface, TileDetail};
 use crate::scenery::RngExt;
-use crate::scenery::buildings::building::{FORECOURT_TO_KERB_M, Forecourt, Glazing, ShopFronts};
+use crate::scenery::buildings::building::ShopFronts;
+use crate::scenery::buildings::forecourt::{
+    FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SIDE_GARDEN_M, SPACE_WIDTH_M,
+};
 
 const PAVING: Surface = Surface::new(Material::Paving, 0x8C8880);
+const SPACE_LINE: Surface = Surface::matte(0xDCDCD4);
 const PAVING_DEPTH_M: f32 = 0.5;
-/// A front garden's boundary stands this far from the kerb, and reaches this far beyond each side of its house.
+/// A front garden's boundary stands this far from the kerb.
 const BOUNDARY_TO_KERB_M: f32 = 2.9;
-const SIDE_GARDEN_M: f32 = 2.6;
+/// The boundary is open this far to each side of a driveway's middle, since a car's nose swings as it turns in.
+const HALF_GATEWAY_M: f32 = 2.2;
 /// Nothing stands within this distance of the line from the door to the pavement.
 const HALF_PATH_M: f32 = 1.4;
 
@@ -26,7 +31,11 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     let ground = Quad(forecourt.corners.map(|corner| builder.local(corner.truncate(), corner.z)));
     let across = if forecourt.is_garden { 0.43..0.57 } else { 0.0..1.0 };
     add_paving(builder.mesh, ground.sub_quad(across, 0.0..1.0, 0.0).0);
-    for piece in &builder.building.side_paving {
+    let driveways = forecourt
+        .spaces_m()
+        .filter(|_| forecourt.is_garden)
+        .map(|at_m| forecourt.strip([at_m - SPACE_WIDTH_M / 2.0, at_m + SPACE_WIDTH_M / 2.0]));
+    for piece in builder.building.side_paving.iter().copied().chain(driveways) {
         let corners = piece.map(|corner| builder.local(corner.truncate(), corner.z));
         add_paving(builder.mesh, corners);
     }
@@ -35,8 +44,10 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     }
     let (wall, rng) = (WallPlane::between(ground.0[3], ground.0[2]), &mut Rng::with_seed(!builder.building.seed));
     if forecourt.is_garden {
-        add_front_garden(builder, ground, rng);
+        add_front_garden(builder, (ground, forecourt.spaces_m().next()), rng);
         add_wheelie_bin(builder.mesh, wall, 0.4, rng);
+    } else if forecourt.parking == ForecourtParking::CarPark {
+        add_space_lines(builder, forecourt);
     } else if builder.building.facade.is_some_and(|facade| facade.shop_fronts != ShopFronts::None) {
         let room_m = wall.width_m / 2.0 - HALF_PATH_M - PROP_WIDTH_M - 0.5;
         for first_m in [0.5, wall.width_m / 2.0 + HALF_PATH_M] {
@@ -54,21 +65,32 @@ pub(super) fn add_paving(mesh: &mut Mesh, corners: [Vec3; 4]) {
     mesh.extrude(Quad(corners.map(|corner| corner - Vec3::Z * PAVING_DEPTH_M)), PAVING_DEPTH_M, PAVING);
 }
 
-fn add_front_garden(builder: &mut BuildingMeshBuilder, ground: Quad, rng: &mut Rng) {
+fn add_space_lines(builder: &mut BuildingMeshBuilder, forecourt: &Forecourt) {
+    const LENGTH_M: f64 = 5.0;
+    for at_m in forecourt.spaces_m().flat_map(|at_m| [at_m - SPACE_WIDTH_M / 2.0, at_m + SPACE_WIDTH_M / 2.0]) {
+        let [a, b, c, d] = forecourt.strip([at_m - 0.05, at_m + 0.05]);
+        let corners = [d.move_towards(a, LENGTH_M), c.move_towards(b, LENGTH_M), c, d];
+        builder.mesh.quad(Quad(corners.map(|corner| builder.local(corner.truncate(), corner.z + 0.03))), SPACE_LINE);
+    }
+}
+
+/// `driveway_m` is the distance from the left to the middle of the garden's driveway, if it has one.
+fn add_front_garden(builder: &mut BuildingMeshBuilder, (ground, driveway_m): (Quad, Option<f64>), rng: &mut Rng) {
     let depth_share = (BOUNDARY_TO_KERB_M - FORECOURT_TO_KERB_M as f32) / ground.0[0].distance(ground.0[3]);
     let [left, right, ..] = ground.sub_quad(0.0..1.0, depth_share..1.0, -0.1).0;
     let (front, boundary) = (WallPlane::between(left, right), Boundary::low(rng));
-    let [mut first_m, last_m] = [-SIDE_GARDEN_M, front.width_m + SIDE_GARDEN_M];
+    let [first_m, last_m] = [-SIDE_GARDEN_M as f32, front.width_m + SIDE_GARDEN_M as f32];
     let (wall, middle_m) = (WallPlane::between(ground.0[3], ground.0[2]), front.width_m / 2.0);
     for x in [first_m, last_m] {
         boundary.add_between(builder.mesh, [front.point(x, 0.0, 0), wall.point(x, -0.1, 0)], builder.detail);
     }
-    // Flats stand only on main streets, which is where the buses run.
-    if builder.building.facade.is_some_and(|facade| facade.glazing == Glazing::Balconies) && rng.chance(0.3) {
-        add_bus_shelter(builder.mesh, front.moved_out(-1.0), 0.5);
-        first_m = SHELTER_WIDTH_M + 1.0;
-    }
-    for ends_m in [[first_m, middle_m - HALF_PATH_M], [middle_m + HALF_PATH_M, last_m]] {
+    let openings_m = [(middle_m, HALF_PATH_M)].into_iter().chain(driveway_m.map(|at_m| (at_m as f32, HALF_GATEWAY_M)));
+    let posts_m: Vec<f32> = [first_m]
+        .into_iter()
+        .chain(openings_m.flat_map(|(at_m, half_m)| [at_m - half_m, at_m + half_m]))
+        .chain([last_m])
+        .collect();
+    for ends_m in posts_m.as_chunks::<2>().0.iter().filter(|[from_m, to_m]| to_m - from_m > 0.5) {
         boundary.add_between(builder.mesh, ends_m.map(|x| front.point(x, 0.0, 0)), builder.detail);
     }
 }

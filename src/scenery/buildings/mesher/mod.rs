@@ -14,6 +14,7 @@ mod straight_skeleton;
 #[cfg(test)]
 mod tests;
 mod wall_plane;
+mod wall_relief;
 mod walls;
 mod window_layout;
 mod yard;

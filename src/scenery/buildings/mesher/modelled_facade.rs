@@ -8,16 +8,17 @@ use std::ops::Range;
 use fastrand::Rng;
 use glam::Vec2;
 
-use super::door::{JOINERY_COLOURS, STONE, add_door};
+use super::door::{JOINERY_COLOURS, STONE, ZINC, add_door};
 use super::shop_front::add_shop_fronts;
 use super::wall_plane::WallPlane;
-use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, odd_bay_count};
+use super::wall_relief::WallRelief;
+use super::window_layout::{MODELLED_BAY_M, odd_bay_count};
 use crate::geom::{Material, Mesh, MeshVertex, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Glazing, STOREY_M};
 
 const WINDOW_FRAME: Surface = Surface::matte(0xF2F0EA);
-const ZINC: Surface = Surface::new(Material::Metal, 0x55595C);
+
 /// The floors up to this one are near enough to the eye for their sills and lintels to stand out from the wall.
 const FLOORS_IN_RELIEF: u16 = 3;
 const PANE_COLOURS: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
@@ -56,7 +57,7 @@ impl ModelledWall {
         for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
             let [along_m, up_m] = self.plane.locate(vertex.position.into());
             let place = [first_bay + along_m / self.plane.width_m * bays, up_m / STOREY_M];
-            vertex.set_on_wall(place, if self.has_shop { TRIM_SHOPS } else { 0 });
+            vertex.set_on_wall(place, vertex.variant);
         }
     }
 
@@ -66,9 +67,9 @@ impl ModelledWall {
         let tinted = Surface::new(Material::Glass, rng.pick(TINTED_GLASS_COLOURS));
         let has_shutters = rng.chance(0.35) && self.may_have_shutters;
         let (whole, top_m) = (0.0..self.plane.width_m, floor_level_m(self.floors.end));
-        let walls = self.surface;
-        mesh.quad(self.plane.rectangle(whole.clone(), -self.plinth_m..0.35, 0), Surface::matte(0x77746E));
-        mesh.quad(self.plane.rectangle(whole.clone(), 0.35..top_m, 0), walls);
+        let relief = WallRelief::new(self.plane, self.surface, &mut rng.fork());
+        mesh.quad(self.plane.rectangle(whole, -self.plinth_m..0.35, 0), Surface::matte(0x77746E));
+        relief.add_weathered_face(mesh, 0.35..top_m);
         if self.floors.is_empty() {
             return;
         }
@@ -76,7 +77,7 @@ impl ModelledWall {
         let floors = self.floors.start.max(self.has_shop.into())..self.floors.end;
         match self.glazing {
             Glazing::Windows | Glazing::Balconies => {
-                floors.for_each(|floor| self.add_windows(mesh, floor, joinery, has_shutters, rng))
+                floors.for_each(|floor| self.add_windows(mesh, (floor, &relief), joinery, has_shutters, rng))
             }
             Glazing::Ribbons => floors.for_each(|floor| {
                 self.add_glass_band(mesh, floor_level_m(floor) + 1.0..floor_level_m(floor) + 2.6, tinted)
@@ -95,10 +96,12 @@ impl ModelledWall {
         {
             self.plane.add_projecting_box(mesh, 0.02..0.11, -self.plinth_m..top_m, 0.12, ZINC);
         }
-        if self.is_front && self.detail == TileDetail::Near && self.floors.end > 2 && self.glazing == Glazing::Windows {
-            for course_m in [STOREY_M + 0.25, top_m - 0.3] {
-                self.plane.add_projecting_box(mesh, whole.clone(), course_m..course_m + 0.2, 0.14, STONE);
-            }
+        if self.detail == TileDetail::Near
+            && self.floors.start == 0
+            && self.floors.end > 2
+            && self.glazing == Glazing::Windows
+        {
+            relief.add_mouldings(mesh, top_m, self.is_front, self.has_shop);
         }
     }
 
@@ -108,7 +111,14 @@ impl ModelledWall {
         (0..count).map(move |bay| (f32::from(bay) + 0.5) * width_m / f32::from(count))
     }
 
-    fn add_windows(&self, mesh: &mut Mesh, floor: u16, joinery: Surface, has_shutters: bool, rng: &mut Rng) {
+    fn add_windows(
+        &self,
+        mesh: &mut Mesh,
+        (floor, relief): (u16, &WallRelief),
+        joinery: Surface,
+        has_shutters: bool,
+        rng: &mut Rng,
+    ) {
         let (level_m, near) = (floor_level_m(floor), self.detail == TileDetail::Near);
         let has_balconies = self.glazing == Glazing::Balconies && floor > 0 && self.plane.width_m > 16.0;
         for (bay, x) in self.bay_centres_m(MODELLED_BAY_M).enumerate() {
@@ -123,6 +133,12 @@ impl ModelledWall {
             mesh.quad(self.plane.rectangle(x - half_m..x + half_m, sill_m..head_m, 1 + u8::from(!near)), pane);
             if near {
                 self.add_window_frame(mesh, x - half_m..x + half_m, sill_m..head_m, floor);
+            }
+            if near && !is_balcony && floor < FLOORS_IN_RELIEF + 1 {
+                relief.add_sill_stains(mesh, x - half_m..x + half_m, sill_m - 0.12);
+            }
+            if near && self.is_front && !is_balcony && (1..FLOORS_IN_RELIEF).contains(&floor) {
+                relief.dress_window(mesh, x - half_m..x + half_m, sill_m..head_m, floor, bay);
             }
             if near && has_shutters {
                 for x in [x - 1.2, x + 0.72] {

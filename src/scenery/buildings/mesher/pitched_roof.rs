@@ -1,24 +1,24 @@
 //! Gabled and hipped roofs, with their tiles, chimneys, dormers and skylights.
 //!
-//! Each slope is a quad whose first edge is its lower edge. Only roofs over four corners get modelled courses of
-//! tiles, since a city's larger roofs would need too many triangles.
+//! Each slope is a quad whose first edge is its lower edge. The shader draws its tiles.
 
 use glam::{DVec2, Vec3};
 
 use super::builder::{BuildingMeshBuilder, FASCIA};
+use super::door::{STONE, ZINC};
 use super::straight_skeleton::straight_skeleton;
+use super::wall_plane::WallPlane;
 use crate::geom::{Material, Quad, Surface, TileDetail};
 use crate::scenery::RngExt;
 
 /// How far the eaves reach beyond the walls.
 const OVERHANG_M: f32 = 0.45;
-/// The length of slope that one modelled course of tiles covers.
-const TILE_COURSE_M: f32 = 0.6;
 /// The pitches of dwellings' roofs. A shallower roof is a shed's and a steeper roof a church's: neither has chimneys.
 const DWELLING_PITCHES: std::ops::Range<f32> = 0.3..1.0;
 /// The horizontal reach of a hipped slope. A roof that is more than twice as wide has a flat top.
 const MAX_HIP_RUN_M: f64 = 7.0;
-const CHIMNEY_BRICK: Surface = Surface::matte(0x7C5C50);
+const CHIMNEY_BRICK: Surface = Surface::new(Material::Brick, 0x84604E);
+const CHIMNEY_POT: Surface = Surface::matte(0x9A5E40);
 const SKYLIGHT: Surface = Surface::new(Material::Glass, 0x2F3E4A);
 
 /// Adds a roof of two slopes whose ridge is parallel to the front wall. `gable` is the surface of the end walls.
@@ -38,6 +38,10 @@ pub(super) fn add_gabled_roof(builder: &mut BuildingMeshBuilder, corners: [DVec2
     if shows_dwelling_fittings(builder, pitch) {
         add_chimney(builder, slopes[1]);
         if builder.detail == TileDetail::Near {
+            for (wall_number, corners) in [(1, [b, c, right]), (3, [d, a, left])] {
+                let hidden = builder.building.hidden_floors.get(wall_number).copied().unwrap_or(0);
+                add_gable_trim(builder, corners, hidden < builder.building.floors);
+            }
             slopes.into_iter().for_each(|slope| add_roof_windows(builder, slope, width_m, rise.z, pitch, gable));
         }
     }
@@ -83,27 +87,43 @@ struct SlopeEdges {
 }
 
 fn add_slope(builder: &mut BuildingMeshBuilder, slope: Quad, edges: SlopeEdges) {
-    // Every level of detail draws from the generator alike, so that chimneys stay in place between levels.
-    let (roof, mut weathering) = (builder.building.roof, builder.rng.fork());
-    let is_near = builder.detail == TileDetail::Near;
-    if is_near && edges.has_eaves {
+    let roof = builder.building.roof;
+    builder.mesh.quad(slope, roof.covering);
+    if builder.detail != TileDetail::Near {
+        return;
+    }
+    if edges.has_eaves {
         builder.mesh.quad(slope.reversed(), FASCIA);
     }
-    if !(is_near && roof.has_fittings && builder.building.four_corners().is_some()) {
-        return builder.mesh.quad(slope, roof.covering);
+    // Only roofs over four corners get gutters and ridge tiles, since a city's larger roofs would need too many triangles.
+    let lines = [(edges.has_eaves, [0, 1], 0.085, ZINC), (edges.has_ridge, [3, 2], 0.1, roof.covering.shaded(0.8))];
+    for (_, [from, to], radius_m, surface) in
+        lines.into_iter().filter(|line| line.0 && roof.has_fittings && builder.building.four_corners().is_some())
+    {
+        let (along, length_m) = (slope.0[to] - slope.0[from]).normalize_and_length();
+        builder.mesh.lathe(slope.0[from] - Vec3::Z * 0.02, along, &[(radius_m, 0.0), (radius_m, length_m)], 5, surface);
     }
-    let courses = (slope.0[0].distance(slope.0[3]) / TILE_COURSE_M).clamp(1.0, 14.0) as u8;
-    for course in 0..courses {
-        let [low, high] = [course, course + 1].map(|edge| f32::from(edge) / f32::from(courses));
-        let (shade, first_vertex) = (weathering.between(0.97, 1.03) as f32, builder.mesh.vertices.len());
-        builder.mesh.quad(slope.sub_quad(0.0..1.0, low..high, 0.0), roof.covering);
-        // The top of each course is darker, since it lies in the shadow of the course above.
-        for (vertex, light) in builder.mesh.vertices[first_vertex..].iter_mut().zip([1.07, 1.07, 0.9, 0.9]) {
-            vertex.colour = roof.covering.shaded(shade * light).colour;
-        }
+}
+
+/// Adds the boards along the verges of a gable, and a window in it if no neighbour hides it.
+fn add_gable_trim(builder: &mut BuildingMeshBuilder, [left, right, peak]: [Vec3; 3], is_exposed: bool) {
+    let wall = WallPlane::between(left, right);
+    for corner in [left, right] {
+        let eaves = corner + (corner - peak) * (2.0 * OVERHANG_M / wall.width_m);
+        let [from, to] = if corner == left { [eaves, peak] } else { [peak, eaves] };
+        let [low, high] = [Vec3::Z * -0.2, Vec3::Z * 0.08];
+        builder.mesh.extrude(
+            Quad([from + low, to + low, to + high, from + high]),
+            if is_exposed { 0.3 } else { 0.08 },
+            if is_exposed { FASCIA } else { STONE.shaded(0.7) },
+        );
     }
-    if edges.has_ridge {
-        builder.mesh.quad(slope.sub_quad(0.0..1.0, 0.965..1.0, 0.04), roof.covering.shaded(0.8));
+    let (middle_m, rise_m) = (wall.width_m / 2.0, peak.z - left.z);
+    if is_exposed && rise_m > 2.6 {
+        let [x, z] = [middle_m - 0.42..middle_m + 0.42, 0.25 * rise_m - 0.2..0.25 * rise_m + 0.85];
+        builder.mesh.quad(wall.rectangle(x.start - 0.09..x.end + 0.09, z.start - 0.09..z.end + 0.09, 1), FASCIA);
+        builder.mesh.quad(wall.rectangle(x, z.clone(), 2), SKYLIGHT);
+        builder.mesh.quad(wall.rectangle(middle_m - 0.025..middle_m + 0.025, z, 3), FASCIA);
     }
 }
 
@@ -112,6 +132,13 @@ fn add_chimney(builder: &mut BuildingMeshBuilder, slope: Quad) {
     let foot = slope.sub_quad(0.0..builder.rng.between(0.25, 0.75) as f32, 0.0..0.8, 0.0).0[2];
     let along = (slope.0[1] - slope.0[0]).normalize_or_zero();
     builder.add_box(foot - Vec3::Z * 0.5, along * 0.5, 0.3, 2.1, CHIMNEY_BRICK);
+    if builder.detail == TileDetail::Near {
+        let top = foot + Vec3::Z * 1.6;
+        builder.add_box(top, along * 0.57, 0.37, 0.09, STONE.shaded(0.7));
+        for side in [-0.24, 0.24] {
+            builder.mesh.lathe(top + along * side, Vec3::Z, &[(0.12, 0.0), (0.09, 0.5)], 5, CHIMNEY_POT);
+        }
+    }
 }
 
 /// Adds a row of dormers or of skylights, which may be empty, to a slope that is `width_m` wide and `rise_m` high.

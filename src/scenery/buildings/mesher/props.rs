@@ -1,7 +1,7 @@
-//! The things that stand on a forecourt: benches, planters, tables, bins, boards and bus shelters.
+//! The things that stand on a forecourt: benches, planters, tables, bins and boards.
 //!
 //! Each is built against a line on the ground, with its left end at `x`. None reaches more than a metre out from that
-//! line, except the shelter, so the pavement stays free.
+//! line, so the pavement stays free.
 
 use fastrand::Rng;
 use glam::Vec3;
@@ -15,11 +15,8 @@ const IRON: Surface = Surface::new(Material::Metal, 0x25292B);
 const STEEL: Surface = Surface::new(Material::Metal, 0x8E9296);
 const SHRUB: Surface = Surface::new(Material::Foliage, 0x46623A);
 const POT: Surface = Surface::matte(0x77736C);
-const SHELTER_GLASS: Surface = Surface::new(Material::Glass, 0x5C7078);
-
 /// The length of wall that any one of [`add_shop_prop`]'s things needs.
 pub(super) const PROP_WIDTH_M: f32 = 1.9;
-pub(super) const SHELTER_WIDTH_M: f32 = 3.6;
 
 pub(super) fn add_shop_prop(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mut Rng) {
     match rng.u8(0..7) {
@@ -96,25 +93,4 @@ pub(super) fn add_wheelie_bin(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mu
     line.add_box(mesh, x..x + 0.52, 0.15..0.75, -0.2..0.95, Surface::matte(0x33373A));
     let lid = Surface::matte(rng.pick([0x2E5A34, 0x24467A, 0x33373A, 0xB8982A]));
     line.add_box(mesh, x - 0.02..x + 0.54, 0.12..0.79, 0.95..1.02, lid);
-}
-
-/// Adds a shelter that is open toward the street, and reaches 1.5 m out.
-pub(super) fn add_bus_shelter(mesh: &mut Mesh, line: WallPlane, x: f32) {
-    let right = x + SHELTER_WIDTH_M;
-    line.add_box(mesh, x - 0.1..right + 0.1, -0.1..1.5, 2.35..2.47, IRON);
-    line.add_box(mesh, x..right, 0.02..0.04, 0.25..2.2, SHELTER_GLASS);
-    line.add_box(mesh, right - 0.1..right, 0.1..1.3, 0.2..2.2, IRON);
-    line.add_box(mesh, right - 0.11..right + 0.01, 0.18..1.22, 0.4..2.1, Surface::new(Material::Sign, 0x9CB4BC));
-    for (post, out_m) in
-        [(x, 0.0), (x + 1.2, 0.0), (x + 2.4, 0.0), (right - 0.07, 0.0), (x, 1.25), (right - 0.07, 1.25)]
-    {
-        line.add_box(mesh, post..post + 0.07, out_m..out_m + 0.07, -0.3..2.35, IRON);
-    }
-    add_bench(mesh, line.moved_out(-0.2), x + 0.5);
-    add_lettering(
-        mesh,
-        line.moved_out(1.5).rectangle(x..right, 2.365..2.455, 1),
-        "Bus",
-        Surface::new(Material::Sign, 0xF0D040),
-    );
 }

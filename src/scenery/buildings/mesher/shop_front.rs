@@ -5,16 +5,28 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::wall_plane::WallPlane;
-use super::window_layout::{MODELLED_BAY_M, odd_bay_count};
+use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, TRIM_VARIANT_SHIFT, odd_bay_count};
 use crate::geom::{Material, Mesh, Quad, Surface, TileDetail, add_lettering};
 use crate::scenery::RngExt;
 
 const PAINTS: [u32; 10] =
     [0x24402F, 0x6A2022, 0x1F3350, 0x3A2A20, 0x26282C, 0xDCD6C6, 0x35585C, 0x4C2C48, 0x8A8C88, 0x9A6A24];
-const TRADES: [&str; 30] = [
-    "Bakery", "Books", "Cafe", "Pharmacy", "Flowers", "Grocer", "Shoes", "Barber", "Optician", "Bistro", "Hardware",
-    "Deli", "Music", "Cycles", "Toys", "Wines", "Tailor", "Gallery", "Pizzeria", "Laundry", "Jeweller", "Butcher",
-    "News", "Travel", "Antiques", "Noodles", "Phones", "Cheese", "Tea Room", "Prints",
+/// What is seen through a shop's windows. `rooms.wgsl` has the same numbers.
+#[derive(Clone, Copy)]
+enum ShopInterior {
+    Shelves = 0,
+    Clothes = 1,
+    Tables = 2,
+    Produce = 3,
+    Showroom = 4,
+}
+
+const TRADES: [(ShopInterior, [&str; 6]); 5] = [
+    (ShopInterior::Shelves, ["Books", "Pharmacy", "Hardware", "Toys", "Wines", "News"]),
+    (ShopInterior::Clothes, ["Tailor", "Fashion", "Vintage", "Sports", "Outfitter", "Laundry"]),
+    (ShopInterior::Tables, ["Cafe", "Bistro", "Pizzeria", "Noodles", "Tea Room", "Bar"]),
+    (ShopInterior::Produce, ["Bakery", "Grocer", "Deli", "Butcher", "Cheese", "Flowers"]),
+    (ShopInterior::Showroom, ["Gallery", "Travel", "Optician", "Jeweller", "Phones", "Prints"]),
 ];
 const PREFIXES: [&str; 16] = [
     "",
@@ -34,9 +46,14 @@ const PREFIXES: [&str; 16] = [
     "Little ",
     "Old Town ",
 ];
-/// The names of a map's shops, which must not look foreign in any country.
-pub(super) const INTERNATIONAL_TRADES: [&str; 10] =
-    ["Cafe", "Bar", "Pizza", "Bistro", "Market", "Foto", "Sushi", "Boutique", "Studio", "Kiosk"];
+/// The names of a map's shops, which must not look foreign in any country, by the number of their interior.
+pub(super) const INTERNATIONAL_TRADES: [[&str; 3]; 5] = [
+    ["Kiosk", "Vino", "Bazar"],
+    ["Boutique", "Moda", "Sport"],
+    ["Cafe", "Bar", "Pizza"],
+    ["Market", "Bio", "Deli"],
+    ["Foto", "Studio", "Galeria"],
+];
 pub(super) const PALE_LETTERS: Surface = Surface::new(Material::Sign, 0xF2E8CC);
 const DARK_LETTERS: Surface = Surface::matte(0x24262A);
 const GLASS: Surface = Surface::new(Material::Glass, 0x1C2226);
@@ -56,8 +73,15 @@ pub(super) fn add_shop_fronts(mesh: &mut Mesh, wall: WallPlane, detail: TileDeta
     for own in [0..outer, outer..bays - outer, bays - outer..bays].into_iter().filter(|own| !own.is_empty()) {
         // Each shop has its own numbers, so that it is the same at every level of detail.
         let rng = &mut rng.fork();
-        let shop =
-            Shop { wall, bay_m: wall.width_m / f32::from(bays), bays: own, paint: Surface::matte(rng.pick(PAINTS)) };
+        let (interior, trades) = rng.pick(TRADES);
+        let shop = Shop {
+            interior,
+            trade: rng.pick(trades),
+            wall,
+            bay_m: wall.width_m / f32::from(bays),
+            bays: own,
+            paint: Surface::matte(rng.pick(PAINTS)),
+        };
         shop.add_windows(mesh, detail);
         if detail == TileDetail::Near {
             shop.add_fascia(mesh, rng);
@@ -69,6 +93,8 @@ pub(super) fn add_shop_fronts(mesh: &mut Mesh, wall: WallPlane, detail: TileDeta
 }
 
 struct Shop {
+    interior: ShopInterior,
+    trade: &'static str,
     wall: WallPlane,
     bay_m: f32,
     bays: Range<u16>,
@@ -92,6 +118,11 @@ impl Shop {
                 wall.rectangle(left_m + 0.1..right_m - 0.1, if has_door { 0.12 } else { SILL_M }..HEAD_M, 2),
                 GLASS,
             );
+            mesh.vertices
+                .iter_mut()
+                .rev()
+                .take(4)
+                .for_each(|vertex| vertex.variant = TRIM_SHOPS | (self.interior as i8) << TRIM_VARIANT_SHIFT);
             if detail != TileDetail::Near {
                 continue;
             }
@@ -126,7 +157,7 @@ impl Shop {
             self.paint.shaded(1.15),
         );
         let letters = if self.paint.colour[1] > 0x80 { DARK_LETTERS } else { PALE_LETTERS };
-        let (prefix, trade, height_m) = (rng.pick(PREFIXES), rng.pick(TRADES), rng.between_f32(0.28, 0.4));
+        let (prefix, trade, height_m) = (rng.pick(PREFIXES), self.trade, rng.between_f32(0.28, 0.4));
         let z = (HEAD_M + FASCIA_TOP_M - height_m) / 2.0;
         add_lettering(
             mesh,

@@ -21,7 +21,8 @@ const BALCONY_DEPTH_M: f32 = 1.15;
 /// The height of a balcony's front as a fraction of a floor. `facades.wgsl` draws distant balconies as high.
 const BALCONY_FRONT: f32 = 0.3;
 const SHORTEST_BALCONY_WALL_M: f64 = 5.0;
-const SHORTEST_SIGNED_WALL_M: f64 = 5.0;
+const SHORTEST_SIGN_M: f64 = 2.2;
+const BAYS_PER_SHOP: f32 = 3.0;
 /// The part of the ground floor's height that a shop's name fills, which is on the fascia that `facades.wgsl` draws.
 const SHOP_SIGN: std::ops::Range<f32> = 0.8..0.9;
 
@@ -92,15 +93,29 @@ fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &
         if shows_balconies && wall.length_m() > SHORTEST_BALCONY_WALL_M {
             add_balconies(builder, facade, wall);
         }
-        if has_shops && bays > 0.0 && builder.detail == TileDetail::Near && wall.length_m() > SHORTEST_SIGNED_WALL_M {
+        if has_shops && bays > 0.0 && builder.detail == TileDetail::Near {
             let ground_floor = builder.vertical_quad(
                 wall,
                 ground_floor_m,
                 ground_floor_m + (eaves_m - ground_floor_m) / f64::from(floors),
             );
-            let name =
-                fastrand::Rng::with_seed(builder.building.seed ^ wall.length_m().to_bits()).pick(INTERNATIONAL_TRADES);
-            add_lettering(builder.mesh, ground_floor.sub_quad(0.2..0.8, SHOP_SIGN, 0.03), name, PALE_LETTERS);
+            // `rooms.wgsl` gives each three bays one shop, whose interior follows from its number and the trim.
+            let first_shop = (first_bay / BAYS_PER_SHOP) as usize;
+            for shop in first_shop..(end_bay / BAYS_PER_SHOP).ceil() as usize {
+                let [from, to] = [shop, shop + 1]
+                    .map(|edge| ((edge as f32 * BAYS_PER_SHOP - first_bay) / (end_bay - first_bay)).clamp(0.0, 1.0));
+                let names =
+                    INTERNATIONAL_TRADES[(shop + (trim >> TRIM_VARIANT_SHIFT) as usize) % INTERNATIONAL_TRADES.len()];
+                let name = fastrand::Rng::with_seed(builder.building.seed ^ shop as u64).pick(names);
+                if f64::from(to - from) * wall.length_m() > SHORTEST_SIGN_M {
+                    add_lettering(
+                        builder.mesh,
+                        ground_floor.sub_quad(from..to, SHOP_SIGN, 0.03).sub_quad(0.15..0.85, 0.0..1.0, 0.0),
+                        name,
+                        PALE_LETTERS,
+                    );
+                }
+            }
         }
         first_bay = end_bay;
     }

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use crate::geom::{Material, Surface};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Facade, FacadeTechnique, Glazing, Roof, RoofShape, ShopFronts};
+use crate::scenery::buildings::forecourt::ForecourtParking;
 
 /// The least distance from the kerb to a building: the width of the pavement, and a little more.
 pub(super) const BUILDING_LINE_M: f64 = 3.4;
@@ -22,6 +23,9 @@ const HOUSE_WALL_COLOURS: [u32; 6] = [0xF0EBE0, 0xEADFC6, 0xE6D2A4, 0xDDD9D0, 0x
 const ROOF_TILE_COLOURS: [u32; 7] = [0x8E5A46, 0x825040, 0x966650, 0x70483C, 0x865C48, 0x6C6E72, 0x72625A];
 const BRICK_COLOURS: [u32; 5] = [0x9C6450, 0x8A5646, 0xB89A70, 0x7C5A4E, 0xA8745A];
 const BRICK_SHARE: f64 = 0.3;
+/// The share of the houses that have a driveway, and of the blocks of flats that have a car park.
+const DRIVEWAY_SHARE: f64 = 0.55;
+const CAR_PARK_SHARE: f64 = 0.45;
 const CONCRETE_COLOURS: [u32; 6] = [0xD9D6CE, 0xC4BBA8, 0xE6E2D8, 0x9A9DA2, 0xB58F72, 0xCFC6B4];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +56,7 @@ pub(super) struct TownBuildingStyle {
     pub roof: Roof,
     /// Whether the forecourt is a garden rather than paved.
     pub has_garden: bool,
+    pub parking: ForecourtParking,
 }
 
 impl TownBuildingStyle {
@@ -62,6 +67,7 @@ impl TownBuildingStyle {
             facade: Facade { wall, glazing, shop_fronts: ShopFronts::None, technique: FacadeTechnique::Modelled },
             roof: Roof { shape, covering, has_fittings: true, has_steeple: false },
             has_garden: false,
+            parking: ForecourtParking::None,
         }
     }
 }
@@ -154,12 +160,23 @@ pub(super) fn choose_style(
     let is_brick = glazing != Glazing::CurtainWall && kind != TownBuildingKind::Tower && rng.chance(BRICK_SHARE);
     let wall = if is_brick { Surface::new(Material::Brick, rng.pick(BRICK_COLOURS)) } else { Surface::matte(walls) };
     let wall = wall.shaded(rng.between(0.88, 1.0) as f32);
-    let covering = Surface::matte(covering).shaded(rng.between(0.88, 1.08) as f32);
+    let material = if roof == RoofShape::Flat || kind == TownBuildingKind::Warehouse {
+        Material::Matte
+    } else {
+        Material::Roofing
+    };
+    let covering = Surface::new(material, covering).shaded(rng.between(0.88, 1.08) as f32);
     let mut style = TownBuildingStyle::new(floors as u16, wall, glazing, roof, covering);
     if in_a_row && (on_main_street || rng.chance(centrality * 0.7)) {
         style.facade.shop_fronts = ShopFronts::FrontWall;
     }
-    style.has_garden = !in_a_row && kind != TownBuildingKind::Tower;
+    style.parking = match kind {
+        TownBuildingKind::House if rng.chance(DRIVEWAY_SHARE) => ForecourtParking::Driveway,
+        TownBuildingKind::Flats if rng.chance(CAR_PARK_SHARE) => ForecourtParking::CarPark,
+        TownBuildingKind::Warehouse => ForecourtParking::CarPark,
+        _ => ForecourtParking::None,
+    };
+    style.has_garden = !in_a_row && kind != TownBuildingKind::Tower && style.parking != ForecourtParking::CarPark;
     style
 }
 
@@ -169,7 +186,7 @@ pub(super) fn church_styles() -> [TownBuildingStyle; 2] {
     const COPPER: u32 = 0x62867C;
     [(4, RoofShape::Gabled { pitch: 1.15 }, ROOF_TILE_COLOURS[3]), (10, RoofShape::Hipped { pitch: 5.0 }, COPPER)].map(
         |(floors, shape, covering)| {
-            TownBuildingStyle::new(floors, STONE, Glazing::Lancets, shape, Surface::matte(covering))
+            TownBuildingStyle::new(floors, STONE, Glazing::Lancets, shape, Surface::new(Material::Roofing, covering))
         },
     )
 }

@@ -10,8 +10,9 @@ use super::height_cache::TownHeightCache;
 use super::side_paving::pave_sides;
 use super::yards::fit_yard;
 use crate::geom::Segment;
-use crate::scenery::buildings::building::{BuildingDescription, FORECOURT_TO_KERB_M, Forecourt, Glazing, STOREY_M};
+use crate::scenery::buildings::building::{BuildingDescription, Glazing, STOREY_M};
 use crate::scenery::buildings::footprint::{BuildingFootprint, FootprintIndex};
+use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking};
 use crate::scenery::{Park, TownArea, TownStreet};
 use crate::terrain::Ground;
 
@@ -54,9 +55,12 @@ pub(in crate::scenery) fn place_town_buildings(
     let LotPlacer { mut buildings, occupied, heights, .. } = placer;
     let mut yards = FootprintIndex::default();
     for TownBuilding { footprint, building } in &mut buildings {
-        let outside = |wall: Segment| wall.midpoint() - wall.direction().perp();
-        building.hidden_floors = footprint.walls().map(|wall| occupied.floors_at(outside(wall))).collect();
-        if let Some(forecourt) = building.forecourt.filter(|forecourt| !forecourt.is_garden) {
+        let hidden = |wall: Segment| {
+            [0.25, 0.5, 0.75]
+                .map(|share| occupied.floors_at(wall.from.lerp(wall.to, share) - wall.direction().perp() * 0.5))
+        };
+        building.hidden_floors = footprint.walls().map(|wall| hidden(wall).into_iter().min().unwrap_or(0)).collect();
+        if let Some(forecourt) = building.forecourt.filter(|it| !it.is_garden && it.parking == ForecourtParking::None) {
             building.side_paving = pave_sides((ground, &heights), (footprint, &forecourt), occupied);
         }
         if building.forecourt.is_some() && building.facade.is_some_and(|facade| facade.glazing == Glazing::Windows) {
@@ -169,7 +173,7 @@ impl LotPlacer<'_> {
             hidden_floors: Vec::new(),
             facade: Some(style.facade),
             roof: style.roof,
-            forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, style.has_garden)),
+            forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, &style)),
             yard: None,
             side_paving: Vec::new(),
             doors: Vec::new(),
@@ -178,14 +182,18 @@ impl LotPlacer<'_> {
         self.buildings.push(TownBuilding { footprint, building });
     }
 
-    fn forecourt(&self, footprint: &BuildingFootprint, to_kerb_m: f64, is_garden: bool) -> Forecourt {
+    fn forecourt(&self, footprint: &BuildingFootprint, to_kerb_m: f64, style: &TownBuildingStyle) -> Forecourt {
         /// The land lies a little under the road, so this brings the paving almost up to the pavement.
         const PAVING_THICKNESS_M: f64 = 0.2;
         let [left, right, back_right, back_left] = footprint.corners;
         let out =
             |front: DVec2, back: DVec2| front + (front - back).normalize_or_zero() * (to_kerb_m - FORECOURT_TO_KERB_M);
         let plan = [out(left, back_left), out(right, back_right), right, left];
-        Forecourt { corners: plan.map(|at| at.extend(self.heights.height_m(at) + PAVING_THICKNESS_M)), is_garden }
+        Forecourt {
+            corners: plan.map(|at| at.extend(self.heights.height_m(at) + PAVING_THICKNESS_M)),
+            is_garden: style.has_garden,
+            parking: style.parking,
+        }
     }
 
     /// Builds a church in a park, facing the nearest street.

@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 
 use super::height_cache::TownHeightCache;
-use crate::scenery::buildings::building::Forecourt;
 use crate::scenery::buildings::footprint::{BuildingFootprint, FootprintIndex};
+use crate::scenery::buildings::forecourt::Forecourt;
 use crate::terrain::Ground;
 
 const MAX_WIDTH_M: u8 = 12;

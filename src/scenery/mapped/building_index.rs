@@ -1,0 +1,39 @@
+//! Finds the walled buildings of a map by place.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::features::{MapFeatures, MappedPolygon};
+use crate::geom::{Aabb, GridIndex};
+
+const CELL_M: f64 = 24.0;
+
+pub(crate) struct BuildingIndex {
+    pub features: Arc<MapFeatures>,
+    /// The box of each outline, with the index of its building and its own index there.
+    grid: GridIndex<Vec<(Aabb, u32, u32)>>,
+}
+
+impl BuildingIndex {
+    pub(crate) fn new(features: Arc<MapFeatures>) -> Self {
+        let mut grid = GridIndex::new(CELL_M);
+        for (index, building) in (0..).zip(&features.buildings) {
+            for (part, outline) in building.walled_outlines() {
+                let bounds = Aabb::from_points(outline.outer.iter().copied());
+                grid.insert_in_box(bounds, (bounds, index, part));
+            }
+        }
+        Self { features, grid }
+    }
+
+    /// The outlines whose boxes touch an area. One may be listed more than once.
+    pub(in crate::scenery) fn outlines_in(&self, area: Aabb) -> impl Iterator<Item = &MappedPolygon> {
+        let near = self.grid.items_near_box(area).filter(move |(bounds, ..)| bounds.intersects(area));
+        near.map(|&(_, index, part)| &self.features.buildings[index as usize].outlines[part as usize])
+    }
+
+    pub(crate) fn covers(&self, place: DVec2) -> bool {
+        self.outlines_in(Aabb::around(place, 0.0)).any(|outline| outline.covers(place))
+    }
+}

@@ -1,0 +1,64 @@
+//! Gives a vehicle that has ended a random trip at the kerb the next random trip, so that it need not fade out while
+//! another fades in elsewhere.
+
+use super::bus_lines::next_stop_after;
+use super::departure::{Departure, Itinerary, first_turns, is_congested, spawn, take_over_body};
+use crate::traffic::commit::trip_end::complete_trip;
+use crate::traffic::decide::kerb::{fits_passing_place, kerb_shift_m};
+use crate::traffic::decide::lane_plan::has_room_for_route;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::routing::reroute::RoutingContext;
+use crate::traffic::state::trip_ledger::TripSource;
+
+/// This many destinations are tried before the vehicle is left to fade out.
+const DESTINATION_DRAWS: usize = 4;
+
+/// While `is_overloaded`, a vehicle in a congested lane leaves the road, as a new trip would not join it there.
+pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloaded: bool) {
+    let RoutingContext { network, state, planner, random } = context;
+    let (own, vehicle) = (state.occupancy.current(id).clone(), &state.vehicles[id]);
+    let (lane, shift_m) = (&network.lanes[own.lane], kerb_shift_m(own.size()));
+    // The move back into the lane must be over before the junction.
+    let shift_m = shift_m.min(lane.stop_line_m - own.nose_m());
+    let can_go_on = shift_m > kerb_shift_m(own.size()) / 2.0
+        && state.occupancy.is_between_junctions(id)
+        && fits_passing_place(lane, own.class)
+        && state.vehicles.random_count() <= state.settings.vehicles
+        && !(is_overloaded && is_congested(network, state, own.lane));
+    if !can_go_on {
+        return;
+    }
+    let departure = Departure {
+        type_id: vehicle.type_id,
+        driver: vehicle.driver,
+        lane: own.lane,
+        position_m: own.position_m,
+        speed_m_s: 0.0,
+        is_parked: true,
+    };
+    let starts = first_turns(network, state.vehicles.type_of(id), &departure);
+    let mut on_line = next_stop_after(network, state, id, lane.edge);
+    for _ in 0..DESTINATION_DRAWS {
+        let drawn =
+            on_line.take().or_else(|| planner.trip_ends().draw_destination(network, lane.edge, own.class, random));
+        let Some(destination) = drawn else { return };
+        planner.allow_one_search();
+        let Some(edges) = planner.search_roughly(network, &state.travel_times, (&starts, destination.edge), own.class)
+        else {
+            continue;
+        };
+        if has_room_for_route(
+            network,
+            state,
+            state.vehicles.type_of(id),
+            (own.lane, lane.stop_line_m - own.position_m),
+            edges,
+        ) {
+            let (appearance, now) = (state.vehicles.trip(id).appearance(), state.motion.kinematics(id));
+            complete_trip(network, state, id);
+            let trip = state.ledger.ask(departure.type_id, TripSource::Random, state.clock.now());
+            let next = spawn(network, state, (trip, departure), own.behind, Itinerary { edges, destination });
+            return take_over_body(network, state, next, (appearance, now.axle, now.heading), shift_m);
+        }
+    }
+}

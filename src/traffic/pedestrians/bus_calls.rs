@@ -1,0 +1,86 @@
+//! The buses that stand at a stop with their doors open.
+//!
+//! People leave the pavement for the kerb only beside such a bus, and keep it there until they are aboard or back on
+//! the pavement. No other vehicle can reach that kerb meanwhile.
+
+use fastrand::Rng;
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use crate::roads::streetside::{DoorId, DoorPath};
+use crate::traffic::ids::{TripId, VehicleId};
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleKind;
+
+/// A bus opens its doors if its nose is this near to its place.
+const AT_STOP_M: f32 = 1.5;
+/// The places to wait at a stop lie within this distance of the door of the bus.
+const QUEUE_REACH_M: f64 = 7.0;
+/// A bus stays this long after a person's latest decision, which is longer than to the next.
+const HOLD_S: f32 = 1.5;
+const MOST_ALIGHTING: u8 = 4;
+
+struct BusCall {
+    bus: VehicleId,
+    trip: TripId,
+    door: DoorId,
+    path: DoorPath,
+    to_alight: u8,
+}
+
+#[derive(Default)]
+pub(super) struct BusCalls(SmallVec<[BusCall; 16]>);
+
+impl BusCall {
+    fn is_open(&self, state: &TrafficState) -> bool {
+        state.vehicles.is_making(self.bus, self.trip)
+            && state.vehicles.is_driving(self.bus)
+            && state.routes.is_at_stop(self.bus)
+    }
+}
+
+impl BusCalls {
+    /// Drops the buses that have left, and adds those that have just halted at a stop.
+    pub(super) fn update(&mut self, state: &mut TrafficState, random: &mut Rng) {
+        self.0.retain(|call| call.is_open(state));
+        while let Some(bus) = state.pedestrian_claims.take_halted() {
+            if state.vehicles.is_on_road(bus) && state.vehicles.type_of(bus).kind == VehicleKind::Bus {
+                let (own, walkways, trip) =
+                    (state.occupancy.foremost(bus), state.pedestrian_claims.walkways(), state.vehicles.trip(bus).id());
+                let stop = walkways.stops_on(own.lane).find(|stop| (stop.nose_m - own.nose_m()).abs() < AT_STOP_M);
+                self.0.extend(stop.map(|stop| BusCall {
+                    bus,
+                    trip,
+                    door: stop.door,
+                    path: walkways.doors[stop.door],
+                    to_alight: random.u8(0..=MOST_ALIGHTING),
+                }));
+            }
+        }
+    }
+
+    /// Forgets the calls, whose doors belong to a network that has been replaced.
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Keeps the bus beside a place at its stop, and returns the path to its door. `None` if no bus stands there.
+    pub(super) fn hold_near(&self, state: &mut TrafficState, place: DVec2) -> Option<DoorPath> {
+        let is_near = |call: &&BusCall| call.path.threshold.position.truncate().distance(place) < QUEUE_REACH_M;
+        let call = self.0.iter().filter(is_near).find(|call| call.is_open(state))?;
+        state.routes.hold_at_stop(call.bus, state.clock.after(HOLD_S));
+        Some(call.path)
+    }
+
+    /// The door of a bus that somebody has yet to get off.
+    pub(super) fn door_to_alight_by(&self, state: &TrafficState, is_free: impl Fn(DoorId) -> bool) -> Option<DoorId> {
+        self.0.iter().find(|call| call.to_alight > 0 && call.is_open(state) && is_free(call.door)).map(|call| call.door)
+    }
+
+    pub(super) fn count_alighted(&mut self, door: DoorId) {
+        self.0
+            .iter_mut()
+            .filter(|call| call.door == door)
+            .for_each(|call| call.to_alight = call.to_alight.saturating_sub(1));
+    }
+}
