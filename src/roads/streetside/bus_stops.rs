@@ -13,6 +13,8 @@ use crate::roads::{Network, VehicleClass};
 const NOSE_TO_DOOR_M: f64 = 1.2;
 /// People wait at these distances behind the nose of the bus, which is under the shelter.
 const QUEUE_PLACES_M: [f64; 4] = [2.7, 3.7, 4.7, 5.7];
+/// People get on and off this far behind the kerb, since a bus may overhang it on a bend.
+const DOOR_BEHIND_KERB_M: f64 = 0.3;
 const PEOPLE_PER_QUEUE_PLACE: f32 = 0.9;
 /// The middle of the widest pavement is within this distance of its kerb.
 const KERB_TO_MIDDLE_M: f64 = 3.0;
@@ -90,7 +92,10 @@ fn place(
     let (path, kerb) = beside(NOSE_TO_DOOR_M)?;
     let door = DoorPath {
         kind: DoorKind::Bus,
-        threshold: WalkPoint { position: kerb, half_width_m: THRESHOLD_HALF_WIDTH_M },
+        threshold: WalkPoint {
+            position: kerb.move_towards(path.threshold.position, DOOR_BEHIND_KERB_M),
+            half_width_m: THRESHOLD_HALF_WIDTH_M,
+        },
         people: 0.0,
         ..path
     };

@@ -6,6 +6,7 @@ use glam::{DVec3, I64Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::cross_section::KERB_HEIGHT_M;
 use super::pavement_index::{PavementIndex, WalkwayPlace};
 use super::pavements::{VEHICLE_MARGIN_M, unbroken_runs};
 use super::vehicle_space::VehicleSpace;
@@ -15,6 +16,7 @@ use crate::geom::{Footpath, Id};
 const SAMPLE_SPACING_M: f64 = 1.0;
 /// A path that ends this near to the middle of a pavement joins it.
 const JOINING_M: f64 = 2.6;
+const MAX_JOINING_GRADE: f64 = 0.4;
 /// Paths that join a pavement within this distance of each other, or of its end, share a node.
 const SAME_NODE_M: f64 = 0.5;
 
@@ -76,7 +78,9 @@ fn way_onto_pavement(space: &VehicleSpace, index: &PavementIndex, end: WalkPoint
     let place = index.nearest(end.position, JOINING_M)?;
     let middle = end.lerp(index.point(place), 0.5);
     let is_clear = space.clearance_m(middle.position, None) > (middle.half_width_m + PERSON_RADIUS_M).into();
-    (is_clear && !space.is_on_deck(index.point(place).position)).then_some((place, index.point(place)))
+    let step = index.point(place).position - end.position;
+    let is_gentle = step.z.abs() < KERB_HEIGHT_M + 0.01 + MAX_JOINING_GRADE * step.truncate().length();
+    (is_clear && is_gentle && !space.is_on_deck(index.point(place).position)).then_some((place, index.point(place)))
 }
 
 /// Ends a pavement at a point on it. Returns the node there, and the part beyond it if there is any.

@@ -23,6 +23,11 @@ const BODY_CIRCLES_M: f64 = 1.7;
 const WAY_OUT_M: f32 = 18.5;
 /// Where lanes are wider than usual by more than this, the way into a space would be too long.
 const MAX_WIDENING_M: f32 = 0.15;
+/// A lorry just clears a parked van when their centre lines are this far apart. On a bend it swings out, in proportion
+/// to the turn of the lane within a reach of the space.
+const PASSING_DISTANCE_M: f64 = 2.3;
+const SWING_PER_RAD_M: f32 = 2.0;
+const BEND_REACH_M: f32 = 8.0;
 
 /// Spaces serve a whole fleet only if one edge in this many has a row, and each vehicle has this many spaces.
 const MAX_EDGES_PER_ROW: usize = 4;
@@ -141,16 +146,22 @@ fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<
         let at = link.centre.distances_m().partition_point(|&distance_m| distance_m < along_m);
         let is_clear =
             |ahead_m| space.clearance_m(shifted(centre, heading.as_dvec2(), ahead_m), Some(id)) > BODY_RADIUS_M;
-        (link.lane_width_m[at] < lane.width_m + MAX_WIDENING_M && is_clear(BODY_CIRCLES_M) && is_clear(-BODY_CIRCLES_M))
-            .then_some(ParkingSpace {
-                centre,
-                heading,
-                grade: (ahead.z - behind.z) / 2.0,
-                position_m,
-                left_m: left_m as f32,
-                is_driveway: false,
-                has_way_out: driven_m + SPACE_LENGTH_M < spaces_m.end && position_m + WAY_OUT_M < lane.stop_line_m,
-            })
+        let [before, after] =
+            [-BEND_REACH_M, BEND_REACH_M].map(|ahead_m| network.paths.at(&lane.path, position_m + ahead_m).direction);
+        let swing_m = f64::from(before.angle_to(after).abs() * SWING_PER_RAD_M);
+        (link.lane_width_m[at] < lane.width_m + MAX_WIDENING_M
+            && left_m.abs() > PASSING_DISTANCE_M + swing_m
+            && is_clear(BODY_CIRCLES_M)
+            && is_clear(-BODY_CIRCLES_M))
+        .then_some(ParkingSpace {
+            centre,
+            heading,
+            grade: (ahead.z - behind.z) / 2.0,
+            position_m,
+            left_m: left_m as f32,
+            is_driveway: false,
+            has_way_out: driven_m + SPACE_LENGTH_M < spaces_m.end && position_m + WAY_OUT_M < lane.stop_line_m,
+        })
     };
     (0..((spaces_m.end - spaces_m.start) / SPACE_LENGTH_M).round() as u32).map(lay_space).collect()
 }

@@ -25,6 +25,8 @@ use crate::traffic::traffic_state::TrafficState;
 /// Manoeuvres are driven at walking pace, which is reached and lost gently.
 const MANOEUVRE_SPEED_M_S: f32 = 1.6;
 const MANOEUVRE_ACCELERATION_M_S2: f32 = 1.2;
+/// A driver looks behind for this long before it backs out of a driveway.
+const LOOK_BEHIND_S: f32 = 1.0;
 /// A leg of a turn that is this near its end is done.
 const LEG_TOLERANCE_M: f32 = 1e-4;
 /// A vehicle waits this long for the stretches that it has reserved to empty.
@@ -55,6 +57,7 @@ pub(crate) fn start_manoeuvre(state: &mut TrafficState, id: VehicleId, request: 
     let waits_until = Some(if has_no_limit { Tick::MAX } else { state.clock.after(RESERVATION_PATIENCE_S) });
     state.manoeuvres.insert(id, Manoeuvre { kind: request.kind, reservations: reservations.collect(), waits_until });
     state.vehicles.set_activity(id, Activity::Manoeuvring);
+    state.pedestrian_claims.forbid_turn(id);
     if request.is_clear && matches!(request.kind, ManoeuvreKind::Pass { .. }) {
         set_off(state, id, request.kind);
         state.motion.wake(id);
@@ -78,10 +81,13 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
     match (waits_until, kind) {
         (Some(until), _) => {
             kinematics.standing_ticks += 1;
+            let is_ready = !matches!(kind, ManoeuvreKind::Driveway(DrivewayManoeuvre { is_leaving: true, .. }))
+                || state.clock.seconds_since(state.vehicles.trip(id).started) >= LOOK_BEHIND_S;
             if matches!(kind, ManoeuvreKind::Pass { .. }) && next_to_pass(state, state.occupancy.current(id)).is_none()
             {
                 finish(network, state, id);
-            } else if reservations.iter().all(|&reservation| is_empty(state, reservation))
+            } else if is_ready
+                && reservations.iter().all(|&reservation| is_empty(state, reservation))
                 && (!matches!(kind, ManoeuvreKind::TurnRound { .. } | ManoeuvreKind::Driveway(_))
                     || state.pedestrian_claims.is_clear_to_turn(id))
             {

@@ -97,7 +97,7 @@ pub(super) fn nears_parking_spot(state: &TrafficState, id: VehicleId) -> bool {
 
 /// Whether there are so many parking spaces that every random trip by car or van is to use them.
 pub(crate) fn has_ample_parking(state: &TrafficState) -> bool {
-    state.settings.vehicles <= state.parking.spaces.fleet_served
+    state.settings.vehicles.max(state.vehicles.random_count()) <= state.parking.spaces.fleet_served
 }
 
 /// Whether a vehicle's trip may end in any parking space, rather than only where its route does.

@@ -94,12 +94,12 @@ pub(super) fn search_for_space(context: &mut RoutingContext, id: VehicleId) {
     }
     let kind = state.vehicles.type_of(id).kind;
     let found = nearest_beyond_route(network, state, id, |edge| state.parking.space_to_enter(edge, 0.0, kind));
+    // In an endless world nobody gives up, since a trip must not end at a kerb in sight.
+    if network.regions.is_empty() {
+        context.state.routes.count_extension(id);
+    }
     if let Some((edge, space)) = found {
-        let destination = Destination::at_kerb(edge, state.parking.spaces[space].position_m);
-        // In an endless world nobody gives up, since a trip must not end at a kerb in sight.
-        if network.regions.is_empty() {
-            context.state.routes.count_extension(id);
-        }
+        let destination = Destination::at_kerb(edge, context.state.parking.spaces[space].position_m);
         extend_route(context, id, Some(destination));
     }
 }

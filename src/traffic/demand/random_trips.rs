@@ -64,8 +64,10 @@ impl RandomTrips {
         while self.backlog.len() < missing {
             let (types, random) = (state.vehicles.types(), &mut *context.random);
             let type_id = types.draw(random);
-            // Without this limit, a type that fits nowhere would come to fill the backlog and empty the roads.
-            if self.waiting_by_type[type_id] as f32 <= types.share_of(type_id) * wanted as f32 {
+            // Without this limit, a type that fits nowhere would come to fill the backlog and empty the roads, and one
+            // that never parks would come to fill the roads.
+            let count = self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id);
+            if count as f32 <= types.share_of(type_id) * wanted as f32 {
                 self.waiting_by_type[type_id] += 1;
                 self.backlog.push_back(state.ledger.ask(type_id, TripSource::Random, now));
             }

@@ -14,6 +14,8 @@ use crate::traffic::vehicle_type::VehicleKind;
 
 /// A bus opens its doors if its nose is this near to its place.
 const AT_STOP_M: f32 = 1.5;
+/// A bus opens its doors only if a person who stands at them has this much room.
+const ROOM_AT_DOOR_M: f32 = 0.32;
 /// The places to wait at a stop lie within this distance of the door of the bus.
 const QUEUE_REACH_M: f64 = 7.0;
 /// A bus stays this long after a person's latest decision, which is longer than to the next.
@@ -47,7 +49,15 @@ impl BusCalls {
             if state.vehicles.is_on_road(bus) && state.vehicles.type_of(bus).kind == VehicleKind::Bus {
                 let (own, walkways, trip) =
                     (state.occupancy.foremost(bus), state.pedestrian_claims.walkways(), state.vehicles.trip(bus).id());
-                let stop = walkways.stops_on(own.lane).find(|stop| (stop.nose_m - own.nose_m()).abs() < AT_STOP_M);
+                let (now, half_width_m) =
+                    (state.motion.kinematics(bus), state.vehicles.type_of(bus).body.width_m / 2.0);
+                let is_beside = |door: DoorId| {
+                    let offset = walkways.doors[door].threshold.position.truncate() - now.axle;
+                    offset.as_vec2().perp_dot(now.heading).abs() > half_width_m + ROOM_AT_DOOR_M
+                };
+                let stop = walkways
+                    .stops_on(own.lane)
+                    .find(|stop| (stop.nose_m - own.nose_m()).abs() < AT_STOP_M && is_beside(stop.door));
                 self.0.extend(stop.map(|stop| BusCall {
                     bus,
                     trip,

@@ -14,6 +14,10 @@ const GAP_MARGIN_S: f32 = 1.5;
 /// A call keeps traffic back for the first of these times in each period of the second. It lapses in between, because
 /// a vehicle that stands on the crossing may be waiting for one that the call keeps back.
 const CALL_S: [f32; 2] = [12.0, 18.0];
+/// A person who has waited this long goes before drivers who have waited too, and its calls are longer, so that a
+/// queue that only creeps has the time to clear the crossing.
+const LONG_WAIT_S: f32 = 54.0;
+const LONG_CALL_S: [f32; 2] = [48.0, 54.0];
 /// A call is renewed at each decision, and outlasts it by a little.
 const CALL_LIFE_S: f32 = 0.5;
 
@@ -30,13 +34,14 @@ pub(super) fn ask_to_cross(network: &Network, state: &mut TrafficState, id: Cros
         CrossingControl::Signal { .. } | CrossingControl::Zebra => true,
         CrossingControl::Unmarked => waiting_s > GAP_PATIENCE_S,
     };
-    if state.pedestrian_claims.is_held(id, state.clock.now()) {
+    if waiting_s < LONG_WAIT_S && state.pedestrian_claims.is_held(id, state.clock.now()) {
         return false;
     }
     if is_clear_of_admitted(network, state, id) {
         return has_priority || has_gap(network, state, id);
     }
-    if has_priority && waiting_s % CALL_S[1] < CALL_S[0] {
+    let [call_s, period_s] = if waiting_s < LONG_WAIT_S { CALL_S } else { LONG_CALL_S };
+    if has_priority && waiting_s % period_s < call_s {
         state.pedestrian_claims.call(id, state.clock.after(CALL_LIFE_S));
     }
     false

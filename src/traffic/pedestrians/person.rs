@@ -86,6 +86,9 @@ pub(super) struct Person {
     pub ends: [DoorKind; 2],
     /// The tick until which a person who has come to the end of its route stays there.
     pub stays_until: Option<Tick>,
+    /// The height above the current segment at the last decision. Two segments that meet on a slope differ in height
+    /// where the person changes between them, and this makes up the difference for a moment.
+    pub z_offset_m: f32,
     pub claim: Option<CrossingClaim>,
     /// The time for which the person has waited at a kerb, and has been held up by others.
     pub waiting_s: f32,
@@ -122,6 +125,13 @@ impl Person {
     #[inline]
     pub(super) fn is_on_last_segment(&self) -> bool {
         self.segment_index + 2 == self.route.len()
+    }
+
+    /// What is left of `z_offset_m` at a time after the last decision.
+    #[inline]
+    pub(super) fn z_offset_after_m(&self, elapsed_s: f32) -> f32 {
+        const SETTLING_M_S: f32 = 0.5;
+        (self.z_offset_m.abs() - SETTLING_M_S * elapsed_s).max(0.0).copysign(self.z_offset_m)
     }
 
     /// Whether the person is between the pavement and the door of a bus, or on its way there.
@@ -165,7 +175,7 @@ impl RouteSegment {
     /// The height of the ground under a point. The slope goes on before the start, where a person may already be.
     #[inline]
     pub(super) fn z_at(&self, point: Vec2) -> f32 {
-        const MAX_GRADE: f32 = 0.2;
+        const MAX_GRADE: f32 = 0.5;
         let (rise_m, along_m) = (self.ends[1].position.z - self.ends[0].position.z, self.along_m(point));
         let slope_m = self.length_m - self.level_m[0] - self.level_m[1];
         let grade_before = if self.level_m[0] > 0.0 { 0.0 } else { (rise_m / slope_m).clamp(-MAX_GRADE, MAX_GRADE) };

@@ -37,6 +37,7 @@ pub(super) fn decide_stay(
     id: PersonId,
 ) -> bool {
     let (person, clock, random) = (&mut crowd.people[id], state.clock, &mut *context.random);
+    person.z_offset_m = person.z_offset_after_m(clock.seconds_since(crowd.strides[id].since));
     let place = crowd.strides[id].position(clock);
     let position: DVec3 = place.extend(person.origin.z + f64::from(person.segment.z_at(person.to_local(place))));
     let is_in_queue = person.ends[1] == DoorKind::BusQueue;

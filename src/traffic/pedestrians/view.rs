@@ -38,7 +38,8 @@ impl PersonView {
         let turned = (elapsed_s / DECISION_PERIOD_S).min(1.0);
         Self {
             id: person.number,
-            position: position.extend(person.origin.z + f64::from(segment.z_at(local) - drop_m)),
+            position: position
+                .extend(person.origin.z + f64::from(segment.z_at(local) + person.z_offset_after_m(elapsed_s) - drop_m)),
             velocity: stride.velocity,
             heading: person.headings[0].lerp(person.headings[1], turned).normalize_or(person.headings[1]),
             walked_m: person.walked_m + stride.velocity.length() * elapsed_s,

@@ -64,6 +64,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     let person = &mut crowd.people[id];
     let (local, last_speed_m_s) = (person.to_local(position), last.velocity.length());
     person.walked_m += last_speed_m_s * elapsed_s;
+    person.z_offset_m = person.z_offset_after_m(elapsed_s);
     let progress = advance_along_route(context, person, position);
     if progress == WalkStatus::Arrived {
         return false;
@@ -146,7 +147,9 @@ fn advance_along_route(context: &mut WalkContext, person: &mut Person, position:
             person.claim.inspect(|&claim| extend_green(context.state, claim, position));
             return WalkStatus::Walking;
         }
+        let z_before = person.segment.z_at(local);
         person.enter_segment(person.segment_index + 1);
+        person.z_offset_m += z_before - person.segment.z_at(local);
         person.claim = person.claim.filter(|claim| Some(claim.crossing) == next_crossing);
     }
 }

@@ -117,6 +117,11 @@ impl PedestrianClaims {
         self.clear_to_turn.push(id);
     }
 
+    /// A permission is for one manoeuvre, and must not pass to the next vehicle in the same slot.
+    pub(crate) fn forbid_turn(&mut self, id: VehicleId) {
+        self.clear_to_turn.retain(|other| *other != id);
+    }
+
     /// Whether a vehicle that turns off its lane would swing over nobody.
     pub(crate) fn is_clear_to_turn(&self, id: VehicleId) -> bool {
         self.walkways.doors.is_empty() || self.clear_to_turn.contains(&id)

@@ -167,6 +167,7 @@ pub(crate) struct Vehicles {
     just_stopped: Vec<VehicleId>,
     count: u32,
     random_count: u32,
+    random_by_type: IdVec<VehicleTypeId, u32>,
 }
 
 impl Index<VehicleId> for Vehicles {
@@ -185,6 +186,7 @@ impl Vehicles {
         trips.reserve(capacity);
         let (free_slots, just_gone) = (BinaryHeap::with_capacity(capacity), Vec::with_capacity(capacity));
         Self {
+            random_by_type: types.ids().map(|_| 0).collect(),
             types,
             vehicles,
             trips,
@@ -224,6 +226,10 @@ impl Vehicles {
     /// The number of vehicles on random trips, as opposed to those of flows.
     pub(crate) fn random_count(&self) -> u32 {
         self.random_count
+    }
+
+    pub(crate) fn random_count_of(&self, type_id: VehicleTypeId) -> u32 {
+        self.random_by_type[type_id]
     }
 
     /// Every slot, in use or not. The iterator does not borrow the table, so vehicles can be changed along the way.
@@ -291,7 +297,10 @@ impl Vehicles {
         store_in_slot(&mut self.vehicles, id, vehicle);
         store_in_slot(&mut self.trips, id, trip);
         self.count += 1;
-        self.random_count += u32::from(new.trip.source == TripSource::Random);
+        if new.trip.source == TripSource::Random {
+            self.random_count += 1;
+            self.random_by_type[new.trip.type_id] += 1;
+        }
         id
     }
 
@@ -315,7 +324,10 @@ impl Vehicles {
     pub(crate) fn remove(&mut self, id: VehicleId) {
         (self.vehicles[id].activity, self.vehicles[id].shift) = (Activity::Gone, None);
         self.count -= 1;
-        self.random_count -= u32::from(self.trips[id].as_asked.source == TripSource::Random);
+        if self.trips[id].as_asked.source == TripSource::Random {
+            self.random_count -= 1;
+            self.random_by_type[self.vehicles[id].type_id] -= 1;
+        }
         self.just_gone.push(id);
     }
 

@@ -127,9 +127,10 @@ impl Judge {
         });
         let is_new_network = self.street.follow_network(traffic);
         let mut seen = std::mem::take(&mut self.seen);
+        let is_under_way = !seen.is_empty();
         for &view in &views {
             // A new trip may go on in the vehicle of one that has ended.
-            if view.opacity == 1.0 && view.speed_m_s == 0.0 && !seen.contains_key(&view.id) && !is_new_network {
+            if view.opacity == 1.0 && view.speed_m_s == 0.0 && !seen.contains_key(&view.id) && is_under_way {
                 let ended = seen
                     .values()
                     .map(|it| it.view)

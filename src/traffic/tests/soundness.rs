@@ -116,7 +116,13 @@ fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32, variety: &str
         scene("assets/scenes/town.toml", &[&settings[0], &settings[1], &format!("traffic.variety={variety}")]);
     for _ in 0..1500 {
         judge.watch(&mut traffic, 0.2);
-        for id in traffic.state.vehicles.on_road() {
+        let is_in_driveway = |id| {
+            matches!(
+                traffic.state.manoeuvres.kind_of(id),
+                Some(crate::traffic::state::manoeuvres::ManoeuvreKind::Driveway(_))
+            )
+        };
+        for id in traffic.state.vehicles.on_road().filter(|&id| !is_in_driveway(id)) {
             let (state, now) = (&traffic.state, traffic.state.motion.kinematics(id));
             let own_line = intended_point(&traffic.network, state, id, 0.0).truncate();
             let path = own_line - (now.heading.perp() * now.lane_offset_m).as_dvec2();

@@ -115,10 +115,11 @@ fn people_walk_on_through_an_edit_elsewhere_and_a_run_repeats_exactly() {
         closed: false,
     });
     edits.roads.push(crate::roads::edits::DrawnRoad { road: far_road, scene_index: None });
-    let network = crate::world::build::BoundedBuilder::of(&scene).edited(edits.into()).network(&scene.traffic).unwrap();
+    let builder = crate::world::build::BoundedBuilder::of(&scene).edited(edits.into());
+    let (network, record) = builder.build_network(&scene.traffic, &Default::default()).unwrap();
+    let frontage = builder.frontage(&network, &record, &scene.traffic);
     let prepared =
-        crate::traffic::PreparedNetwork::new(traffic.network(), network.into(), &Default::default(), &scene.traffic)
-            .unwrap();
+        crate::traffic::PreparedNetwork::new(traffic.network(), network.into(), &frontage, &scene.traffic).unwrap();
     traffic.command(TrafficCommand::SwapNetwork(prepared.into()));
     let poses = |traffic: &Traffic| {
         let parked = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre);
@@ -182,7 +183,11 @@ fn cars_and_vans_start_and_end_in_parking_spaces_and_none_is_lost() {
     judge.verdict(&traffic).unwrap();
     let (arrived, street) = (traffic.stats().demand.arrived as u32, &judge.street);
     println!("{arrived} arrived, {} parked, {} pulled out", street.arrivals, street.departures);
-    assert!(arrived > 500 && street.arrivals * 100 > arrived * 99 && street.departures * 100 > arrived * 98);
+    // A trip that finds no space hands its vehicle to the next one.
+    assert!(
+        arrived > 500 && (street.arrivals + street.chained) * 100 > arrived * 99 && street.chained * 100 < arrived * 3
+    );
+    assert!((street.departures + street.chained) * 100 > arrived * 98);
     assert_eq!(parked(&traffic) + street.departures, before + street.arrivals);
 }
 

@@ -59,6 +59,7 @@ fn crossings_along_m(section: &RoadSection, places: &FxHashSet<I64Vec2>) -> Vec<
     for (point, &along_m) in section.line.points().iter().zip(section.line.distances_m()) {
         if (first_m..section.line.length_m() - from_end_m).contains(&along_m)
             && places.contains(&place_key(point.truncate()))
+            && is_straight_at(&section.line, along_m)
             && section.structure_at(along_m).structure == RoadStructure::Ground
         {
             cuts_m.push(along_m);
@@ -66,4 +67,12 @@ fn crossings_along_m(section: &RoadSection, places: &FxHashSet<I64Vec2>) -> Vec<
         }
     }
     cuts_m
+}
+
+/// A junction on a bend would be driven on a tighter curve than the road's own.
+fn is_straight_at(line: &Polyline, along_m: f64) -> bool {
+    const REACH_M: f64 = 10.0;
+    const MAX_TURN_RAD: f64 = 0.12;
+    let turn_rad = |offset_m: f64| line.direction_at(along_m).angle_to(line.direction_at(along_m + offset_m)).abs();
+    turn_rad(-REACH_M) + turn_rad(REACH_M) < MAX_TURN_RAD
 }
