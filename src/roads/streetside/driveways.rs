@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::cross_section::{KERB_HEIGHT_M, PAVEMENT_WIDTH_M, has_walkway, is_street, lamp_places, lane_edge_at};
 use crate::geom::{Driveway, Support};
-use crate::roads::network::EdgeId;
+use crate::roads::network::{EdgeId, LaneId};
 use crate::roads::{Network, VehicleClass};
 
 /// A car starts to turn this far short of a driveway, which is a little more than its tightest radius.
@@ -42,8 +42,18 @@ impl DrivewayAccess {
 }
 
 /// The driveways that can be driven into, in the order of their edges and then in driving order.
-pub(super) fn reach_driveways(network: &Network, driveways: &[Driveway]) -> Vec<DrivewayAccess> {
+pub(super) fn reach_driveways(
+    network: &Network,
+    driveways: &[Driveway],
+    line_stops: &[(LaneId, f32)],
+) -> Vec<DrivewayAccess> {
     let mut reached: Vec<DrivewayAccess> = driveways.par_iter().filter_map(|&it| reach(network, it)).collect();
+    // People who wait for a bus would keep a car standing in the lane.
+    reached.retain(|it| {
+        line_stops.iter().all(|&(lane, nose_m)| {
+            network.lanes[lane].edge != it.edge || f64::from((nose_m - it.position_m - TURN_M).abs()) > CLEAR_OF_STOP_M
+        })
+    });
     reached.sort_by_key(|it| (it.edge, it.position_m.to_bits()));
     reached
 }

@@ -42,8 +42,8 @@ pub(crate) struct Streetside {
 }
 
 impl Streetside {
-    /// `frontage` is `None` if nobody will walk, and there are then no walkways. `line_stops` are the places along
-    /// lanes at which the buses of a scene's own lines halt.
+    /// `frontage` is `None` if nobody will walk, and there are then no walkways, driveways or stops.
+    /// `line_stops` are the places along lanes at which the buses of a scene's own lines halt.
     pub(crate) fn new(network: &Network, frontage: Option<&Frontage>, line_stops: &[(LaneId, f32)]) -> Self {
         if frontage.is_none() && !network.links.iter().any(|link| link.has_parking()) {
             return Self::default();
@@ -51,7 +51,7 @@ impl Streetside {
         let space = VehicleSpace::new(network);
         let (walkways, parking) = rayon::join(
             || frontage.map(|frontage| Walkways::new((network, &space), frontage, line_stops)).unwrap_or_default(),
-            || ParkingSpaces::new(network, &space, frontage.map_or(&[], |frontage| &frontage.driveways)),
+            || ParkingSpaces::new(network, &space, frontage.map_or(&[], |frontage| &frontage.driveways), line_stops),
         );
         Self { walkways, parking }
     }

@@ -9,7 +9,7 @@ use super::cross_section::{SPACE_LENGTH_M, shifted};
 use super::driveways::{DrivewayAccess, reach_driveways};
 use super::vehicle_space::VehicleSpace;
 use crate::geom::{Driveway, Id, IdRange, IdVec, typed_id};
-use crate::roads::network::{EdgeId, LinkSide};
+use crate::roads::network::{EdgeId, LaneId, LinkSide};
 use crate::roads::{Network, VehicleClass};
 
 typed_id!(ParkingSpaceId);
@@ -68,8 +68,13 @@ impl Index<ParkingSpaceId> for ParkingSpaces {
 }
 
 impl ParkingSpaces {
-    pub(super) fn new(network: &Network, space: &VehicleSpace, driveways: &[Driveway]) -> Self {
-        let (driveways, mut parking) = (reach_driveways(network, driveways), Self::default());
+    pub(super) fn new(
+        network: &Network,
+        space: &VehicleSpace,
+        driveways: &[Driveway],
+        line_stops: &[(LaneId, f32)],
+    ) -> Self {
+        let (driveways, mut parking) = (reach_driveways(network, driveways, line_stops), Self::default());
         let edges = (0..network.edges.len()).into_par_iter().map(EdgeId::from_index);
         let lay_rows = |edge: EdgeId| {
             let own = &driveways

@@ -102,7 +102,8 @@ fn wait_for_pedestrians(
 ) {
     asked.iter().for_each(|&via| state.signals.extend_green(network.connectors[via].junction, state.clock.now()));
     if block == CrossingBlock::Occupied && state.standing_s(id) > WAIT_BEFORE_CROSSING_IS_HELD_S {
-        state.pedestrian_claims.hold(asked, state.vehicles.type_of(id).size(), state.clock.after(CROSSING_HOLD_S));
+        let ticks = state.clock.now()..state.clock.after(CROSSING_HOLD_S);
+        state.pedestrian_claims.hold((asked, state.vehicles.type_of(id).size()), state.standing_s(id), ticks);
     }
 }
 

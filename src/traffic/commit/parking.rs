@@ -19,6 +19,8 @@ use crate::traffic::vehicle_type::VehicleType;
 /// A vehicle is in a space if its middle is this near to the space's.
 const IN_SPACE_M: f32 = 0.6;
 const SHORTEST_STAY_S: f32 = 60.0;
+/// A driver waits this long for room to turn into a driveway, which a breakdown may take for good.
+const DRIVEWAY_PATIENCE_S: f32 = 25.0;
 /// The pavement lies round this distance from the middle of the lane, with a parking bay or without.
 const LANE_TO_PAVEMENT_M: f32 = 4.2;
 
@@ -35,7 +37,8 @@ pub(super) fn park_if_there(network: &Network, state: &mut TrafficState, id: Veh
     if !(short_m < 0.3 || !has_space && short_m < 3.0 && state.standing_s(id) < 5.0) {
         return;
     }
-    let into_driveway = driveway.filter(|&space| state.parking.is_free(space)).and_then(|space| {
+    let is_patient = state.standing_s(id) < DRIVEWAY_PATIENCE_S;
+    let into_driveway = driveway.filter(|&space| is_patient && state.parking.is_free(space)).and_then(|space| {
         let space = &state.parking.spaces[space];
         plan_driveway(state.vehicles.type_of(id), (now.axle, now.heading), space, (Vec2::ZERO, space.heading))
     });

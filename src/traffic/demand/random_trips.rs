@@ -23,7 +23,9 @@ const FAILURES_WHEN_FULL: u32 = 300;
 /// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
 const FILLING_SPEED_SHARE: f32 = 0.8;
 /// A trip that has found no parked vehicle to take, and no way in at the map's edge, in this time fades in at any kerb.
-const KERB_START_AFTER_S: f32 = 20.0;
+/// The wait is longer where there are spaces for the whole fleet, since one is then sure to turn up.
+const KERB_START_AFTER_S: f32 = 3.0;
+const KERB_START_WITH_AMPLE_PARKING_S: f32 = 20.0;
 /// The roads count as overloaded while a trip has waited this long to start.
 const OVERLOADED_AFTER_S: f32 = 30.0;
 /// Every vehicle is checked once in this time for whether it must look for a parking space.
@@ -49,9 +51,9 @@ impl RandomTrips {
     /// Asks for a new trip for each one that has ended, and tries to start those in the backlog in turn.
     pub(super) fn update(&mut self, context: &mut RoutingContext) {
         let clock = context.state.clock;
-        let is_overloaded =
-            self.backlog.front().is_some_and(|trip| clock.seconds_since(trip.asked) > OVERLOADED_AFTER_S);
+
         while let Some(id) = context.state.vehicles.take_stopped() {
+            let is_overloaded = self.backlog.iter().any(|trip| clock.seconds_since(trip.asked) > OVERLOADED_AFTER_S);
             chain_trip(context, id, is_overloaded);
         }
         let (now, state) = (clock.now(), &mut *context.state);
@@ -102,7 +104,9 @@ fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool
         return true;
     }
     let has_other_way = has_spaces || context.planner.trip_ends().has_entries(class);
-    if has_other_way && context.state.clock.seconds_since(trip.asked) < KERB_START_AFTER_S {
+    let is_ample = has_spaces && has_ample_parking(context.state);
+    let patience_s = if is_ample { KERB_START_WITH_AMPLE_PARKING_S } else { KERB_START_AFTER_S };
+    if has_other_way && context.state.clock.seconds_since(trip.asked) < patience_s {
         return false;
     }
     let Some(lane) = network.edges[origin.edge].lanes.get(0) else { return false };

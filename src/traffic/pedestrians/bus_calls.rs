@@ -69,9 +69,15 @@ impl BusCalls {
         }
     }
 
-    /// Forgets the calls, whose doors belong to a network that has been replaced.
-    pub(super) fn clear(&mut self) {
-        self.0.clear();
+    /// Makes the calls again on a network that has replaced the one that their doors belong to. Nobody more gets off.
+    pub(super) fn renew(&mut self, state: &mut TrafficState, random: &mut Rng) {
+        for call in self.0.drain(..) {
+            if call.is_open(state) {
+                state.pedestrian_claims.announce_halt(call.bus);
+            }
+        }
+        self.update(state, random);
+        self.0.iter_mut().for_each(|call| call.to_alight = 0);
     }
 
     /// Keeps the bus beside a place at its stop, and returns the path to its door. `None` if no bus stands there.

@@ -14,7 +14,7 @@ const GAP_MARGIN_S: f32 = 1.5;
 /// A call keeps traffic back for the first of these times in each period of the second. It lapses in between, because
 /// a vehicle that stands on the crossing may be waiting for one that the call keeps back.
 const CALL_S: [f32; 2] = [12.0, 18.0];
-/// A person who has waited this long goes before drivers who have waited too, and its calls are longer, so that a
+/// A person who has waited this long goes before drivers who have waited less, and its calls are longer, so that a
 /// queue that only creeps has the time to clear the crossing.
 const LONG_WAIT_S: f32 = 54.0;
 const LONG_CALL_S: [f32; 2] = [48.0, 54.0];
@@ -34,7 +34,8 @@ pub(super) fn ask_to_cross(network: &Network, state: &mut TrafficState, id: Cros
         CrossingControl::Signal { .. } | CrossingControl::Zebra => true,
         CrossingControl::Unmarked => waiting_s > GAP_PATIENCE_S,
     };
-    if waiting_s < LONG_WAIT_S && state.pedestrian_claims.is_held(id, state.clock.now()) {
+    let holder_waited_s = state.pedestrian_claims.holder_waited_s(id, state.clock.now());
+    if holder_waited_s.is_some_and(|waited_s| waiting_s < waited_s.max(LONG_WAIT_S)) {
         return false;
     }
     if is_clear_of_admitted(network, state, id) {

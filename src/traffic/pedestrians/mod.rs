@@ -1,8 +1,7 @@
 //! The people who walk between doors, bus stops and parks on the pavements, footpaths and crossings.
 //!
 //! Each decides up to five times a second, and walks straight in between. Drivers know of them only through the
-//! [claims](super::state::pedestrian_claims). They draw their own random numbers, so they change the vehicles only
-//! where the two meet.
+//! [claims](super::state::pedestrian_claims). They draw their own random numbers.
 
 mod bus_calls;
 mod crowd;
@@ -344,7 +343,7 @@ impl Pedestrians {
             }
         }
         self.search = RouteSearch::new(walkways);
-        self.calls.clear();
+
         self.population.to_fill.clear();
         let is_empty = self.crowd.count() == 0;
         let centre = self.population.centre();
@@ -352,6 +351,7 @@ impl Pedestrians {
             self.population.use_doors((walkways, &state.settings), centre, |_| is_empty, &mut self.random);
         }
         self.publish_claims(network, state);
+        self.calls.renew(state, &mut self.random);
     }
 }
 

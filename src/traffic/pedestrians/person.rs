@@ -148,6 +148,7 @@ impl Person {
         (destination, kind): (Option<DoorId>, DoorKind),
     ) {
         self.route[0].position = (position - origin).as_vec3();
+        self.blocked_s = 0.0;
         (self.origin, self.destination, self.ends, self.stays_until) =
             (origin, destination, [DoorKind::Open, kind], None);
         self.enter_segment(0);

@@ -1,7 +1,8 @@
 //! One person's decision: how far along its route it has come, whether it may cross, and its next velocity.
 //!
 //! A person's centre never leaves the segment that it is on, and it takes the next segment only from within the circle
-//! that the two share. So a person without a claim is always on a pavement, which no vehicle can reach.
+//! that the two share. So a person without a claim is always on a walkway, which a vehicle reaches only
+//! within a turning area.
 
 use glam::{DVec2, Vec2};
 use smallvec::SmallVec;

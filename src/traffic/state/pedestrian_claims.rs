@@ -3,6 +3,7 @@
 //! A vehicle is admitted to a junction only if nobody has yet to pass its part of a crossing, and a person steps out
 //! only once every admitted vehicle is past. So the two are never in the same place.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -29,6 +30,8 @@ struct CrossingUse {
     called_until: Tick,
     /// Nobody steps out before this tick, because a driver has waited long enough.
     held_until: Tick,
+    /// The longest that one of those drivers has stood.
+    holder_waited_s: f32,
 }
 
 const NOBODY_M: [f32; 2] = [f32::MAX, f32::MIN];
@@ -46,7 +49,12 @@ pub(crate) struct PedestrianClaims {
 
 impl PedestrianClaims {
     pub(crate) fn new(walkways: Arc<Walkways>) -> Self {
-        let uses = walkways.crossings.map(|_| CrossingUse { rearmost_m: NOBODY_M, called_until: 0, held_until: 0 });
+        let uses = walkways.crossings.map(|_| CrossingUse {
+            rearmost_m: NOBODY_M,
+            called_until: 0,
+            held_until: 0,
+            holder_waited_s: 0.0,
+        });
         Self {
             occupied: Vec::with_capacity(2 * uses.len()),
             uses,
@@ -73,13 +81,23 @@ impl PedestrianClaims {
         blocks.max()
     }
 
-    /// Keeps more people from stepping onto the crossings that a vehicle needs.
-    pub(crate) fn hold(&mut self, connectors: &[ConnectorId], size: EnvelopeSize, until: Tick) {
-        swept_crossings(&self.walkways, connectors, size).for_each(|(id, _)| self.uses[id].held_until = until);
+    /// Keeps more people from stepping onto the crossings that a vehicle needs, which has stood for `waited_s`.
+    pub(crate) fn hold(
+        &mut self,
+        (connectors, size): (&[ConnectorId], EnvelopeSize),
+        waited_s: f32,
+        ticks: Range<Tick>,
+    ) {
+        for (id, _) in swept_crossings(&self.walkways, connectors, size) {
+            let CrossingUse { held_until, holder_waited_s, .. } = &mut self.uses[id];
+            *holder_waited_s = if *held_until > ticks.start { holder_waited_s.max(waited_s) } else { waited_s };
+            *held_until = ticks.end;
+        }
     }
 
-    pub(crate) fn is_held(&self, id: CrossingId, now: Tick) -> bool {
-        self.uses[id].held_until > now
+    /// The time for which the driver who holds a crossing has stood. `None` if nobody holds it.
+    pub(crate) fn holder_waited_s(&self, id: CrossingId, now: Tick) -> Option<f32> {
+        (self.uses[id].held_until > now).then_some(self.uses[id].holder_waited_s)
     }
 
     /// Keeps more vehicles from being admitted over a crossing.

@@ -188,10 +188,11 @@ fn parse_footway(tags: OsmTags) -> Option<FeatureKind> {
     let usual_m = match highway {
         "pedestrian" => WIDTH_RANGE_M[1],
         "footway" | "steps" => 2.0,
-        "path" | "cycleway" if matches!(tags.get("foot"), Some("designated")) => 2.5,
+        "path" | "cycleway" if matches!(tags.get("foot"), Some("designated" | "yes" | "permissive")) => 2.5,
         _ => return None,
     };
-    let is_part_of_road = matches!(tags.get(highway), Some("sidewalk" | "crossing" | "traffic_island"));
+    let is_part_of_road =
+        matches!(tags.get("footway").or(tags.get(highway)), Some("sidewalk" | "crossing" | "traffic_island"));
     let is_on_ground = !["bridge", "indoor", "layer", "area"].into_iter().any(|key| tags.has(key));
     let is_open = !matches!(tags.get("foot").or(tags.get("access")), Some("no" | "private"));
     let width_m = tags.get("width").and_then(|text| parse_length_m(text, MAX_WATERWAY_WIDTH_M)).unwrap_or(usual_m);

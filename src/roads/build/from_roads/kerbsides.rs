@@ -29,10 +29,13 @@ const SHELTER_TO_NOSE_M: f64 = 4.0;
 /// A mapped stop belongs to a road within this distance. One as near as the second is on the road, and serves both sides.
 const STOP_REACH_M: f64 = 20.0;
 const ON_CENTRE_LINE_M: f64 = 1.0;
+const SAME_ROAD_COSINE: f64 = 0.8;
 /// A mapped crossing belongs to a link within this distance, and is painted at the link's end if that is as near as the
 /// second.
 const CROSSING_REACH_M: f64 = 10.0;
 const CROSSING_TO_END_M: f64 = 25.0;
+/// A crossing that lies further than this to the side of a link is over another way, such as a cycle track.
+const CROSSING_ASIDE_M: f64 = 4.0;
 const CELL_M: f64 = 32.0;
 
 /// `roads` has the road of each link.
@@ -188,7 +191,14 @@ fn space_out_bus_stops(link: &mut Link, drive_on: Side) {
 }
 
 fn add_mapped_bus_stop(links: &mut IdVec<LinkId, Link>, index: &LinkIndex, place: DVec2, drive_on: Side) {
-    let Some(position) = index.nearest(links, place, STOP_REACH_M, can_have_bus_stop) else { return };
+    let nearest = [|_: &Link| true, can_have_bus_stop]
+        .map(|is_wanted: fn(&Link) -> bool| index.nearest(links, place, STOP_REACH_M, is_wanted));
+    let [Some(own), Some(position)] = nearest else { return };
+    // A stop on a link that cannot have one may move along its road, but not round a corner.
+    let [own_direction, direction] = [&own, &position].map(|it| links[it.link].centre.direction_at(it.along_m));
+    if own_direction.dot(direction).abs() < SAME_ROAD_COSINE {
+        return;
+    }
     let link = &mut links[position.link];
     let offset = place - link.centre.point_at(position.along_m).truncate();
     let left_m = link.centre.direction_at(position.along_m).perp_dot(offset);
@@ -202,6 +212,8 @@ fn mark_crossing(links: &mut IdVec<LinkId, Link>, index: &LinkIndex, place: DVec
         let link = &mut links[position.link];
         let to_ends_m = [position.along_m, link.centre.length_m() - position.along_m];
         let end = usize::from(to_ends_m[1] < to_ends_m[0]);
-        link.has_zebra[end] |= to_ends_m[end] < CROSSING_TO_END_M;
+        let offset = place - link.centre.point_at(position.along_m).truncate();
+        let is_on_road = link.centre.direction_at(position.along_m).perp_dot(offset).abs() < CROSSING_ASIDE_M;
+        link.has_zebra[end] |= is_on_road && to_ends_m[end] < CROSSING_TO_END_M;
     }
 }
