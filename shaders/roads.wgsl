@@ -183,7 +183,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         // A track fades out at its edges and its ends, where it meets the plain asphalt.
         let across = 1.0 - abs(in.strip.x / in.strip.z * 2.0 - 1.0);
         let from_ends = saturate(min(in.strip.y, in.strip.w - in.strip.y) / 5.0);
-        albedo *= 1.0 - smoothstep(0.0, 0.7, across) * from_ends * saturate(0.2 + stains.r * 0.5 + grit.g * 0.3);
+        albedo *= 1.0 - smoothstep(0.0, 0.7, across) * from_ends * (0.14 + stains.r * 0.2 + grit.g * 0.16);
     } else if finish == FINISH_PAVEMENT || finish == FINISH_SETTS {
         let is_setts = finish == FINISH_SETTS;
         let place_m = select(in.strip.xy - vec2f(KERBSTONE_WIDTH_M, 0.0), fine * FINE_PERIOD_M, is_setts);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
 
-use super::shell::{End, Shell};
+use super::shell::{BodyShell, VehicleEnd};
 use super::wheel::Wheel;
 use crate::geom::{Material, Mesh, MeshVertex, Surface};
 
@@ -115,13 +115,13 @@ impl VehicleMeshBuilder {
         end.iter().map(|turned| 3.0 - turned).chain(side).chain(end.iter().rev().copied()).collect()
     }
 
-    pub(super) fn shell(&mut self, shell: &Shell, [walls, top]: [Surface; 2]) {
+    pub(super) fn shell(&mut self, shell: &BodyShell, [walls, top]: [Surface; 2]) {
         let columns = self.columns(if self.is_near() { 6 } else { 1 }).into_iter().map(|round| (round, 0.0));
         self.loft_shell(shell, &columns.collect::<Vec<_>>(), [walls, top]);
     }
 
     /// Adds a shell with an arch cut out for each wheel along its side, and a lip of `trim` round each arch.
-    pub(super) fn shell_with_arches(&mut self, shell: &Shell, trim: Surface) {
+    pub(super) fn shell_with_arches(&mut self, shell: &BodyShell, trim: Surface) {
         let mut columns: Vec<(f32, f32)> =
             self.columns(if self.is_near() { 10 } else { 3 }).into_iter().map(|it| (it, 0.0)).collect();
         let (hub_m, axles) =
@@ -153,7 +153,7 @@ impl VehicleMeshBuilder {
     }
 
     /// Each of `columns` is a value of `round`, with the least value of `up` that the shell has there.
-    fn loft_shell(&mut self, shell: &Shell, columns: &[(f32, f32)], [walls, top]: [Surface; 2]) {
+    fn loft_shell(&mut self, shell: &BodyShell, columns: &[(f32, f32)], [walls, top]: [Surface; 2]) {
         let last = shell.outlines.len() - 1;
         let is_kept = |&index: &usize| self.is_near() || index == 0 || index + 1 >= last || index == last / 2;
         let wall_rows = (0..=last).filter(is_kept).map(|index| {
@@ -168,12 +168,12 @@ impl VehicleMeshBuilder {
     }
 
     /// Adds a patch that follows a shell between values of `round` and `up`. A higher `layer` lies over a lower one.
-    pub(super) fn patch(&mut self, shell: &Shell, round: Range<f32>, up: Range<f32>, layer: u8, surface: Surface) {
+    pub(super) fn patch(&mut self, shell: &BodyShell, round: Range<f32>, up: Range<f32>, layer: u8, surface: Surface) {
         self.shaped_patch(shell, round, |_, _| up.clone(), layer, surface);
     }
 
     /// Adds a patch between two heights.
-    pub(super) fn band(&mut self, shell: &Shell, round: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
+    pub(super) fn band(&mut self, shell: &BodyShell, round: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
         self.shaped_patch(
             shell,
             round,
@@ -184,14 +184,14 @@ impl VehicleMeshBuilder {
     }
 
     /// Adds a patch on a shell's side.
-    pub(super) fn side_patch(&mut self, shell: &Shell, x: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
+    pub(super) fn side_patch(&mut self, shell: &BodyShell, x: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
         self.band(shell, shell.round_at(x.start)..shell.round_at(x.end), z, layer, surface);
     }
 
     /// Adds a patch on an end, between shares of its half width and between heights.
     pub(super) fn end_patch(
         &mut self,
-        (shell, end): (&Shell, End),
+        (shell, end): (&BodyShell, VehicleEnd),
         across: Range<f32>,
         z: Range<f32>,
         layer: u8,
@@ -203,7 +203,7 @@ impl VehicleMeshBuilder {
     /// Adds a patch whose range of `up` depends on `round`, and on the share of the way from its back to its front.
     pub(super) fn shaped_patch(
         &mut self,
-        shell: &Shell,
+        shell: &BodyShell,
         round: Range<f32>,
         up_range: impl Fn(f32, f32) -> Range<f32>,
         layer: u8,

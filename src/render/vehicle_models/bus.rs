@@ -4,8 +4,8 @@
 use glam::vec2;
 
 use super::builder::*;
-use super::shell::End::{Front, Rear};
-use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::shell::VehicleEnd::{Front, Rear};
+use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
 use crate::geom::{Material, Surface};
 
@@ -21,7 +21,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
         xs: [-5.22 + inset_m, -4.9, 4.8, 5.22 - inset_m - rake_m],
         half_width_m: SIDE_M - inset_m,
     };
-    let body = Shell {
+    let body = BodyShell {
         outlines: [
             [0.0, 0.03, 0.0],
             [0.05, 0.0, 0.0],

@@ -3,8 +3,8 @@
 use glam::{FloatExt, vec2};
 
 use super::builder::*;
-use super::shell::End::{Front, Rear};
-use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::shell::VehicleEnd::{Front, Rear};
+use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
 
 pub(super) const PAINTS: &[u32] = &[
@@ -94,7 +94,7 @@ pub(super) const CROSSOVER: CarProportions = CarProportions {
 };
 
 impl CarProportions {
-    fn body(&self) -> Shell {
+    fn body(&self) -> BodyShell {
         let (end_m, [rear, front]) = (self.half_length_m, self.axles);
         let (arch_m, [tail_m, boot_m, scuttle_m, nose_m]) = (self.wheel.radius_m + 0.115, self.waist_m);
         // Each row has its height, and how far it is drawn in at the back, at the side and at the front.
@@ -113,7 +113,7 @@ impl CarProportions {
             half_width_m: self.half_width_m - side_m,
         };
         let bonnet = [front.lerp(end_m, 0.45), scuttle_m.lerp(nose_m, 0.5)];
-        Shell {
+        BodyShell {
             outlines: rows.map(outline).into(),
             bottom: HeightProfile(vec![
                 [-end_m, self.sill_m + 0.1],
@@ -133,7 +133,7 @@ impl CarProportions {
         }
     }
 
-    fn cabin(&self, body: &Shell) -> Shell {
+    fn cabin(&self, body: &BodyShell) -> BodyShell {
         // Each row has its height, and its share of the way in to the roof's outline.
         let outline = |[up, inward]: [f32; 2]| {
             let [back, front] = [0, 1].map(|end| self.cabin_foot[end].lerp(self.cabin_top[end], inward));
@@ -144,7 +144,7 @@ impl CarProportions {
             }
         };
         let [back, front] = self.cabin_top;
-        Shell {
+        BodyShell {
             outlines: [[0.0, 0.0], [0.3, 0.24], [0.6, 0.52], [0.88, 0.84], [1.0, 1.1]].map(outline).into(),
             bottom: HeightProfile(body.top.0.iter().map(|&[x, z]| [x, z - 0.015]).collect()),
             top: HeightProfile(vec![

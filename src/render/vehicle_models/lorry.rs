@@ -3,8 +3,8 @@
 use glam::vec2;
 
 use super::builder::*;
-use super::shell::End::Front;
-use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::shell::VehicleEnd::Front;
+use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
 
 pub(super) const PAINTS: &[u32] = &[0xE0E0DC, 0xA5211E, 0x1D4688, 0x236444, 0xCE721A];
@@ -34,7 +34,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
         [0.84, 3.85, 0.09],
         [1.0, 2.9, 0.18],
     ];
-    let cab = Shell {
+    let cab = BodyShell {
         outlines: rows.map(outline).into(),
         bottom: HeightProfile::level(0.42),
         top: HeightProfile::level(3.22),

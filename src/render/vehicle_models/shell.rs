@@ -10,7 +10,7 @@ use glam::{FloatExt, Vec2, Vec3, vec2};
 
 /// The two ends of a vehicle.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
+pub(super) enum VehicleEnd {
     Rear,
     Front,
 }
@@ -45,7 +45,7 @@ impl HeightProfile {
 }
 
 #[derive(Clone)]
-pub(super) struct Shell {
+pub(super) struct BodyShell {
     /// The outlines from the bottom to the top.
     pub outlines: Vec<ShellOutline>,
     pub bottom: HeightProfile,
@@ -56,7 +56,7 @@ pub(super) struct Shell {
     pub crown_m: f32,
 }
 
-impl Shell {
+impl BodyShell {
     fn outline_at(&self, up: f32) -> ShellOutline {
         let above = self.outlines.partition_point(|outline| outline.up < up).clamp(1, self.outlines.len() - 1);
         let (low, high) = (self.outlines[above - 1], self.outlines[above]);
@@ -102,10 +102,10 @@ impl Shell {
     }
 
     /// The range of `round` between two shares of an end's half width.
-    pub(super) fn across(&self, end: End, shares: Range<f32>) -> Range<f32> {
+    pub(super) fn across(&self, end: VehicleEnd, shares: Range<f32>) -> Range<f32> {
         let [inner, outer] =
             [shares.start, shares.end].map(|share| share.powf(self.squareness / 2.0).asin() / FRAC_PI_2);
-        if end == End::Rear { inner..outer } else { 3.0 - outer..3.0 - inner }
+        if end == VehicleEnd::Rear { inner..outer } else { 3.0 - outer..3.0 - inner }
     }
 
     /// The point of the top at a share of the way from the centre line to a point of its edge.

@@ -3,8 +3,8 @@
 use glam::vec2;
 
 use super::builder::*;
-use super::shell::End::{Front, Rear};
-use super::shell::{HeightProfile, Shell, ShellOutline};
+use super::shell::VehicleEnd::{Front, Rear};
+use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
 
 pub(super) const PAINTS: &[u32] = &[0xE4E4E0, 0xE4E4E0, 0xE4E4E0, 0x9CA1A7, 0xD9A91A, 0x24487F, 0x44484C, 0x8E1C1C];
@@ -17,7 +17,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
         xs: [-2.57, -2.36, 2.18, front],
         half_width_m: SIDE_M - inset_m,
     };
-    let body = Shell {
+    let body = BodyShell {
         outlines: [
             [0.0, 2.52, 0.04],
             [0.12, 2.57, 0.01],
@@ -38,7 +38,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
         xs: [-2.575 + inset_m / 2.0, -2.36, front - 0.36, front],
         half_width_m: SIDE_M - inset_m,
     };
-    let cabin = Shell {
+    let cabin = BodyShell {
         outlines: [[0.0, 1.98, 0.022], [0.36, 1.62, 0.045], [0.7, 1.24, 0.085], [0.91, 0.92, 0.125], [1.0, 0.62, 0.22]]
             .map(outline)
             .into(),

@@ -116,7 +116,7 @@ impl PathSweep {
 
 /// A segment of a link's centre line, with a circle outside which its carriageway is out of reach.
 #[derive(Clone, Copy)]
-struct FiledSegment {
+struct BoundedSegment {
     link: LinkId,
     first_point: u32,
     middle: DVec2,
@@ -129,7 +129,7 @@ pub(super) struct VehicleSpace<'a> {
     sweep_grid: GridIndex<Vec<ConnectorId>>,
     bends: Vec<(LinkId, PathSweep)>,
     bend_grid: GridIndex<Vec<u32>>,
-    segment_grid: GridIndex<Vec<FiledSegment>>,
+    segment_grid: GridIndex<Vec<BoundedSegment>>,
 }
 
 impl<'a> VehicleSpace<'a> {
@@ -153,7 +153,7 @@ impl<'a> VehicleSpace<'a> {
                     let (middle, radius_m) = (segment.midpoint(), segment.length_m() / 2.0 + reach_m);
                     grid.insert_in_box(
                         segment.aabb().expanded(reach_m),
-                        FiledSegment { link: id, first_point: at as u32, middle, radius_m },
+                        BoundedSegment { link: id, first_point: at as u32, middle, radius_m },
                     );
                 }
             }
@@ -206,7 +206,7 @@ impl<'a> VehicleSpace<'a> {
         distances_m.fold(REACH_M, f64::min)
     }
 
-    fn segments_near(&self, point: DVec3) -> impl Iterator<Item = &FiledSegment> {
+    fn segments_near(&self, point: DVec3) -> impl Iterator<Item = &BoundedSegment> {
         let segments = self.segment_grid.items_at(point.truncate()).iter();
         segments.filter(move |it| it.middle.distance_squared(point.truncate()) < it.radius_m * it.radius_m)
     }

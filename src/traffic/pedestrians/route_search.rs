@@ -16,6 +16,9 @@ const RANGE_M: [f32; 2] = [120.0, 520.0];
 const CROSSING_PENALTY_M: f32 = 12.0;
 /// A door is more likely with its distance, up to this one, since few people go next door.
 const SHORT_WALK_M: f32 = 100.0;
+/// A destination is further than these from the start, and from the bus stop at which a walk starts.
+const SAME_PLACE_M: f64 = 4.0;
+const SAME_STOP_M: f64 = 30.0;
 
 /// The way by which the search reached a node.
 #[derive(Clone, Copy)]
@@ -78,18 +81,16 @@ impl RouteSearch {
         let DoorPath { walkway: first, foot_index, .. } = walkways.doors[from];
         let range_m = RANGE_M[0] + (RANGE_M[1] - RANGE_M[0]) * random.f32();
         let (mut chosen, mut total) = (None, 0.0);
-        // Nobody walks from a bus stop back to the same stop.
+        // Nobody walks to where it stands, or from a bus stop back to the same stop.
         let is_at_stop = matches!(walkways.doors[from].kind, DoorKind::Bus | DoorKind::BusQueue);
-        let is_worth_it = |kind: DoorKind, node: Option<WalkNodeId>| {
-            kind != DoorKind::Bus && !(is_at_stop && kind == DoorKind::BusQueue && node.is_none())
+        let is_worth_it = |door: &DoorPath| {
+            let least_m = if is_at_stop && door.kind == DoorKind::BusQueue { SAME_STOP_M } else { SAME_PLACE_M };
+            door.kind != DoorKind::Bus
+                && door.threshold.position.distance_squared(walkways.doors[from].threshold.position) > least_m * least_m
         };
         let mut consider = |walkway: WalkwayId, node: Option<WalkNodeId>, distance_m: f32| {
             let closeness = (0.05 + distance_m / SHORT_WALK_M).min(1.0);
-            for door in walkways
-                .doors_on(walkway)
-                .iter()
-                .filter(|&door| door != from && is_worth_it(walkways.doors[door].kind, node))
-            {
+            for door in walkways.doors_on(walkway).iter().filter(|&door| is_worth_it(&walkways.doors[door])) {
                 let weight = walkways.doors[door].people * closeness;
                 total += weight;
                 chosen = if random.f32() * total <= weight { Some((node, door)) } else { chosen };

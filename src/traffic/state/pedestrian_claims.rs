@@ -24,7 +24,7 @@ pub(crate) enum CrossingBlock {
 }
 
 #[derive(Clone, Copy)]
-struct CrossingUse {
+struct CrossingOccupancy {
     /// The position of the last person who walks along the crossing's axis, and of the last who walks against it.
     rearmost_m: [f32; 2],
     called_until: Tick,
@@ -38,7 +38,7 @@ const NOBODY_M: [f32; 2] = [f32::MAX, f32::MIN];
 
 pub(crate) struct PedestrianClaims {
     walkways: Arc<Walkways>,
-    uses: IdVec<CrossingId, CrossingUse>,
+    uses: IdVec<CrossingId, CrossingOccupancy>,
     /// The crossings that somebody is on. One may be listed twice.
     occupied: Vec<CrossingId>,
     /// The vehicles that wait to turn round or to use a driveway, and have nobody within their reach.
@@ -49,7 +49,7 @@ pub(crate) struct PedestrianClaims {
 
 impl PedestrianClaims {
     pub(crate) fn new(walkways: Arc<Walkways>) -> Self {
-        let uses = walkways.crossings.map(|_| CrossingUse {
+        let uses = walkways.crossings.map(|_| CrossingOccupancy {
             rearmost_m: NOBODY_M,
             called_until: 0,
             held_until: 0,
@@ -72,7 +72,7 @@ impl PedestrianClaims {
     #[inline]
     pub(crate) fn block(&self, connectors: &[ConnectorId], size: EnvelopeSize, now: Tick) -> Option<CrossingBlock> {
         let blocks = swept_crossings(&self.walkways, connectors, size).filter_map(|(id, [first_m, last_m])| {
-            let CrossingUse { rearmost_m, called_until, .. } = self.uses[id];
+            let CrossingOccupancy { rearmost_m, called_until, .. } = self.uses[id];
             match rearmost_m[0] < last_m || rearmost_m[1] > first_m {
                 true => Some(CrossingBlock::Occupied),
                 false => (called_until > now).then_some(CrossingBlock::Called),
@@ -89,7 +89,7 @@ impl PedestrianClaims {
         ticks: Range<Tick>,
     ) {
         for (id, _) in swept_crossings(&self.walkways, connectors, size) {
-            let CrossingUse { held_until, holder_waited_s, .. } = &mut self.uses[id];
+            let CrossingOccupancy { held_until, holder_waited_s, .. } = &mut self.uses[id];
             *holder_waited_s = if *held_until > ticks.start { holder_waited_s.max(waited_s) } else { waited_s };
             *held_until = ticks.end;
         }

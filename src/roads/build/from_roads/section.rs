@@ -201,16 +201,16 @@ pub(super) fn cut_at_new_nodes(
     let ends_m = [&[0.0], cuts_m, &[whole.line.length_m()]].concat();
     let nodes: Vec<usize> =
         [whole.nodes[0]].into_iter().chain(first_node..node_signs.len()).chain([whole.nodes[1]]).collect();
-    let piece = |rank: usize| {
+    let mut pieces = (0..=cuts_m.len()).map(|rank| {
         let is_outer = [rank == 0, rank == cuts_m.len()];
         RoadSection {
             nodes: [nodes[rank], nodes[rank + 1]],
             map_ends: [0, 1].map(|end| if is_outer[end] { whole.map_ends[end] } else { MapEndData::default() }),
             ..slice(&whole, ends_m[rank], ends_m[rank + 1])
         }
-    };
-    sections[index] = piece(0);
-    sections.extend((1..=cuts_m.len()).map(piece));
+    });
+    sections.splice(index..=index, pieces.next());
+    sections.extend(pieces);
 }
 
 /// The part of a section between two distances, with its signs and structures. Its ends are left as they were.

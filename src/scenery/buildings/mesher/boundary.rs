@@ -12,12 +12,12 @@ const COPING: Surface = Surface::matte(0xA8A49A);
 const FOOTING_M: f32 = 0.6;
 
 #[derive(Clone, Copy)]
-pub(super) struct Boundary {
+pub(super) struct PlotBoundary {
     surface: Surface,
     height_m: f32,
 }
 
-impl Boundary {
+impl PlotBoundary {
     /// A boundary that can be seen over, for the front of a garden.
     pub(super) fn low(rng: &mut Rng) -> Self {
         let (material, colour, height_m) = rng.pick([

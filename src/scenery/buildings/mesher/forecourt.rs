@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::Vec3;
 
-use super::boundary::Boundary;
+use super::boundary::PlotBoundary;
 use super::builder::BuildingMeshBuilder;
 use super::props::{PROP_WIDTH_M, add_shop_prop, add_wheelie_bin};
 use super::wall_plane::WallPlane;
@@ -78,7 +78,7 @@ fn add_space_lines(builder: &mut BuildingMeshBuilder, forecourt: &Forecourt) {
 fn add_front_garden(builder: &mut BuildingMeshBuilder, (ground, driveway_m): (Quad, Option<f64>), rng: &mut Rng) {
     let depth_share = (BOUNDARY_TO_KERB_M - FORECOURT_TO_KERB_M as f32) / ground.0[0].distance(ground.0[3]);
     let [left, right, ..] = ground.sub_quad(0.0..1.0, depth_share..1.0, -0.1).0;
-    let (front, boundary) = (WallPlane::between(left, right), Boundary::low(rng));
+    let (front, boundary) = (WallPlane::between(left, right), PlotBoundary::low(rng));
     let [first_m, last_m] = [-SIDE_GARDEN_M as f32, front.width_m + SIDE_GARDEN_M as f32];
     let (wall, middle_m) = (WallPlane::between(ground.0[3], ground.0[2]), front.width_m / 2.0);
     for x in [first_m, last_m] {

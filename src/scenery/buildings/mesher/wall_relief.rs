@@ -125,7 +125,7 @@ impl WallRelief {
                     mesh.quad(rail.rectangle(bar_m..bar_m + 0.022, z.start - 0.05..z.start + 0.55, 0), RAILING);
                 }
             }
-            WindowDressing::FlowerBoxes if (bay + usize::from(floor)) % 3 != 0 => {
+            WindowDressing::FlowerBoxes if !(bay + usize::from(floor)).is_multiple_of(3) => {
                 plane.add_projecting_box(mesh, x.start + 0.08..x.end - 0.08, z.start..z.start + 0.16, 0.3, FLOWER_BOX);
                 let flowers = Surface::new(Material::Foliage, FLOWERS[(bay + usize::from(floor)) % FLOWERS.len()]);
                 let profile = [(0.0, 0.0), (0.17, 0.12), (0.12, 0.4), (0.19, 0.7), (0.14, 1.0), (0.0, 1.1)];

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
 
-use super::boundary::Boundary;
+use super::boundary::PlotBoundary;
 use super::builder::BuildingMeshBuilder;
 use super::forecourt::add_paving;
 use super::props::add_garden_prop;
@@ -19,7 +19,7 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     let rng = &mut Rng::with_seed(builder.building.seed.rotate_left(17));
     let local = |corner: DVec3| builder.local(corner.truncate(), corner.z);
     let ([near_left, near_right, far_right, far_left], terrace) = (yard.corners.map(local), yard.terrace().map(local));
-    let (boundary, detail, mesh) = (Boundary::tall(rng), builder.detail, &mut *builder.mesh);
+    let (boundary, detail, mesh) = (PlotBoundary::tall(rng), builder.detail, &mut *builder.mesh);
     for ends in [[near_left, far_left], [far_left, far_right], [far_right, near_right]] {
         boundary.add_between(mesh, ends, detail);
     }
