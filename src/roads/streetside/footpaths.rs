@@ -17,6 +17,8 @@ const SAMPLE_SPACING_M: f64 = 1.0;
 /// A path that ends this near to the middle of a pavement joins it.
 const JOINING_M: f64 = 2.6;
 const MAX_JOINING_GRADE: f64 = 0.4;
+/// A path narrows to this at its ends and on its way to a pavement, since a wall may stand just beyond it.
+const END_HALF_WIDTH_M: f32 = 0.3;
 /// Paths that join a pavement within this distance of each other, or of its end, share a node.
 const SAME_NODE_M: f64 = 0.5;
 
@@ -55,6 +57,9 @@ pub(super) fn add_footpaths(
             pavements.extend(beyond);
         }
     }
+    for link in &mut links {
+        link.points.iter_mut().for_each(|point| point.half_width_m = point.half_width_m.min(END_HALF_WIDTH_M));
+    }
     pavements.extend(paths.into_iter().chain(links).filter(|walkway| walkway.ends[0] != walkway.ends[1]));
 }
 
@@ -70,7 +75,15 @@ fn clear_runs(space: &VehicleSpace, path: &Footpath) -> Vec<Walkway> {
         (0..steps as u32).map(move |step| from.lerp(to, f64::from(step) / steps))
     });
     let points: Vec<_> = samples.chain(path.points.last().copied()).map(fit).collect();
-    unbroken_runs(&points, [None; 2]).map(|run| Walkway { people_per_m: path.people_per_m, ..run }).collect()
+    let taper = |mut run: Walkway| {
+        let tips = [run.points[0].position, run.points[run.points.len() - 1].position];
+        for point in &mut run.points {
+            let to_tip_m = point.position.distance(tips[0]).min(point.position.distance(tips[1])) as f32;
+            point.half_width_m = point.half_width_m.min(END_HALF_WIDTH_M + to_tip_m);
+        }
+        Walkway { people_per_m: path.people_per_m, ..run }
+    };
+    unbroken_runs(&points, [None; 2]).map(taper).collect()
 }
 
 /// The place on a pavement that a path's end leads onto, with the point there.
