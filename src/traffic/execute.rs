@@ -122,6 +122,7 @@ fn swap_network(targets: &mut CommandTargets, prepared: &mut PreparedNetwork) {
     let PreparedNetwork { network: before, tables, ids } = prepared;
     move_vehicles(&mut RoutingContext { network, state, planner, random }, fading, (before, ids), tables);
     let walkway_ids = state.pedestrian_claims.walkways().matching(tables.pedestrian_claims.walkways());
+    state.pedestrian_claims.carry_over(&tables.pedestrian_claims, &walkway_ids);
     pedestrians.move_to(network, state, &walkway_ids);
     demand.swap_sources((&mut tables.flows, &mut tables.endless), [before, network], state);
     queue.renumber(ids);

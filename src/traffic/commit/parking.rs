@@ -19,8 +19,9 @@ use crate::traffic::vehicle_type::VehicleType;
 /// A vehicle is in a space if its middle is this near to the space's.
 const IN_SPACE_M: f32 = 0.6;
 const SHORTEST_STAY_S: f32 = 60.0;
-/// A driver waits this long for room to turn into a driveway, which a breakdown may take for good.
-const DRIVEWAY_PATIENCE_S: f32 = 25.0;
+/// A driver waits this long for room to turn into a driveway, which is longer than a queue at a red light takes it
+/// for. A breakdown may take it for good.
+const DRIVEWAY_PATIENCE_S: f32 = 100.0;
 /// The pavement lies round this distance from the middle of the lane, with a parking bay or without.
 const LANE_TO_PAVEMENT_M: f32 = 4.2;
 

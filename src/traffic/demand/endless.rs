@@ -7,6 +7,7 @@ use glam::DVec2;
 
 use super::parking::{ends_at_free_space, search_for_space};
 use super::random_trips::{start_from_random_space, start_moving_trip};
+use super::trip_chaining::chain_trip;
 use crate::geom::Id;
 use crate::roads::network::EdgeId;
 use crate::roads::{MAX_STREET_SPEED_M_S, Network};
@@ -133,6 +134,12 @@ impl EndlessDemand {
 
     /// Checks this tick's share of the vehicles, and starts trips in the regions that are short of theirs.
     pub(crate) fn update(&mut self, context: &mut RoutingContext) {
+        // Out of sight a vehicle may fade at the kerb, and the next starts wherever vehicles are lacking.
+        while let Some(id) = context.state.vehicles.take_stopped() {
+            if self.is_near_focus(context.state.motion.axle(id), TRIP_END_SIGHT_M) {
+                chain_trip(context, id, false);
+            }
+        }
         let (clock, wanted) = (context.state.clock, self.vehicles_wanted(context.state.settings.vehicles));
         let crowding = wanted as f32 / self.usual_total().max(1.0);
         let period = clock.ticks(CENSUS_PERIOD_S) as usize;

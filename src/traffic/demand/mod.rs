@@ -82,8 +82,6 @@ impl TripDemand {
         self.scheduled.update(context);
         bus_lines::run_bus_lines(context);
         if let Some(endless) = &mut self.endless {
-            // A trip ends at a kerb only out of sight, and the next starts wherever vehicles are lacking.
-            while context.state.vehicles.take_stopped().is_some() {}
             endless.update(context);
         } else {
             // The flows go first, so that random trips cannot take their share of the budget for searches.

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::geom::IdVec;
 use crate::roads::EnvelopeSize;
 use crate::roads::network::ConnectorId;
-use crate::roads::streetside::{CrossingId, Walkways};
+use crate::roads::streetside::{CrossingId, WalkwayId, Walkways};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::VehicleId;
 
@@ -61,6 +61,17 @@ impl PedestrianClaims {
             walkways,
             clear_to_turn: SmallVec::new(),
             halted: SmallVec::new(),
+        }
+    }
+
+    /// Takes over the calls and the holds of the crossings that `ids` match. The people record their places again.
+    pub(crate) fn carry_over(&mut self, old: &Self, ids: &IdVec<WalkwayId, Option<WalkwayId>>) {
+        for (from, to) in ids.enumerated() {
+            if let Some((from, to)) =
+                old.walkways.crossing_of(from).zip(to.and_then(|to| self.walkways.crossing_of(to)))
+            {
+                self.uses[to] = CrossingOccupancy { rearmost_m: NOBODY_M, ..old.uses[from] };
+            }
         }
     }
 
