@@ -24,7 +24,7 @@ enum Limb {
 
 /// The colour that a vertex takes from its person, in its `material`.
 #[derive(Clone, Copy)]
-enum Palette {
+enum PersonMaterial {
     Skin = 0,
     Hair = 1,
     Top = 2,
@@ -167,7 +167,7 @@ pub(crate) fn person_meshes() -> [Mesh; PERSON_LODS] {
 
 impl FigureBuilder {
     fn add_body(&mut self) {
-        use {Accessory::*, Limb::*, Palette::*};
+        use {Accessory::*, Limb::*, PersonMaterial::*};
         self.add_part(&CHEST, 1.0, (Trunk, Top, Always));
         self.add_part(&HEAD, 1.0, (Head, Skin, Always));
         for side in [1.0, -1.0] {
@@ -202,7 +202,7 @@ impl FigureBuilder {
     }
 
     /// Adds a tube through rings. The coarser levels have fewer sides, and keep fewer of the rings.
-    fn add_part(&mut self, rings: &[Ring], side: f32, tags: (Limb, Palette, Accessory)) {
+    fn add_part(&mut self, rings: &[Ring], side: f32, tags: (Limb, PersonMaterial, Accessory)) {
         let (sides, stride) = [(10_u8, 1), (5, 2), (3, 4)][self.lod];
         // A polygon of few sides is drawn larger, to cover as much as the ellipse.
         let growth = [1.02, 1.1, 1.4][self.lod];
@@ -230,10 +230,10 @@ impl FigureBuilder {
             4,
             Surface::matte(0xFFFFFF),
         );
-        self.append(&face, 1.0, (Limb::Head, Palette::Skin, Accessory::Always));
+        self.append(&face, 1.0, (Limb::Head, PersonMaterial::Skin, Accessory::Always));
     }
 
-    fn append(&mut self, part: &Mesh, side: f32, (limb, palette, accessory): (Limb, Palette, Accessory)) {
+    fn append(&mut self, part: &Mesh, side: f32, (limb, palette, accessory): (Limb, PersonMaterial, Accessory)) {
         let (variant, material, pattern) = (limb as i8, palette as u8, [accessory as i16, side as i16]);
         self.mesh.append(part, |vertex| MeshVertex { variant, material, pattern, ..vertex });
     }

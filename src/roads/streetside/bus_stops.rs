@@ -33,7 +33,7 @@ pub(crate) struct BusStop {
 }
 
 /// A stop before its paths have their ids.
-pub(super) struct PlacedStop {
+pub(super) struct BusStopLayout {
     pub stop: BusStop,
     /// The path to the door of the bus, and then those to the places to wait.
     pub paths: Vec<DoorPath>,
@@ -46,7 +46,7 @@ pub(super) fn place_bus_stops(
     network: &Network,
     index: &PavementIndex,
     line_stops: &[(LaneId, f32)],
-) -> Vec<PlacedStop> {
+) -> Vec<BusStopLayout> {
     let own = network.edges.ids().filter_map(|edge| {
         let link = &network.links[network.edges[edge].link];
         place(network, index, edge, link.side(link.kerb_side_of(edge, network.drive_on)).bus_stop_m?, false)
@@ -56,7 +56,7 @@ pub(super) fn place_bus_stops(
         let centre = &network.links[network.edges[lane.edge].link].centre;
         place(network, index, lane.edge, centre.nearest(network.paths.at(&lane.path, nose_m).position).0, true)
     });
-    let mut stops: Vec<PlacedStop> = own.chain(of_lines).collect();
+    let mut stops: Vec<BusStopLayout> = own.chain(of_lines).collect();
     stops.sort_by_key(|placed| placed.stop.lane);
     stops
 }
@@ -68,7 +68,7 @@ fn place(
     edge: EdgeId,
     along_m: f64,
     is_for_scene_line: bool,
-) -> Option<PlacedStop> {
+) -> Option<BusStopLayout> {
     let (link, id) = (&network.links[network.edges[edge].link], network.edges[edge].lanes.get(0)?);
     let (lane, side) = (&network.lanes[id], link.kerb_side_of(edge, network.drive_on));
     let (driven_m, sense) =
@@ -105,7 +105,7 @@ fn place(
         .filter(|path| path.walkway == door.walkway);
     let [from, to] = [SHELTER_BEHIND_NOSE_M.start - 0.5, SHELTER_BEHIND_NOSE_M.end + 0.5]
         .map(|behind_m| Some(beside(behind_m)?.0.threshold.position.truncate()));
-    Some(PlacedStop {
+    Some(BusStopLayout {
         stop: BusStop { lane: id, nose_m, door: DoorId::from_index(0), is_for_scene_line, next: None },
         paths: [door].into_iter().chain(queue).collect(),
         shelter: from.zip(to).filter(|_| !is_for_scene_line).map(|(from, to)| Segment::new(from, to)),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bus_lines::join_into_lines;
-use super::bus_stops::{BusStop, PlacedStop, place_bus_stops};
+use super::bus_stops::{BusStop, BusStopLayout, place_bus_stops};
 use super::crossings::{Crossing, CrossingConflict, CrossingId};
 use super::doors::{DoorId, DoorKind, DoorPath, lay_door_paths};
 use super::footpaths::add_footpaths;
@@ -166,7 +166,7 @@ impl Walkways {
 fn number_paths(
     index: &PavementIndex,
     doors: Vec<DoorPath>,
-    placed: Vec<PlacedStop>,
+    placed: Vec<BusStopLayout>,
 ) -> (IdVec<DoorId, DoorPath>, Vec<BusStop>) {
     const SHELTER_REACH_M: f64 = 2.0;
     let shelters: FxHashMap<WalkwayId, _> =

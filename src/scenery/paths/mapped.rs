@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::tracing::PathTracer;
+use super::tracing::FootpathBuilder;
 use crate::geom::{Footpath, TileIndex, TileKey};
 use crate::scenery::mapped::{BuildingIndex, MappedFootway};
 use crate::terrain::Ground;
@@ -46,7 +46,7 @@ pub(crate) fn mapped_footpaths(buildings: &BuildingIndex, ground: &Ground) -> Ve
 }
 
 fn lay(buildings: &BuildingIndex, ground: &Ground, footway: &MappedFootway) -> Vec<Footpath> {
-    let (tracer, points) = (PathTracer { ground, is_built_on: &|place| buildings.covers(place) }, &footway.points);
+    let (tracer, points) = (FootpathBuilder { ground, is_built_on: &|place| buildings.covers(place) }, &footway.points);
     let continued = |end: usize, [inner, tip]: [usize; 2]| {
         let ahead = (points[tip] - points[inner]).normalize_or_zero();
         let places = (1..=CONTINUED_M as u8).map(|step| points[tip] + ahead * f64::from(step));

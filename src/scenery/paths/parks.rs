@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::tracing::PathTracer;
+use super::tracing::FootpathBuilder;
 use crate::geom::Footpath;
 use crate::scenery::Park;
 use crate::terrain::Ground;
@@ -30,7 +30,7 @@ pub(in crate::scenery) fn park_paths(
     if park.radius_m < MIN_RADIUS_M {
         return Vec::new();
     }
-    let tracer = PathTracer { ground, is_built_on };
+    let tracer = FootpathBuilder { ground, is_built_on };
     let outward = |rank: usize| DVec2::from_angle(TAU * (rank % RING_POINTS) as f64 / RING_POINTS as f64);
     let on_ring = |rank: usize| {
         park.centre + outward(rank) * (park.radius_m * RING_SHARE).max(MIN_RING_M) * (1.0 + 0.08 * outward(3 * rank).x)

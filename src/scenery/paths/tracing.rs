@@ -18,12 +18,12 @@ const PROBES_PER_HEIGHT: u32 = 5;
 const MAX_GRADE: f64 = 0.55;
 const MIN_WIDTH_M: f64 = 1.5;
 
-pub(super) struct PathTracer<'a> {
+pub(super) struct FootpathBuilder<'a> {
     pub ground: &'a Ground,
     pub is_built_on: &'a dyn Fn(DVec2) -> bool,
 }
 
-impl PathTracer<'_> {
+impl FootpathBuilder<'_> {
     pub(super) fn is_by_road(&self, place: DVec2, within_m: f64) -> bool {
         self.ground.distance_to_road(place, within_m).is_some()
     }

@@ -30,7 +30,7 @@ pub(super) struct Population {
     pub time_of_day: Option<TimeOfDay>,
     /// The doors in use, each with the running total of their people.
     doors: Vec<(f32, DoorId)>,
-    /// The same for those of them that lead into a building.
+    /// The doors in use that lead into a building, each with the running total of their people.
     buildings: Vec<(f32, DoorId)>,
     /// The doors that are each owed one person in mid-walk. The nearest to the centre come last.
     pub to_fill: Vec<DoorId>,

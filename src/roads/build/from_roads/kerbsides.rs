@@ -94,7 +94,7 @@ fn widen_for_parking(
     };
     let is_mapped = |id: LinkId| matches!(roads[id].shape, RoadShape::Mapped { .. });
     let needs_room = links.ids().any(|id| is_mapped(id) && Side::BOTH.into_iter().any(|side| is_wanted(id, side)));
-    let centres = needs_room.then(|| CentrePoints::of(links));
+    let centres = needs_room.then(|| CentreLineGrid::of(links));
     let fit = |id: LinkId| {
         Side::BOTH.map(|side| {
             let spaces_m = is_wanted(id, side).then(|| fit_spaces_m(&links[id]))??;
@@ -122,9 +122,9 @@ fn is_on_ground(link: &Link) -> bool {
 }
 
 /// The points of every centre line, each with its link and the half width of its carriageway.
-struct CentrePoints(GridIndex<Vec<(DVec2, LinkId, f32)>>);
+struct CentreLineGrid(GridIndex<Vec<(DVec2, LinkId, f32)>>);
 
-impl CentrePoints {
+impl CentreLineGrid {
     /// Another carriageway is at least this far from the back of the pavement, so that it can have a bay too.
     const OTHER_ROAD_M: f64 = LinkSide::BAY_DEPTH_M + PAVEMENT_WIDTH_M;
     const WIDEST_HALF_ROAD_M: f64 = 9.0;
