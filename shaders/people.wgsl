@@ -1,5 +1,5 @@
 // People on foot: one instanced figure, which each person's seed dresses and its stride poses.
-// Uses: hash, materials
+// Uses: doorway, hash, materials
 
 // The limbs, palette entries and accessories have the numbers of src/render/person_model.rs.
 const LIMB_LEG = 1u;
@@ -43,6 +43,8 @@ struct Varyings {
     @location(3) @interpolate(flat) identity: vec2u,
     // The point's clip coordinates x, y and w in the previous frame.
     @location(4) previous_clip: vec3f,
+    // The point's depth behind a doorway (x), and how far the view of it clears the gap's two sides and its top (yzw).
+    @location(5) indoors: vec4f,
 }
 
 struct PosedPoint {
@@ -53,6 +55,12 @@ struct PosedPoint {
 // One of a person's independent random numbers, from 0 to 1.
 fn trait_of(seed: u32, index: u32) -> f32 {
     return f32(strong_hash_u32(seed * 32u + index) >> 8u) / 16777216.0;
+}
+
+// A sine with a period of 8 to 16 s that is a person's own. A whole number of periods fills the clock's wrap.
+fn slow_wave(seed: u32, index: u32) -> f32 {
+    let own = trait_of(seed, index);
+    return sin(6.2832 * (fract(frame.time_s / 4096.0 * floor(256.0 + 256.0 * own)) + 37.0 * own));
 }
 
 fn is_slight(seed: u32) -> bool {
@@ -123,13 +131,17 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     let angle = 6.2832 * phase + select(0.0, 3.1416, tags.y < 0);
     let reach = cos(angle) * vigour;
     var point = PosedPoint(vertex.position, vertex.normal.xyz);
+    // A person who stands shifts its weight from one leg to the other now and then. The left leg is positive.
+    let weight = clamp(5.0 * slow_wave(person.seed, 18u), -1.0, 1.0);
     let is_loose = u32(tags.x) == ACCESSORY_SKIRT || u32(tags.x) == ACCESSORY_COAT;
     if limb == LIMB_LEG {
         let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);
         let knee = vigour * (0.1 + 0.95 * swing * swing);
-        point = bend(point, z, ANKLE, -0.16 * reach);
+        // The foot lands on its heel, lies flat, and pushes off from its toes.
+        let push_off = smoothstep(0.55, 1.0, cos(angle - 3.5));
+        point = bend(point, z, ANKLE, -0.16 * reach - 0.45 * push_off * vigour);
         // A person who stands rests its weight on one leg.
-        let rest = (1.0 - saturate(vigour * 2.0)) * f32((tags.y < 0) == (trait_of(person.seed, 18u) < 0.5));
+        let rest = (1.0 - saturate(vigour * 2.0)) * saturate(-f32(tags.y) * weight);
         point = bend(point, z, KNEE, -knee - 0.3 * rest);
         point = bend(point, z, HIP, 0.36 * reach + 0.38 * knee + 0.22 * rest);
         point.position.y += f32(tags.y) * 0.07 * rest * saturate(1.0 - z / HIP.y);
@@ -150,14 +162,19 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     }
     // The shoulders turn against the hips, and the head looks about.
     let stride = cos(6.2832 * phase) * vigour;
-    let glance = (trait_of(person.seed, 12u) - 0.5) * 0.7;
-    let twist = select(stride * 0.09 * smoothstep(1.0, 1.4, z), glance, limb == LIMB_HEAD);
+    let glance = 0.45 * clamp(2.5 * slow_wave(person.seed, 12u), -1.0, 1.0) + 0.2 * slow_wave(person.seed, 21u);
+    let twist = select(stride * (0.2 * smoothstep(0.9, 1.4, z) - 0.08 * smoothstep(0.3, 0.9, z)) + 0.25 * glance * smoothstep(0.9, 1.4, z), glance, limb == LIMB_HEAD);
     let rotation = rotate_2d(person.motion.xy, vec2f(cos(twist), sin(twist)));
     let stature = select(1.03, 0.95, is_slight(person.seed)) + 0.1 * (trait_of(person.seed, 13u) - 0.5);
     let girth = select(stature * (0.95 + 0.2 * pow(trait_of(person.seed, 14u), 2.0)), 1.0, limb == LIMB_HEAD);
     let shoulders = 1.0 - select(0.0, 0.08, is_slight(person.seed)) * smoothstep(1.0, 1.3, z);
-    let plan = (point.position.xy + vec2f(0.035 * vigour * max(z - HIP.y, 0.0), 0.0)) * vec2f(girth, girth * shoulders);
-    let height = (point.position.z - 0.045 * stride * stride) * stature;
+    // The body leans into its walk, and sways over the leg that bears it. The hip rises on that side.
+    let bearing = mix(weight, sin(6.2832 * phase), saturate(vigour * 2.0));
+    let stoop = 0.035 * vigour + 0.14 * pow(trait_of(person.seed, 22u), 4.0);
+    let sway = vec2f(stoop * max(z - HIP.y, 0.0), bearing * (0.04 - 0.018 * vigour) * min(z / HIP.y, 1.0 - 0.5 * (z - HIP.y)));
+    let tilt_m = bearing * vertex.position.y * (0.07 * smoothstep(0.4, 0.9, z) - 0.11 * smoothstep(1.0, 1.4, z));
+    let plan = (point.position.xy + sway) * vec2f(girth, girth * shoulders);
+    let height = (point.position.z + tilt_m - 0.045 * stride * stride) * stature;
     let shown = f32(has_accessory(person.seed, u32(tags.x)));
     return PosedPoint(
         vec3f(rotate_2d(plan, rotation), max(height, 0.0)) * shown,
@@ -166,17 +183,25 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
 }
 
 @vertex
-fn vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance) -> Varyings {
+fn vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance, gap: DoorwayGap) -> Varyings {
     let now = pose(vertex, tags, person, person.gait.x);
     let before = pose(vertex, tags, person, person.gait.y).position + vec3f(person.motion.zw, 0.0);
     let previous_clip = frame.previous_clip_from_world * vec4f(person.position.xyz + before, 1.0);
+
+    // What lies behind a doorway is pulled along the line of sight to just before it, and keeps its order in depth.
+    let position = person.position.xyz + now.position;
+    let depth_m = in_doorway(gap, position).x;
+    let pull = max(depth_m + 0.04 - 0.025 * saturate(depth_m), 0.0) / max(dot(position.xy, gap.opening.xy), 0.1);
+    let pulled = position * (1.0 - select(0.0, min(pull, 0.9), depth_m > -0.04 && any(gap.opening.xy != vec2f(0.0))));
+    let on_plane = in_doorway(gap, pulled);
     return Varyings(
-        frame.clip_from_world * vec4f(person.position.xyz + now.position, 1.0),
+        frame.clip_from_world * vec4f(pulled, 1.0),
         now.normal,
         vertex.position,
         vec4f(vertex_albedo(vertex) * palette_colour(person.seed, vertex.surface.a), person.position.w),
         vec2u(vertex.surface.a, person.seed),
         previous_clip.xyw,
+        vec4f(depth_m, on_plane.y - gap.opening.z, gap.opening.w - on_plane.y, DOORWAY_HEIGHT_M - on_plane.z),
     );
 }
 
@@ -206,13 +231,15 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     let stretch = select(vec2f(0.45, 0.27), vec2f(1.6, 0.15), entry == 1u);
     let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(entry != 0u);
     let filter_width_m = max(length(fwidth(in.at_rest)), 1e-4);
-    if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 {
+    if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 || (in.indoors.x > 0.0 && any(in.indoors.yzw < vec3f(0.0))) {
         discard;
     }
     var albedo = in.albedo.rgb * (1.0 + folds.a * 0.7);
     if entry >= 2u && entry <= 5u {
         albedo *= tailoring(entry, in.identity.y, in.at_rest, filter_width_m);
     }
-    let surface = matt_surface(MODEL_MOVING, albedo, normalize(normalize(in.normal) + folds.rgb * 1.1));
+    let daylight = daylight_indoors(in.indoors.x);
+    var surface = matt_surface(MODEL_MOVING, albedo * daylight, normalize(normalize(in.normal) + folds.rgb * 1.1));
+    surface.emission = albedo * indoor_lamplight() * ((1.0 - daylight) * (0.45 + 0.3 * in.normal.z));
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

@@ -11,14 +11,18 @@ const FINISH_KERB = 5u;
 const FINISH_PAVEMENT = 6u;
 const FINISH_SETTS = 7u;
 const FINISH_TYRE_TRACK = 8u;
-const FINISH_BANK = 9u;
-const FINISH_WALL = 10u;
+const FINISH_YELLOW_PAINT = 9u;
+const FINISH_BRICKS = 10u;
+const FINISH_BANK = 11u;
+const FINISH_WALL = 12u;
 // The flag that is added to the finish of a surface inside a tunnel.
 const FINISH_IN_TUNNEL = 64u;
 
 const ASPHALT_ALBEDO = vec3f(0.062, 0.061, 0.060);
 const BUS_LANE_TINT = vec3f(1.55, 0.9, 0.8);
 const PAINT_ALBEDO = vec3f(0.62, 0.62, 0.59);
+const YELLOW_PAINT_ALBEDO = vec3f(0.52, 0.37, 0.05);
+const BRICK_ALBEDO = vec3f(0.115, 0.075, 0.06);
 const KERBSTONE_ALBEDO = vec3f(0.29, 0.28, 0.265);
 const PAVING_ALBEDO = vec3f(0.175, 0.165, 0.15);
 const GRASS_BANK_ALBEDO = vec3f(0.082, 0.108, 0.036);
@@ -62,7 +66,7 @@ fn vertex(vertex: RoadVertex, @location(8) origin: vec3f) -> Varyings {
     let position = origin + vertex.position;
     // Where a map lays one road over another at the same height, the surface with markings is pulled in front.
     let finish = u32(vertex.normal.w) % FINISH_IN_TUNNEL;
-    let marked = finish == FINISH_LANES || finish == FINISH_CROSSING || finish == FINISH_PAINT;
+    let marked = finish == FINISH_LANES || finish == FINISH_CROSSING || finish == FINISH_PAINT || finish == FINISH_YELLOW_PAINT;
     let pull = DEPTH_PULL * select(select(1.0, 1.25, finish == FINISH_TYRE_TRACK), select(1.5, 1.75, finish == FINISH_PAINT), marked);
     let clip = frame.clip_from_world * vec4f(position * (1.0 - pull), 1.0);
     let markings = vec4u(vertex.markings, u32(vertex.normal.w));
@@ -171,6 +175,11 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         paint = dash_coverage(in.strip.x - period_m * 0.25, period_m, 0.5, filter_width.x);
     } else if finish == FINISH_PAINT {
         paint = 1.0;
+    } else if finish == FINISH_YELLOW_PAINT {
+        albedo = mix(albedo, YELLOW_PAINT_ALBEDO, saturate(0.62 + grit.g * 1.2 + stains.g * 1.6));
+    } else if finish == FINISH_BRICKS {
+        let bricks = stonework(rotate_2d(fine * FINE_PERIOD_M, vec2f(0.75, 0.75)), vec2f(0.125, 0.25), 0.012, 0.7, vec2f(footprint_m * 0.6));
+        albedo = BRICK_ALBEDO * bricks * (1.0 + stains.a * 0.7 + stains.r * 0.3 + grit.b * 0.4);
     } else if finish == FINISH_BAY {
         // Oil drips in the middle of each space.
         let in_space_m = vec2f(in.strip.x - 1.25, (fract(in.strip.y / SPACE_LENGTH_M) - 0.65) * SPACE_LENGTH_M * 0.6);

@@ -52,6 +52,8 @@ pub(crate) struct Doorway {
     pub ground_m: Option<f64>,
     /// The distance in front of the door within which no other building stands.
     pub reach_m: f64,
+    /// The height of the sill above the ground in front of it.
+    pub step_m: f32,
     /// The number of people who are on their way from here at the busiest hour.
     pub people: f32,
 }

@@ -28,7 +28,7 @@ pub(crate) use id::{Id, IdRange, IdVec, typed_id};
 pub(crate) use lettering::add_lettering;
 pub(crate) use mesh::{Material, Mesh, MeshVertex, Quad, Surface};
 pub(crate) use polyline::Polyline;
-pub(crate) use ring::{capsule, encloses, longest_edge_direction, ring_edges, signed_area_m2};
+pub(crate) use ring::{capsule, encloses, longest_edge_direction, ring_edges, signed_area_m2, subtract_rings};
 pub(crate) use segment::Segment;
 pub(crate) use spatial_hash::SpatialHash;
 pub(crate) use tiles::{TileDetail, TileIndex, TileKey};

@@ -2,6 +2,10 @@
 
 use glam::DVec2;
 
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::float::single::SingleFloatOverlay;
+
 use super::Segment;
 
 /// The edges of a ring in order. The last edge runs back to the first corner.
@@ -34,6 +38,17 @@ pub(crate) fn capsule(from: DVec2, to: DVec2, radius_m: f64) -> [DVec2; 8] {
     let along = (to - from).normalize_or(DVec2::X) * radius_m;
     let end = [(0.38, -1.0), (0.92, -0.4), (0.92, 0.4), (0.38, 1.0)].map(|corner| along.rotate(corner.into()));
     std::array::from_fn(|index| if index < 4 { to + end[index] } else { from - end[index - 4] })
+}
+
+/// The parts of a polygon that lie outside some rings. Each polygon is its outer ring and then its holes.
+pub(crate) fn subtract_rings(polygon: &[Vec<DVec2>], rings: &[impl AsRef<[DVec2]>]) -> Vec<Vec<Vec<DVec2>>> {
+    let origin = polygon[0][0];
+    let local = |ring: &[DVec2]| ring.iter().map(|&at| (at - origin).to_array()).collect::<Vec<_>>();
+    let own: Vec<_> = polygon.iter().map(|ring| local(ring)).collect();
+    let others: Vec<_> = rings.iter().map(|ring| local(ring.as_ref())).collect();
+    let restored = |ring: &Vec<[f64; 2]>| ring.iter().map(|&at| DVec2::from(at) + origin).collect();
+    let parts = own.overlay(&others, OverlayRule::Difference, FillRule::NonZero);
+    parts.iter().map(|part| part.iter().map(restored).collect()).collect()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::camera::Camera;
 use super::debug_view::DebugViews;
 use super::debug_views::{HashGridMarks, PursuitMarks};
 use crate::formats::LightSettings;
-use crate::traffic::{PersonView, Traffic, VehicleView};
+use crate::traffic::{DoorwayView, PersonView, Traffic, VehicleView};
 use crate::world::streaming::ChunkStreamer;
 
 /// The choices that trade a frame's exactness for its speed. The default is exact.
@@ -45,6 +45,7 @@ pub(crate) struct Frame<'a> {
     pub vehicles: &'a [VehicleView],
     pub parked: &'a [VehicleView],
     pub people: &'a [PersonView],
+    pub doorways: &'a [DoorwayView],
     /// A number that changes whenever `vehicles` or `parked` does. With `None`, the vehicles are uploaded every frame.
     pub vehicles_revision: Option<u64>,
     /// The interpolation factor between ticks: 0 draws each vehicle at its previous pose, and 1 at its latest.
@@ -58,6 +59,11 @@ pub(crate) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// The time by which the frame lies behind the traffic's latest tick.
+    pub(crate) fn lag_s(&self) -> f32 {
+        self.traffic.map_or(0.0, |traffic| (1.0 - self.tick_alpha) * traffic.step_s() as f32)
+    }
+
     /// A frame in the default light, with no traffic and no debug views.
     pub(crate) fn new(camera: Camera, land: &'a ChunkStreamer) -> Self {
         Self {
@@ -71,6 +77,7 @@ impl<'a> Frame<'a> {
             vehicles: &[],
             parked: &[],
             people: &[],
+            doorways: &[],
             vehicles_revision: None,
             tick_alpha: 1.0,
             time_s: 0.0,

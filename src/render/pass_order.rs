@@ -4,9 +4,9 @@ use super::frame::Frame;
 use super::gpu::{Gpu, PassAttachments, PassRecorder, PipelineFactory};
 use super::passes::{
     AmbientOcclusionPass, AtmospherePass, BlobShadowPass, BloomPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
-    DebugMarkPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass, PeoplePass, PlantModelPass,
-    RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass, TemporalAaPass, TerrainPass,
-    TerrainShadingPass, ToneMappingPass, VehicleLightPass, VehiclePass,
+    DebugMarkPass, DoorwayPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass, PeoplePass,
+    PlantModelPass, RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass, TemporalAaPass,
+    TerrainPass, TerrainShadingPass, ToneMappingPass, VehicleLightPass, VehiclePass,
 };
 use super::resources::RenderResources;
 use super::vehicle_models::VehicleModel;
@@ -25,6 +25,7 @@ pub(super) struct RenderPasses {
     pub vehicle_lights: VehicleLightPass,
     pub vehicles: VehiclePass,
     pub people: PeoplePass,
+    pub doorways: DoorwayPass,
     pub scenery: SceneryPass,
     pub grass: Option<GrassPass>,
     pub plant_models: PlantModelPass,
@@ -79,6 +80,7 @@ impl RenderPasses {
             vehicle_lights: VehicleLightPass::new(pipelines, &resources.vehicles),
             vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
             people: PeoplePass::new(gpu, pipelines),
+            doorways: DoorwayPass::new(gpu, pipelines),
             scenery: SceneryPass::new(pipelines),
             grass: GrassPass::new(gpu, pipelines, &resources.foliage),
             plant_models: PlantModelPass::new(gpu, pipelines, &resources.foliage, PlantLibrary::shared()),
@@ -195,6 +197,7 @@ impl RenderPasses {
             ("vehicles", &|pass| {
                 self.vehicles.draw(pass, vehicles, MAIN_VIEW);
                 self.people.draw(pass, MAIN_VIEW);
+                self.doorways.draw(pass);
             }),
             ("scenery", &|pass| self.draw_scenery_and_plants(pass, resources, MAIN_VIEW)),
             ("roads", &|pass| self.roads.draw(pass, tiles)),

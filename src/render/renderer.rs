@@ -263,6 +263,7 @@ impl Renderer {
         }
 
         passes.cloud_composite.prepare(frame, passes.terrain.top_m);
+        passes.doorways.prepare(gpu, frame, frustum, counts);
         passes.signals.prepare(gpu, frame, &resources.tiles, frustum, counts);
         passes.debug_marks.prepare(gpu, frame, &resources.chunks, aspect, counts);
         counts.draw_calls += passes.fullscreen_draws();

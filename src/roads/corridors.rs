@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
+use super::Side;
 use super::network::{JunctionKind, LinkSide, Network};
-use super::streetside::cross_section::{corner_sides, shifted};
-use crate::geom::{Corridor, Polyline};
+use super::streetside::cross_section::{KerbPoint, corner_sides, lane_edge_point, shifted};
+use crate::geom::{Corridor, Polyline, Support};
 
 /// The spacing of the spokes that level a wide junction. The land is level for 3 m each side of a corridor, so they
 /// leave no gap.
@@ -32,6 +33,15 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
                 });
                 start = end;
             }
+        }
+        for side in Side::BOTH.into_iter().filter(|&side| !link.side(side).is_widened) {
+            let Some(spaces_m) = &link.side(side).parking_m else { continue };
+            let half_width_m = LinkSide::BAY_DEPTH_M / 2.0;
+            let middle = |edge: KerbPoint| shifted(edge.position, edge.outward, half_width_m);
+            let beside = link.point_index_at(spaces_m.start).saturating_sub(1)
+                ..=(link.point_index_at(spaces_m.end) + 1).min(points.len() - 1);
+            let points = beside.map(|at| middle(lane_edge_point(link, at, side))).collect();
+            corridors.push(Corridor { points, half_width_m, support: Support::Ground });
         }
     }
     for junction in network.junctions.iter().filter(|junction| network.has_surface(junction)) {

@@ -14,11 +14,13 @@ pub(crate) mod edits;
 mod envelope;
 pub(crate) mod given;
 pub(crate) mod lane_graph;
+mod map_node;
 pub(crate) mod mesh;
 pub(crate) mod network;
 pub(crate) mod node_edits;
 mod road;
 pub(crate) mod search;
+mod side;
 pub(crate) mod streetside;
 mod summary;
 #[cfg(test)]
@@ -35,11 +37,13 @@ pub(crate) use compare::{Renumbering, changed_areas};
 pub(crate) use corridors::corridors;
 pub(crate) use edits::Edits;
 pub(crate) use envelope::EnvelopeSize;
+pub(crate) use map_node::{MapNode, NodeSign, SignFacing};
 pub(crate) use network::Network;
 pub(crate) use road::{
-    DEFAULT_LANE_WIDTH_M, HEADROOM_M, JunctionControl, LaneArrows, MAX_STREET_SPEED_M_S, MapNode, NodeSign, Road,
-    RoadClass, RoadShape, RoadSide, RoadStructure, Side, SignFacing, TurnRestriction,
+    DEFAULT_LANE_WIDTH_M, HEADROOM_M, JunctionControl, LaneArrows, MAX_STREET_SPEED_M_S, Road, RoadClass, RoadShape,
+    RoadSide, RoadStructure, TurnRestriction,
 };
+pub(crate) use side::Side;
 pub(crate) use streetside::cross_section::PAVEMENT_WIDTH_M;
 pub(crate) use summary::NetworkSummary;
 pub(crate) use turn_classification::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};

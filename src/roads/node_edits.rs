@@ -5,7 +5,8 @@
 
 use glam::DVec2;
 
-use super::road::{MapNode, Road, RoadShape, SignFacing, round_to_centimetres};
+use super::road::{Road, RoadShape, round_to_centimetres};
+use super::{MapNode, SignFacing};
 use crate::geom::Segment;
 
 /// An edit applies to a node within this distance of its place. Otherwise it adds a node to a road within the next.

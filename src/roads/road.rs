@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::given::GivenRoad;
-use super::{AccessMask, BusLanes};
+use super::{AccessMask, BusLanes, MapNode, NodeSign, Side};
 use crate::geom::{Aabb, Polyline, catmull_rom};
 
 /// The lane width of a road whose source gives none.
@@ -25,35 +25,6 @@ const SPLINE_FIT_TOLERANCE_M: f64 = 0.4;
 const MAX_SPLINE_SPAN_M: f64 = 60.0;
 /// The highest speed limit of a street with pavements. Faster roads have shoulders.
 pub(crate) const MAX_STREET_SPEED_M_S: f32 = 55.0 / 3.6;
-
-/// The side of the road that traffic keeps to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Side {
-    Left,
-    #[default]
-    Right,
-}
-
-impl Side {
-    /// Both sides, in the order of arrays that have an item for each.
-    pub(crate) const BOTH: [Self; 2] = [Self::Left, Self::Right];
-
-    /// The sign of the side: +1 for the left and -1 for the right, as for angles and lateral offsets.
-    pub(crate) fn sign(self) -> f64 {
-        match self {
-            Self::Left => 1.0,
-            Self::Right => -1.0,
-        }
-    }
-
-    pub(crate) fn opposite(self) -> Self {
-        match self {
-            Self::Left => Self::Right,
-            Self::Right => Self::Left,
-        }
-    }
-}
 
 /// The kind of control that a scene asks for at its junctions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,49 +48,6 @@ pub(crate) enum RoadClass {
     Primary,
     Trunk,
     Motorway,
-}
-
-/// The sign or feature that a map puts at a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum NodeSign {
-    Signals,
-    Stop,
-    GiveWay,
-    MiniRoundabout,
-    /// The road continues beyond the map's border, so trips enter and leave here.
-    #[serde(skip)]
-    MapEdge,
-}
-
-/// The direction of the traffic that a sign applies to, relative to the order of its road's nodes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum SignFacing {
-    /// The map gives no direction, so the sign belongs to the nearest junction.
-    #[default]
-    Both,
-    Forward,
-    Backward,
-}
-
-impl SignFacing {
-    pub(crate) fn reversed(self) -> Self {
-        match self {
-            Self::Both => Self::Both,
-            Self::Forward => Self::Backward,
-            Self::Backward => Self::Forward,
-        }
-    }
-}
-
-/// A point of a mapped road, with any sign that stands there.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct MapNode {
-    /// The map's id of the node. Mapped roads meet where they share a node id.
-    pub id: i64,
-    pub position: DVec2,
-    pub sign: Option<NodeSign>,
-    pub faces: SignFacing,
 }
 
 /// The structure that carries a mapped or generated road.

@@ -17,7 +17,7 @@ use glam::{DVec2, DVec3};
 
 pub(crate) use self::buildings::mapped_doorways;
 use self::buildings::{
-    BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway, mesh_building,
+    BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway, mesh_building, mesh_plaza,
     place_town_buildings,
 };
 use self::mapped::BuildingIndex;
@@ -95,25 +95,24 @@ impl Scenery {
                     && is_unmoved(footprint.centre())
             });
             for TownBuilding { building, .. } in &mut buildings {
-                let is_beside_roads = |corners: &[DVec3; 4], clearance_m: f64| {
-                    let area = BuildingFootprint { corners: corners.map(DVec3::truncate) };
-                    area.perimeter_points(3.0).all(|at| edited.distance_to_road(at, clearance_m).is_none())
-                };
-                building.yard.take_if(|yard| !is_beside_roads(&yard.corners, ROAD_CLEARANCE_M));
-                building.side_paving.retain(|piece| is_beside_roads(piece, 0.0));
+                building.yard.take_if(|yard| {
+                    !BuildingFootprint { corners: yard.corners.map(DVec3::truncate) }
+                        .perimeter_points(3.0)
+                        .all(is_clear)
+                });
             }
             trees.retain(|tree| is_clear(tree.foot));
         }
         let mut built = PolygonSet::default();
         path_rings().for_each(|ring| built.add_ring(&ring));
-        for TownBuilding { footprint, building } in &buildings {
+        for TownBuilding { footprint, building, plazas } in &buildings {
             built.add_ring(&footprint.corners);
             if let Some(forecourt) = &building.forecourt {
                 built.add_ring(&forecourt.paved_ring());
                 forecourt.parking_rings().for_each(|ring| built.add_ring(&ring));
             }
-            let paved = building.side_paving.iter().copied().chain(building.yard.map(|yard| yard.terrace()));
-            paved.for_each(|corners| built.add_ring(&corners.map(DVec3::truncate)));
+            let terrace = building.yard.map(|yard| yard.terrace().map(DVec3::truncate));
+            plazas.iter().map(|plaza| plaza.outline.corners).chain(terrace).for_each(|ring| built.add_ring(&ring));
         }
         Self {
             town_buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
@@ -197,10 +196,12 @@ impl Scenery {
         };
         self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).for_each(|building| add(&building));
         self.town_buildings.in_tile(key).for_each(|placed| add(&placed.building));
-        // Paths cast no shadow, so only the first mesh gets them.
-        if let Some((_, mesh)) = meshes.first_mut().filter(|(detail, _)| *detail != TileDetail::Distant) {
+        // Paths and plazas lie too low to cast much shadow, so only the first mesh gets them.
+        if let Some((detail, mesh)) = meshes.first_mut().filter(|(detail, _)| *detail != TileDetail::Distant) {
             let mapped = self.map_paths.iter().flat_map(|map| map.in_tile(ground, key));
             mapped.chain(self.park_paths.in_tile(key).cloned()).for_each(|path| mesh_footpath(&path, origin, mesh));
+            let plazas = self.town_buildings.in_tile(key).flat_map(|placed| &placed.plazas);
+            plazas.for_each(|plaza| mesh_plaza(plaza, ground, *detail, origin, mesh));
         }
     }
 
@@ -227,7 +228,7 @@ fn lay_park_paths(ground: &Ground, park: &Park, buildings: &[TownBuilding]) -> V
     let near =
         buildings.iter().filter(|placed| placed.footprint.centre().distance(park.centre) < park.radius_m + REACH_M);
     let plots: Vec<[DVec2; 4]> = near
-        .flat_map(|TownBuilding { footprint, building }| {
+        .flat_map(|TownBuilding { footprint, building, .. }| {
             let garden = building.forecourt.filter(|it| it.is_garden).map(|it| it.garden_ring());
             [footprint.corners]
                 .into_iter()
@@ -272,7 +273,7 @@ mod tests {
         assert!(buildings.len() > 500 && trees.len() > 500);
 
         let owners = |point: DVec2| buildings.iter().filter(|building| building.footprint.contains(point)).count();
-        for TownBuilding { footprint, building } in buildings {
+        for TownBuilding { footprint, building, .. } in buildings {
             let centre = footprint.centre();
             for point in footprint.perimeter_points(3.0).map(|point| point.move_towards(centre, 0.5)) {
                 assert_eq!((owners(point), ground.distance_to_road(point, 2.0)), (1, None), "at {point}");
@@ -287,6 +288,23 @@ mod tests {
             ring.clone().map(|placed| f64::from(placed.building.floors)).sum::<f64>() / ring.count() as f64
         };
         assert!(mean_floors(0.0..150.0) > 2.0 * mean_floors(450.0..700.0));
+    }
+
+    #[test]
+    fn plazas_keep_off_the_roads_and_above_the_ground() {
+        let town = TownArea { centre: DVec2::ZERO, radius_m: 500.0, centre_remoteness: 0.0, parks: &[] };
+        let ((ground, scenery), mut mesh) = (lay_out(Some(town)), Mesh::default());
+        let plazas: Vec<_> = scenery.town_buildings.all().iter().flat_map(|placed| &placed.plazas).collect();
+        plazas.iter().for_each(|plaza| mesh_plaza(plaza, &ground, TileDetail::Far, DVec3::ZERO, &mut mesh));
+        let corner = |index: u32| glam::Vec3::from(mesh.vertices[index as usize].position).as_dvec3();
+        let middles: Vec<DVec3> =
+            mesh.indices.chunks(3).map(|it| it.iter().map(|&at| corner(at) / 3.0).sum()).collect();
+        assert!(plazas.len() > 50 && middles.len() > 4 * plazas.len());
+        assert!(middles.iter().all(|at| ground.distance_to_road(at.truncate(), 0.01).is_none()));
+        let buried = middles.iter().filter(|at| at.z < ground.height(at.truncate(), 0.0)).count();
+        assert!(buried * 200 < middles.len(), "{buried} of {}", middles.len());
+        let mut furniture = plazas.iter().flat_map(|plaza| &plaza.furniture);
+        assert!(furniture.all(|it| ground.distance_to_road(it.0, 5.0).is_none()));
     }
 
     #[test]

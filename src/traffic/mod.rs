@@ -63,7 +63,7 @@ pub(crate) use self::motion::kinematics::STANDING_M_S;
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) use self::pedestrians::PEOPLE_SIGHT_M;
 use self::pedestrians::Pedestrians;
-pub(crate) use self::pedestrians::{PedestrianCounts, PersonView};
+pub(crate) use self::pedestrians::{DoorwayView, PedestrianCounts, PersonView};
 pub(crate) use self::query::detectors::{DetectorTotals, Detectors};
 use self::query::fading::FadingVehicles;
 pub(crate) use self::query::inspection::VehicleInspection;

@@ -184,11 +184,6 @@ impl VehicleTypes {
         self.types.ids()
     }
 
-    /// The fraction of all draws that give a type.
-    pub(crate) fn share_of(&self, id: VehicleTypeId) -> f32 {
-        self.shares[id] / self.shares.iter().sum::<f32>()
-    }
-
     /// Draws a type in proportion to the shares.
     pub(crate) fn draw(&self, random: &mut Rng) -> VehicleTypeId {
         let mut remaining = random.f32() * self.shares.iter().sum::<f32>();

@@ -364,6 +364,7 @@ impl Session {
             vehicles: self.vehicles.views(),
             parked: &self.street_life.parked,
             people: &self.street_life.people,
+            doorways: &self.street_life.doorways,
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),

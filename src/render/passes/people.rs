@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{FloatExt, Vec2, Vec3};
 
+use super::doorways::DoorwayGap;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
@@ -20,6 +21,9 @@ use crate::traffic::{PEOPLE_SIGHT_M, PersonView};
 const LOD_END_M: [f32; PERSON_LODS - 1] = [28.0, 100.0];
 /// People fade out over this last part of the distance at which they are drawn.
 const FADE_M: f32 = 60.0;
+/// People do not step aside for the camera, so they fade out where their heads would fill its view.
+const NEAR_FADE_M: Range<f32> = 0.8..1.1;
+const HEAD_HEIGHT_M: f32 = 1.5;
 /// A person this far outside the view may still cast a shadow into it.
 const CULL_MARGIN_M: f32 = 6.0;
 /// A shadow map with wider texels than this cannot show a person.
@@ -42,6 +46,7 @@ struct PersonInstance {
     speed_m_s: f32,
     /// The random bits that choose the build and the clothes.
     seed: u32,
+    doorway: DoorwayGap,
 }
 
 pub(crate) struct PeoplePass {
@@ -55,7 +60,7 @@ pub(crate) struct PeoplePass {
 impl PeoplePass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
         const LAYOUT: wgpu::VertexBufferLayout<'static> = InstanceBuffer::<PersonInstance>::layout(
-            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x3, 6 => Uint32],
+            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x3, 6 => Uint32, 10 => Float32x4, 11 => Float32x4],
         );
         let desc = PipelineDesc::new("people", PipelineOutput::Opaque).vertex_buffers(&[MESH_VERTEX_LAYOUT, LAYOUT]);
         Self {
@@ -74,15 +79,19 @@ impl PeoplePass {
         detail: DetailScale,
         counts: &mut DrawCounts,
     ) {
-        let step_s = frame.traffic.map_or(0.0, |traffic| traffic.step_s() as f32);
-        let (lag_s, frame_s) = ((1.0 - frame.tick_alpha) * step_s, (frame.time_s - previous_time_s).max(0.0) as f32);
+        let (lag_s, frame_s) = (frame.lag_s(), (frame.time_s - previous_time_s).max(0.0) as f32);
         for person in frame.people {
             let position = frame.camera.relative(person.position) - person.velocity.extend(0.0) * lag_s;
             let distance_m = position.length();
-            let opacity = person.opacity.min((PEOPLE_SIGHT_M as f32 - distance_m) / FADE_M);
+            let from_head_m = (position + Vec3::Z * HEAD_HEIGHT_M).length();
+            let opacity = person.opacity.min((PEOPLE_SIGHT_M as f32 - distance_m) / FADE_M).min(f32::inverse_lerp(
+                NEAR_FADE_M.start,
+                NEAR_FADE_M.end,
+                from_head_m,
+            ));
             if opacity > 0.0 && views[MAIN_VIEW].frustum.intersects_sphere(position, CULL_MARGIN_M) {
                 let lod = LOD_END_M.iter().filter(|&&end_m| end_m * detail.0 < distance_m).count();
-                self.pending[lod].push(PersonInstance::new(person, position, opacity, [lag_s, frame_s]));
+                self.pending[lod].push(PersonInstance::new(person, (frame, frame_s), position, opacity));
             }
         }
         self.instances.items.clear();
@@ -113,10 +122,10 @@ impl PeoplePass {
 }
 
 impl PersonInstance {
-    /// The frame is `lag_s` behind the person's tick, and `frame_s` after the previous frame.
-    fn new(person: &PersonView, position: Vec3, opacity: f32, [lag_s, frame_s]: [f32; 2]) -> Self {
+    /// The frame comes `frame_s` after the previous one.
+    fn new(person: &PersonView, (frame, frame_s): (&Frame, f32), position: Vec3, opacity: f32) -> Self {
         let speed_m_s = person.velocity.length();
-        let phase = ((person.walked_m - speed_m_s * lag_s) / STRIDE_M).fract();
+        let phase = ((person.walked_m - speed_m_s * frame.lag_s()) / STRIDE_M).fract();
         Self {
             position,
             opacity,
@@ -125,6 +134,7 @@ impl PersonInstance {
             phases: Vec2::new(phase, phase - speed_m_s * frame_s / STRIDE_M),
             speed_m_s,
             seed: person.id as u32,
+            doorway: person.doorway.map_or(DoorwayGap::zeroed(), |doorway| DoorwayGap::new(frame, &doorway)),
         }
     }
 }

@@ -214,6 +214,7 @@ fn a_person_stands_on_the_ground_strides_as_it_walks_and_costs_no_draw_call_of_i
         heading: glam::Vec2::X,
         walked_m: 0.0,
         opacity: 1.0,
+        doorway: None,
     };
     let striding = crate::traffic::PersonView { velocity: glam::Vec2::X * 1.3, ..standing };
     let mut render = |people: Vec<crate::traffic::PersonView>| {
@@ -225,4 +226,23 @@ fn a_person_stands_on_the_ground_strides_as_it_walks_and_costs_no_draw_call_of_i
     assert!(still.pixel_at(DVec3::Z * 1.95) == bare.pixel_at(DVec3::Z * 1.95));
     assert!(!moving.changed_columns(&still).is_empty());
     assert_eq!(render(vec![striding; 300]).counts.draw_calls, moving.counts.draw_calls);
+}
+
+#[test]
+fn a_person_who_is_indoors_shows_only_through_the_gap_of_an_open_door() {
+    use crate::traffic::{DoorwayView, PersonView};
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
+    let open =
+        DoorwayView { sill: DVec3::ZERO, inward: glam::Vec2::Y, is_of_bus: false, open_for_s: 1.0, shut_in_s: 1.0 };
+    let mut render = |doorways: Vec<DoorwayView>, place: Option<DVec3>| {
+        let (velocity, heading, doorway) = (glam::Vec2::ZERO, glam::Vec2::Y, Some(open));
+        let person = |position| PersonView { id: 1, position, velocity, heading, walked_m: 0.0, opacity: 1.0, doorway };
+        let (people, doorways) = (Vec::from_iter(place.map(person)).leak(), doorways.leak());
+        rig.render(camera_looking_at(dvec3(0.0, -3.5, 1.0), DVec3::Z), |frame| Frame { people, doorways, ..frame })
+    };
+    let (shut, empty, chest) = (render(vec![], None), render(vec![open], None), DVec3::Z * 1.2);
+    assert!(empty.pixel_at(chest) != shut.pixel_at(chest));
+    assert!(render(vec![open], Some(DVec3::Y * 0.6)).pixel_at(chest) != empty.pixel_at(chest));
+    let aside = dvec3(1.2, 0.6, 0.0);
+    assert!(render(vec![open], Some(aside)).pixel_at(aside + chest) == empty.pixel_at(aside + chest));
 }

@@ -33,7 +33,12 @@ fn boxes_by_fingerprint(network: &Network) -> FxHashMap<u64, Aabb> {
         let widths_cm: Vec<u32> = link.lane_width_m.iter().map(|width_m| (width_m * 100.0).round() as u32).collect();
         let facts = (link.lanes_forward, link.lanes_backward, link.class, link.speed_limit_m_s.to_bits(), supports);
         let sides = link.sides.each_ref().map(|side| {
-            (side.has_pavement, side.is_widened, side.parking_m.is_some(), side.bus_stop_m.map(|at_m| at_m as u32))
+            (
+                side.has_pavement,
+                side.is_widened,
+                side.parking_m.as_ref().map(|bay_m| [bay_m.start as u32, bay_m.end as u32]),
+                side.bus_stop_m.map(|at_m| at_m as u32),
+            )
         });
         (
             fingerprint(link.centre.points(), (facts, widths_cm, link.bus_lanes, sides, link.has_zebra)),

@@ -5,8 +5,9 @@ use std::ops::{Range, RangeInclusive};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geom::{Aabb, GridIndex, TileKey, encloses};
+use crate::roads::Side;
 use crate::roads::network::{Junction, Link};
-use crate::roads::road::{SAME_LEVEL_M, Side};
+use crate::roads::road::SAME_LEVEL_M;
 use crate::roads::streetside::cross_section::lane_edge_point;
 
 const CELL_M: f64 = 12.0;

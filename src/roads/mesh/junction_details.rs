@@ -1,4 +1,4 @@
-//! Meshes what shows how a junction is used: tyre tracks, guide lines, splitter islands, and the ends of crossings.
+//! Meshes what shows how a junction is used: its paving, tyre tracks, guide lines, yellow boxes, splitter islands, and the ends of crossings.
 
 use glam::{DVec3, Vec2};
 
@@ -6,11 +6,11 @@ use super::context::MeshContext;
 use super::fixture::RoadFixture;
 use super::furniture::add_pedestrian_signal;
 use super::tile::{CrossSection, PAINT_LIFT_M, RoadFinish, RoadTile};
-use crate::geom::{Material, Polyline, Quad, Surface, TileDetail};
+use crate::geom::{Material, Polyline, Quad, Segment, Support, Surface, TileDetail};
 use crate::roads::network::{Arm, Connector, Junction, JunctionKind, PriorityRank};
-use crate::roads::streetside::cross_section::{CROSSING_INSET_M, JunctionCorner, KERB_HEIGHT_M, shifted};
+use crate::roads::streetside::cross_section::{CROSSING_INSET_M, JunctionCorner, KERB_HEIGHT_M, KERB_RAMP_M, shifted};
 use crate::roads::streetside::{CrossingControl, signal_control};
-use crate::roads::{Network, Turn, VehicleClass};
+use crate::roads::{Network, RoadClass, Side, Turn, VehicleClass};
 
 const HALF_TRACK_M: f32 = 0.76;
 const TYRE_TRACK_WIDTH_M: f64 = 0.6;
@@ -31,8 +31,63 @@ fn beside(network: &Network, connector: &Connector, along_m: f32, left_m: f32) -
     point.position_3d() + (point.direction.normalize_or(Vec2::X).perp() * left_m).as_dvec2().extend(0.0)
 }
 
+/// Whether all of a junction's arms are streets that no map describes, since a map would be contradicted by ornament.
+fn is_between_invented_streets(context: &MeshContext, junction: &Junction) -> bool {
+    let is_invented_street = |arm: &Arm| {
+        let link = &context.network.links[arm.link];
+        let is_paved = |side: Side| context.has_pavement(link, side, junction.centre.truncate());
+        link.highway.is_none() && link.given.is_none() && Side::BOTH.into_iter().all(is_paved)
+    };
+    junction.arms.len() > 2 && junction.support == Support::Ground && junction.arms.iter().all(is_invented_street)
+}
+
+/// A junction of side streets is paved with bricks, as one that is meant to slow the traffic is.
+pub(super) fn is_paved_with_bricks(context: &MeshContext, junction: &Junction) -> bool {
+    let is_side_street = |arm: &Arm| context.network.links[arm.link].class == RoadClass::Residential;
+    junction.kind != JunctionKind::Roundabout
+        && junction.arms.iter().all(is_side_street)
+        && is_between_invented_streets(context, junction)
+}
+
+/// Hatches the ground on which two wide streets with signals cross.
+fn add_yellow_box(network: &Network, junction: &Junction, tile: &mut RoadTile) -> Option<()> {
+    const INSET_M: f64 = 0.5;
+    const HATCH_SPACING_M: f64 = 2.8;
+    let arms: &[Arm; 4] = junction.arms[..].try_into().ok()?;
+    let edge = |arm: &Arm, side: f64| {
+        let start = arm.mouth.truncate() + arm.outward.perp() * side * (arm.half_width_m - INSET_M);
+        Segment::new(start - arm.outward * (CROSSING_INSET_M + 1.5), start - arm.outward * 40.0)
+    };
+    let corner = |rank: usize| {
+        let (own, next) = (edge(&arms[rank], 1.0), edge(&arms[(rank + 1) % 4], -1.0));
+        Some(own.from.lerp(own.to, own.intersection(next)?.0).extend(junction.centre.z))
+    };
+    let corners = [corner(0)?, corner(1)?, corner(2)?, corner(3)?];
+    let is_wide = arms.iter().any(|arm| network.links[arm.link].lanes_forward > 1);
+    let mut paint = |from: DVec3, to: DVec3, width_m: f64| {
+        tile.add_line(&Polyline::new(vec![from, to]), (width_m, PAINT_LIFT_M * 0.8), RoadFinish::YellowPaint);
+    };
+    let steps = (corners[0].distance(corners[1]).midpoint(corners[1].distance(corners[2])) / HATCH_SPACING_M).round();
+    for rank in (0..4).filter(|_| is_wide) {
+        let [at, next, before] = [0, 1, 3].map(|ahead| corners[(rank + ahead) % 4]);
+        paint(at, next, 2.0 * LINE_WIDTH_M);
+        // Opposite corners share their longest diagonal.
+        for share in (1..steps as u32 + u32::from(rank < 2)).map(|step| f64::from(step) / steps) {
+            paint(at.lerp(next, share), at.lerp(before, share), LINE_WIDTH_M);
+        }
+    }
+    Some(())
+}
+
 pub(super) fn add_signs_of_use(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
     let network = context.network;
+    if is_paved_with_bricks(context, junction) {
+        return;
+    }
+    if junction.kind == JunctionKind::Signals && is_between_invented_streets(context, junction) {
+        add_yellow_box(network, junction, tile);
+    }
+
     let used = junction
         .connectors
         .iter()
@@ -127,8 +182,8 @@ pub(super) fn add_crossing_furniture(
         }
         if context.detail == TileDetail::Near {
             let mut pad = RoadFixture::new(middle.position + DVec3::Z * KERB_HEIGHT_M, middle.outward);
-            let corners =
-                [(0.3, -1.0), (1.05, -1.0), (1.05, 1.0), (0.3, 1.0)].map(|(x, y)| Vec2::new(x, y).extend(0.0));
+            let corners = [(0.0, -1.0), (0.6, -1.0), (0.6, 1.0), (0.0, 1.0)]
+                .map(|(x, y)| Vec2::new(KERB_RAMP_M as f32 + x, y).extend(0.0));
             pad.mesh.extrude(Quad(corners), 0.015, TACTILE_PAVING);
             pad.add_to_tile(tile);
         }

@@ -14,7 +14,7 @@ use super::{furniture, junction_details, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
 use crate::roads::streetside::cross_section::{
-    CROSSING_INSET_M, JunctionCorner, KerbPoint, corner_sides, has_zebra, is_corner_paved, shifted,
+    CROSSING_INSET_M, JunctionCorner, KerbPoint, corner_sides, has_crossing, has_zebra, is_corner_paved, shifted,
 };
 
 /// The cosine of 150°. Between arms that are further apart than this, the kerb runs straight on.
@@ -44,13 +44,20 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
         })
     };
     let mut needs_names = context.detail == TileDetail::Near && junction.arms.len() > 2;
-    for corner in &corners {
+    for (index, corner) in corners.iter().enumerate() {
         let [arm, next] = corner.arms;
         let border = match RoadBorder::of(junction.support, is_paved(corner)) {
             RoadBorder::Pavement if arm.outward.dot(next.outward) > STRAIGHT_KERB_COSINE => RoadBorder::Corner,
             border => border,
         };
-        let kerb_line = context.decimated(&corner.points(), |at| at.position.z);
+        let kerb_line = if context.detail == TileDetail::Near && is_paved(corner) && !tile.in_tunnel {
+            let across = [corners.len() - 1, 1].map(|ahead| &corners[(index + ahead) % corners.len()]);
+            corner.points_with_drops(
+                [0, 1].map(|end| has_crossing(context.network, junction, corner.arms[end]) && is_paved(across[end])),
+            )
+        } else {
+            context.decimated(&corner.points(), |at| at.position.z)
+        };
         roadside::add_border(context, &kerb_line, border, tile);
         needs_names = needs_names && !(border == RoadBorder::Corner && add_street_names(context, corner, tile));
         if [arm, next].iter().all(|arm| has_edge_lines(&context.network.links[arm.link])) {
@@ -88,7 +95,8 @@ fn add_junction_surface(context: &MeshContext, junction: &Junction, tile: &mut R
             std::mem::swap(b, c);
         }
     }
-    tile.add_level_asphalt(&outline, &triangles);
+    let is_bricked = junction_details::is_paved_with_bricks(context, junction);
+    tile.add_level_surface(&outline, &triangles, if is_bricked { RoadFinish::Bricks } else { RoadFinish::Asphalt });
     let triangles = triangles.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|at| outline[at as usize]));
     match junction.support {
         Support::Ground => {}
@@ -132,7 +140,7 @@ fn add_lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, 
     let cross_sections: Vec<CrossSection> = (0..=steps).map(|step| cross_section(step as f64 / steps as f64)).collect();
     let markings =
         Markings::of_lanes(context.network, &context.network.links[from.link], [from.incoming, from.outgoing]);
-    tile.add_strip(&cross_sections, StripStyle { finish: RoadFinish::Lanes, length_m, markings });
+    tile.add_strip(&cross_sections, StripStyle { length_m, markings, ..RoadFinish::Lanes.into() });
 }
 
 fn add_zebra_crossing(context: &MeshContext, arm: &Arm, tile: &mut RoadTile) {

@@ -72,7 +72,7 @@ impl LinkPart {
         let markings = Markings::of_link(context.network, link);
         tile.add_strip(
             &cross_sections,
-            StripStyle { finish: RoadFinish::Lanes, length_m: link.centre.length_m(), markings },
+            StripStyle { length_m: link.centre.length_m(), markings, ..RoadFinish::Lanes.into() },
         );
         let is_paved = Side::BOTH.map(|side| context.has_pavement(link, side, self.middle(context.network)));
         match support {

@@ -11,7 +11,7 @@ use super::tunnels;
 use crate::geom::{Support, TileDetail};
 use crate::roads::Side;
 use crate::roads::network::Link;
-use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, KerbPoint, PAVEMENT_WIDTH_M, shifted};
+use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, KERB_RAMP_M, KerbPoint, PAVEMENT_WIDTH_M, shifted};
 
 const SHOULDER_WIDTH_M: f64 = 0.6;
 const BANK_WIDTH_M: f64 = 0.45;
@@ -27,6 +27,8 @@ const GUARDED_WITHIN_M: f64 = 5.5;
 /// Where another road is near, a border narrows in steps of this width.
 const NARROWING_STEP_M: f64 = 0.55;
 
+/// A dropped kerb keeps a lip, so that it still shows.
+const MAX_DROP_SHARE: f64 = 0.87;
 const PARAPET_HEIGHT_M: f64 = 0.95;
 const PARAPET_WIDTH_M: f64 = 0.45;
 
@@ -75,6 +77,8 @@ impl RoadBorder {
 #[derive(Clone, Copy)]
 struct BorderProfile {
     corners: [DVec3; 4],
+    /// The point between the top and the back at which the ramp of a dropped kerb ends.
+    ramp_top: DVec3,
     /// The height of the retaining wall from the toe down to the land, where the land has been cut away for a lower
     /// road.
     wall_m: f64,
@@ -91,20 +95,22 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
     if border == RoadBorder::Parapet {
         return add_parapet(&profiles, kerb_line, tile);
     }
-    let mut strip = |from: usize, finish| {
-        tile.add_strip(&cross_sections(&profiles, |at| [at.corners[from], at.corners[from + 1]]), finish)
-    };
+    let face = |from: usize| cross_sections(&profiles, |at| [at.corners[from], at.corners[from + 1]]);
     if border.is_paved() && context.detail != TileDetail::Distant {
-        strip(0, RoadFinish::Kerb);
+        tile.add_strip(&face(0), RoadFinish::Kerb);
     }
-    strip(
-        1,
-        match border {
-            RoadBorder::Corner => RoadFinish::Setts,
-            _ if border.is_paved() => RoadFinish::Pavement,
-            _ => RoadFinish::Asphalt,
-        },
-    );
+    let finish = match border {
+        RoadBorder::Corner => RoadFinish::Setts,
+        _ if border.is_paved() => RoadFinish::Pavement,
+        _ => RoadFinish::Asphalt,
+    };
+    if kerb_line.iter().any(|point| point.drop > 0.0) {
+        tile.add_strip(&cross_sections(&profiles, |at| [at.corners[1], at.ramp_top]), finish);
+        let behind = StripStyle { first_across_m: KERB_RAMP_M, ..finish.into() };
+        tile.add_strip(&cross_sections(&profiles, |at| [at.ramp_top, at.corners[2]]), behind);
+    } else {
+        tile.add_strip(&face(1), finish);
+    }
     if border == RoadBorder::BridgePavement {
         let parapet = |(kerb, pavement): (&KerbPoint, &BorderProfile)| {
             border_profile(
@@ -115,7 +121,7 @@ pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border:
         };
         return add_parapet(&kerb_line.iter().zip(&profiles).map(parapet).collect::<Vec<_>>(), kerb_line, tile);
     }
-    strip(2, if border.is_paved() { RoadFinish::Kerb } else { RoadFinish::Bank });
+    tile.add_strip(&face(2), if border.is_paved() { RoadFinish::Kerb } else { RoadFinish::Bank });
     for walled in runs_where(&profiles, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
         let face = |at: &BorderProfile| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];
         tile.add_strip(&cross_sections(walled, face), RoadFinish::Wall);
@@ -218,8 +224,10 @@ fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) 
                 || drop_m(out(width_m + GUARDED_WITHIN_M)) > GUARDED_DROP_M);
         toe
     };
-    let corners = [point.position, point.position + rise, out(width_m) + rise, toe];
-    BorderProfile { corners, wall_m, is_guarded, outward: point.outward, along_m: point.along_m }
+    let kerb_top = point.position + rise * (1.0 - point.drop * MAX_DROP_SHARE);
+    let (corners, ramp_top) =
+        ([point.position, kerb_top, out(width_m) + rise, toe], out(width_m.min(KERB_RAMP_M)) + rise);
+    BorderProfile { corners, ramp_top, wall_m, is_guarded, outward: point.outward, along_m: point.along_m }
 }
 
 /// The underside reaches in to `kerb_line`, where that of the deck begins.

@@ -61,7 +61,8 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
                 let mut level = surfaces_over(tiles, point.xy());
                 level.retain(|(_, z)| (z - point.z).abs() < 1.0);
                 let is_asphalt = |&(finish, z): &(u8, f64)| {
-                    (finish <= RoadFinish::Paint as u8 || finish == RoadFinish::TyreTrack as u8)
+                    (finish <= RoadFinish::Paint as u8
+                        || [RoadFinish::TyreTrack as u8, RoadFinish::YellowPaint as u8].contains(&finish))
                         && (z - point.z).abs() < 0.1
                 };
                 assert!(!level.is_empty() && level.iter().all(is_asphalt), "{level:?} at {point}");
@@ -117,4 +118,23 @@ fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
     assert!(feet.iter().all(|foot| {
         surfaces_over(&tiles, foot.xy()).iter().all(|&(finish, z)| z > 1.0 || finish > RoadFinish::Paint as u8)
     }));
+}
+
+#[test]
+fn the_kerb_is_dropped_at_both_ends_of_each_crossing_and_nowhere_else() {
+    let network = crossroads(JunctionControl::Signals, 0.0);
+    let (tiles, junction) = (tiles(&network, 0), network.junctions.iter().find(|it| it.arms.len() == 4).unwrap());
+    for corner in crate::roads::streetside::cross_section::JunctionCorner::all(&network, junction) {
+        let height_m = |along_m: f64, behind_m: f64| {
+            let kerb = corner.point_at(along_m);
+            surfaces_over(&tiles, kerb.position.xy() + kerb.outward * behind_m)
+                .iter()
+                .fold(0.0, |top, it| it.1.max(top))
+        };
+        let length_m = corner.line.length_m();
+        assert!(
+            [2.0, length_m - 2.0].into_iter().all(|at_m| height_m(at_m, 0.05) < 0.04 && height_m(at_m, 0.8) > 0.11)
+        );
+        assert!([0.1, length_m / 2.0].into_iter().all(|at_m| height_m(at_m, 0.05) > 0.11));
+    }
 }

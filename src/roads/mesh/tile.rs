@@ -29,10 +29,14 @@ pub(super) enum RoadFinish {
     Setts = 7,
     /// The track that tyres wear across a junction.
     TyreTrack = 8,
+    /// The lines of a box junction.
+    YellowPaint = 9,
+    /// The bricks with which a junction of side streets is paved.
+    Bricks = 10,
     /// The slope from the side of the road down to the land.
-    Bank = 9,
+    Bank = 11,
     /// The masonry of a retaining wall.
-    Wall = 10,
+    Wall = 12,
 }
 
 #[repr(C)]
@@ -120,12 +124,14 @@ pub(super) struct CrossSection {
 pub(super) struct StripStyle {
     pub finish: RoadFinish,
     pub length_m: f64,
+    /// The position across of the left edge, for a strip that continues another sideways.
+    pub first_across_m: f64,
     pub markings: Markings,
 }
 
 impl From<RoadFinish> for StripStyle {
     fn from(finish: RoadFinish) -> Self {
-        Self { finish, length_m: 0.0, markings: Markings::default() }
+        Self { finish, length_m: 0.0, first_across_m: 0.0, markings: Markings::default() }
     }
 }
 
@@ -158,7 +164,7 @@ impl RoadTile {
             let (in_tunnel, surfaces) = (self.in_tunnel, &mut self.surfaces);
             let first = surfaces.vertices.len() as u32;
             surfaces.vertices.extend([(left, 0.0), (right, size_m.x)].map(|(position, across_m)| RoadVertex {
-                at_m: Vec2::new(across_m, cross_section.along_m as f32),
+                at_m: Vec2::new(strip.first_across_m as f32 + across_m, cross_section.along_m as f32),
                 size_m,
                 markings: strip.markings,
                 ..RoadVertex::unmarked(position, normal, strip.finish, in_tunnel)
@@ -179,12 +185,11 @@ impl RoadTile {
         self.add_strip(&sections, StripStyle { length_m: line.length_m(), ..finish.into() });
     }
 
-    /// Adds level asphalt, given as points and the anticlockwise triangles between them.
-    pub(super) fn add_level_asphalt(&mut self, points: &[DVec3], triangles: &[u32]) {
+    /// Adds a level surface, given as points and the anticlockwise triangles between them.
+    pub(super) fn add_level_surface(&mut self, points: &[DVec3], triangles: &[u32], finish: RoadFinish) {
         let (origin, in_tunnel, surfaces) = (self.origin, self.in_tunnel, &mut self.surfaces);
         let first = surfaces.vertices.len() as u32;
-        let vertex =
-            |point: &DVec3| RoadVertex::unmarked((*point - origin).as_vec3(), Vec3::Z, RoadFinish::Asphalt, in_tunnel);
+        let vertex = |point: &DVec3| RoadVertex::unmarked((*point - origin).as_vec3(), Vec3::Z, finish, in_tunnel);
         surfaces.vertices.extend(points.iter().map(vertex));
         surfaces.indices.extend(triangles.iter().map(|index| first + index));
     }
@@ -194,9 +199,9 @@ impl RoadSurfaces {
     /// Converts the surfaces to a mesh in flat colours, without the markings that the shader draws.
     pub(crate) fn plain_mesh(&self) -> Mesh {
         /// The colour of each [`RoadFinish`].
-        const COLOURS: [u32; 11] = [
-            0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0x5E5D5C, 0xB4B2AA, 0xA6A298, 0xA6A298, 0x4A4B50, 0x68843E,
-            0x9A958A,
+        const COLOURS: [u32; 13] = [
+            0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0x5E5D5C, 0xB4B2AA, 0xA6A298, 0xA6A298, 0x4A4B50, 0xD0A838,
+            0x7A5C50, 0x68843E, 0x9A958A,
         ];
         let mut mesh = Mesh { indices: self.indices.clone(), ..Mesh::default() };
         for vertex in &self.vertices {

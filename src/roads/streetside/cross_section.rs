@@ -1,7 +1,7 @@
 //! The cross-section of a street beyond its lanes: a parking bay, the kerb and the pavement.
 //!
-//! Where a street has bays, the back of its pavement runs straight, and the kerb steps in and out. So the pavement is
-//! widest at the corners.
+//! Where a street has room for a bay from end to end, the back of its pavement runs straight, and the kerb steps in and
+//! out. So the pavement is widest at the corners. Round a shorter bay, the whole pavement steps out.
 
 use std::ops::Range;
 
@@ -14,8 +14,12 @@ use crate::roads::{MAX_STREET_SPEED_M_S, Network, RoadClass, Side};
 pub(crate) const KERB_HEIGHT_M: f64 = 0.12;
 pub(crate) const PAVEMENT_WIDTH_M: f64 = 2.2;
 pub(crate) const SPACE_LENGTH_M: f64 = 6.5;
+/// A car needs two free spaces behind its own to drive in, and one ahead to drive out.
+pub(crate) const MIN_SPACES_IN_ROW: usize = 4;
 /// The middle of a crossing lies this far inside its arm's mouth.
 pub(crate) const CROSSING_INSET_M: f64 = 2.0;
+/// Where a kerb is dropped, the pavement rises to its full height over this distance.
+pub(crate) const KERB_RAMP_M: f64 = 0.7;
 /// The distance from the kerb to a pole.
 pub(in crate::roads) const POLE_SETBACK_M: f64 = 0.35;
 /// A bus shelter lies between these distances behind the place where the nose of a bus halts.
@@ -33,6 +37,8 @@ pub(in crate::roads) struct KerbPoint {
     pub along_m: f64,
     /// The width that the pavement has here beyond the usual.
     pub extra_width_m: f64,
+    /// The share of its height by which the kerb is dropped here.
+    pub drop: f64,
 }
 
 /// Moves a point horizontally by `distance_m` times `direction`.
@@ -95,11 +101,23 @@ pub(in crate::roads) fn has_zebra(network: &Network, junction: &Junction, arm: &
     }
 }
 
+/// Whether people may cross an arm that has pavements, on a zebra or not.
+pub(in crate::roads) fn has_crossing(network: &Network, junction: &Junction, arm: &Arm) -> bool {
+    let is_plain_road = matches!(junction.kind, JunctionKind::DeadEnd | JunctionKind::Bend | JunctionKind::Merge);
+    !network.links[arm.link].roundabout && (!is_plain_road || has_zebra(network, junction, arm))
+}
+
 /// The point at the edge of the lanes beside a link's centre-line point `at`.
 pub(in crate::roads) fn lane_edge_point(link: &Link, at: usize, side: Side) -> KerbPoint {
     let outward = link.centre.tangent(at).perp() * side.sign();
     let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));
-    KerbPoint { position, outward, along_m: link.centre.distances_m()[at], extra_width_m: link.side(side).widening_m() }
+    KerbPoint {
+        position,
+        outward,
+        along_m: link.centre.distances_m()[at],
+        extra_width_m: link.side(side).widening_m(),
+        drop: 0.0,
+    }
 }
 
 /// The point at the edge of the lanes at any distance along a link.
@@ -174,6 +192,24 @@ impl<'a> JunctionCorner<'a> {
         (0..=last).map(point).collect()
     }
 
+    /// The kerb's points, with those that it takes to drop the kerb at each end that has a crossing.
+    pub(in crate::roads) fn points_with_drops(&self, has_crossing: [bool; 2]) -> Vec<KerbPoint> {
+        /// A kerb is fully dropped within the first distance of a crossing's middle, and not at all beyond the second.
+        const DROP_REACH_M: [f64; 2] = [1.1, 1.8];
+        let ([full_m, none_m], length_m) = (DROP_REACH_M, self.line.length_m());
+        let ends = [CROSSING_INSET_M, length_m - CROSSING_INSET_M].into_iter().zip(has_crossing);
+        let middles_m = ends.filter(|it| it.1 && length_m > CROSSING_INSET_M + none_m).map(|it| it.0);
+        let breaks_m = middles_m.clone().flat_map(|at_m| [-none_m, -full_m, full_m, none_m].map(|by_m| at_m + by_m));
+        let mut points = self.points();
+        points.extend(breaks_m.map(|along_m| self.point_at(along_m)));
+        points.sort_by(|a, b| a.along_m.total_cmp(&b.along_m));
+        for point in &mut points {
+            let to_middle_m = middles_m.clone().map(|at_m| (at_m - point.along_m).abs()).fold(none_m, f64::min);
+            point.drop = f64::inverse_lerp(none_m, full_m, to_middle_m).min(1.0);
+        }
+        points
+    }
+
     pub(in crate::roads) fn point_at(&self, along_m: f64) -> KerbPoint {
         let share = along_m / self.line.length_m().max(1e-6);
         KerbPoint {
@@ -181,6 +217,7 @@ impl<'a> JunctionCorner<'a> {
             outward: -self.line.direction_at(along_m).perp(),
             along_m,
             extra_width_m: self.extra_widths_m[0].lerp(self.extra_widths_m[1], share),
+            drop: 0.0,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use super::cross_section::{CROSSING_INSET_M, KERB_HEIGHT_M, has_zebra};
+use super::cross_section::{CROSSING_INSET_M, KERB_HEIGHT_M, KERB_RAMP_M, has_crossing, has_zebra};
 use super::pavements::CornerEnd;
 use super::vehicle_space::{MAX_POSE_SPACING_M, VehicleSpace};
 use super::walkway::{PERSON_RADIUS_M, WalkPoint, Walkway};
@@ -62,11 +62,12 @@ impl Crossing {
         let is_aligned = |end: &CornerEnd| {
             ((arm.mouth - end.kerb).truncate().dot(arm.outward) - CROSSING_INSET_M).abs() < MAX_MISALIGNMENT_M
         };
-        let is_wanted = !network.links[arm.link].roundabout
-            && (has_zebra(network, junction, arm)
-                || !matches!(junction.kind, JunctionKind::DeadEnd | JunctionKind::Bend | JunctionKind::Merge));
         let across = (to.kerb - from.kerb).truncate();
-        if !is_wanted || !is_aligned(&from) || !is_aligned(&to) || across.length() > MAX_LENGTH_M {
+        if !has_crossing(network, junction, arm)
+            || !is_aligned(&from)
+            || !is_aligned(&to)
+            || across.length() > MAX_LENGTH_M
+        {
             return None;
         }
         let kerbs = [from, to].map(|end| WalkPoint { position: end.kerb, half_width_m: HALF_WIDTH_M });
@@ -100,9 +101,9 @@ impl Crossing {
 
     /// How far a point of the crossing lies below the tops of its kerbs.
     pub(crate) fn drop_m(&self, point: DVec2) -> f32 {
-        const STEP_DOWN_M: f32 = 0.4;
         let position_m = self.position_m(point);
-        KERB_HEIGHT_M as f32 * (position_m.min(self.length_m - position_m) / STEP_DOWN_M).clamp(0.0, 1.0)
+        let beyond_kerb_m = position_m.min(self.length_m - position_m);
+        KERB_HEIGHT_M as f32 * (1.0 + beyond_kerb_m / KERB_RAMP_M as f32).clamp(0.0, 1.0)
     }
 
     fn add_conflicts_at(&mut self, network: &Network, space: &VehicleSpace, point: WalkPoint) {

@@ -11,7 +11,7 @@ use crate::geom::{Doorway, Id, Segment, typed_id};
 typed_id!(DoorId);
 
 /// A walk starts and ends this far in front of the wall.
-const THRESHOLD_M: f64 = 0.4;
+pub(crate) const THRESHOLD_M: f64 = 0.4;
 pub(super) const THRESHOLD_HALF_WIDTH_M: f32 = 0.1;
 /// A path meets its pavement at no more than 45° from square.
 const MAX_PATH_SKEW_COSINE: f64 = 0.7;
@@ -42,6 +42,8 @@ pub(crate) struct DoorPath {
     /// The place where the path leaves the walkway, as an index into its points.
     pub foot_index: f32,
     pub threshold: WalkPoint,
+    /// The height of a building's sill above the threshold.
+    pub step_m: f32,
     /// The number of people who are on their way from here at the busiest hour.
     pub people: f32,
 }
@@ -51,7 +53,7 @@ impl DoorPath {
     pub(super) fn to_edge(kind: DoorKind, (place, foot): (WalkwayPlace, WalkPoint), back: DVec2, people: f32) -> Self {
         let position = foot.position + (back * back_edge_m(foot)).extend(0.0);
         let threshold = WalkPoint { position, half_width_m: THRESHOLD_HALF_WIDTH_M };
-        Self { kind, walkway: place.walkway, foot_index: place.index, threshold, people }
+        Self { kind, walkway: place.walkway, foot_index: place.index, threshold, step_m: 0.0, people }
     }
 }
 
@@ -94,6 +96,7 @@ fn path_to(space: &VehicleSpace, index: &PavementIndex, doorway: &Doorway) -> Op
         walkway: place.walkway,
         foot_index: place.index,
         threshold,
+        step_m: doorway.step_m,
         people: doorway.people,
     })
 }

@@ -5,7 +5,7 @@ use std::ops::Index;
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
-use super::cross_section::{SPACE_LENGTH_M, shifted};
+use super::cross_section::{MIN_SPACES_IN_ROW, SPACE_LENGTH_M, shifted};
 use super::driveways::{DrivewayAccess, reach_driveways};
 use super::vehicle_space::VehicleSpace;
 use crate::geom::{Driveway, Id, IdRange, IdVec, typed_id};
@@ -33,6 +33,7 @@ const BEND_REACH_M: f32 = 8.0;
 const MAX_EDGES_PER_ROW: usize = 4;
 const SPACES_PER_VEHICLE: u32 = 2;
 
+#[derive(Clone, Copy)]
 pub(crate) struct ParkingSpace {
     /// The middle of the space, on the road's surface.
     pub centre: DVec3,
@@ -49,12 +50,24 @@ pub(crate) struct ParkingSpace {
     pub is_driveway: bool,
 }
 
+/// The spaces along one edge, in driving order.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ParkingRows {
+    pub at_kerb: IdRange<ParkingSpaceId>,
+    pub driveways: IdRange<ParkingSpaceId>,
+}
+
+impl ParkingRows {
+    pub(crate) fn both(self) -> [IdRange<ParkingSpaceId>; 2] {
+        [self.at_kerb, self.driveways]
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct ParkingSpaces {
     spaces: IdVec<ParkingSpaceId, ParkingSpace>,
-    /// Each edge's spaces at the kerb and its driveways, in driving order. The list may be empty if the network has no
-    /// spaces.
-    rows: Vec<[IdRange<ParkingSpaceId>; 2]>,
+    /// Each edge's rows. The list may be empty if the network has no spaces.
+    rows: Vec<ParkingRows>,
     /// The largest fleet whose trips can all use the spaces, without crowding into the streets that have them.
     pub fleet_served: u32,
 }
@@ -86,11 +99,12 @@ impl ParkingSpaces {
             [at_kerb, own.iter().map(space_in).collect()]
         };
         for rows in edges.map(lay_rows).collect::<Vec<_>>() {
-            parking.rows.push(rows.map(|row| {
+            let [at_kerb, driveways] = rows.map(|row| {
                 let first = parking.spaces.len();
                 row.into_iter().for_each(|space| _ = parking.spaces.push(space));
                 IdRange::new(first..parking.spaces.len())
-            }));
+            });
+            parking.rows.push(ParkingRows { at_kerb, driveways });
         }
         if !network.regions.is_empty() {
             // An endless world's trips need a space only while they are in sight.
@@ -108,20 +122,19 @@ impl ParkingSpaces {
         self.spaces.is_empty()
     }
 
-    /// The row at the kerb, and that of the driveways.
     #[inline]
-    pub(crate) fn rows_of(&self, edge: EdgeId) -> [IdRange<ParkingSpaceId>; 2] {
+    pub(crate) fn rows_of(&self, edge: EdgeId) -> ParkingRows {
         self.rows.get(edge.index()).copied().unwrap_or_default()
     }
 
     #[inline]
     pub(crate) fn has_any(&self, edge: EdgeId) -> bool {
-        self.rows_of(edge).iter().any(|row| !row.is_empty())
+        self.rows_of(edge).both().iter().any(|row| !row.is_empty())
     }
 
     /// Every row, in the order of the spaces' ids.
     pub(crate) fn rows(&self) -> impl Iterator<Item = IdRange<ParkingSpaceId>> {
-        self.rows.iter().flatten().copied().filter(|row| !row.is_empty())
+        self.rows.iter().flat_map(|rows| rows.both()).filter(|row| !row.is_empty())
     }
 }
 
@@ -130,7 +143,7 @@ fn space_in(&DrivewayAccess { driveway, position_m, left_m, .. }: &DrivewayAcces
     ParkingSpace { centre, heading: inward.as_vec2(), grade, position_m, left_m, has_way_out: true, is_driveway: true }
 }
 
-/// `None` unless every space of the edge can be used.
+/// The longest run of spaces in the bay beside an edge that can all be used.
 fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<ParkingSpace>> {
     let id = network.edges[edge].link;
     let (link, lane) = (&network.links[id], &network.lanes[network.edges[edge].lanes.get(0)?]);
@@ -139,9 +152,13 @@ fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<
         .parking_m
         .clone()
         .filter(|_| !link.is_stub && lane.access.allows(VehicleClass::Car))?;
+    let spaces_m = if edge == link.forward {
+        spaces_m
+    } else {
+        link.centre.length_m() - spaces_m.end..link.centre.length_m() - spaces_m.start
+    };
     let left_m = network.drive_on.sign() * (f64::from(lane.width_m) / 2.0 + LANE_EDGE_TO_CENTRE_M);
     let lay_space = |rank: u32| {
-        // The spaces are centred on the link, so they start as far from either end.
         let driven_m = spaces_m.start + (f64::from(rank) + 0.5) * SPACE_LENGTH_M;
         let along_m = if edge == link.forward { driven_m } else { link.centre.length_m() - driven_m };
         let position_m = network.paths.locate(&lane.path, driven_m as f32, link.centre.point_at(along_m).truncate());
@@ -165,8 +182,12 @@ fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<
             position_m,
             left_m: left_m as f32,
             is_driveway: false,
-            has_way_out: driven_m + SPACE_LENGTH_M < spaces_m.end && position_m + WAY_OUT_M < lane.stop_line_m,
+            has_way_out: position_m + WAY_OUT_M < lane.stop_line_m,
         })
     };
-    (0..((spaces_m.end - spaces_m.start) / SPACE_LENGTH_M).round() as u32).map(lay_space).collect()
+    let laid: Vec<_> = (0..((spaces_m.end - spaces_m.start) / SPACE_LENGTH_M).round() as u32).map(lay_space).collect();
+    let run = laid.split(Option::is_none).max_by_key(|run| run.len()).filter(|run| run.len() >= MIN_SPACES_IN_ROW)?;
+    let mut row: Vec<ParkingSpace> = run.iter().flatten().copied().collect();
+    row.last_mut()?.has_way_out = false;
+    Some(row)
 }

@@ -50,6 +50,7 @@ fn a_door_is_joined_to_the_pavement_that_it_faces_and_never_across_the_road() {
         facing,
         ground_m: None,
         reach_m: 20.0,
+        step_m: 0.0,
         people: 7.0,
     };
     let doorways = vec![door(9.0, DVec2::NEG_Y), door(9.0, DVec2::Y), door(2.0, DVec2::Y)];

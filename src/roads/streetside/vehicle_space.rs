@@ -2,18 +2,20 @@
 //! junctions and tight bends.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 
-use crate::geom::{Aabb, GridIndex, Id, IdVec, Segment, Support};
+use crate::geom::{Aabb, GridIndex, IdRange, IdVec, Segment, Support};
 use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
 use crate::roads::network::{Connector, ConnectorId, Lane, LinkId, LinkSide, Path};
 use crate::roads::{EnvelopeSize, HEADROOM_M, Network, Side};
 
 /// Clearances are exact up to this distance, which is more than half of the widest pavement.
 const REACH_M: f64 = 2.4;
-const CELL_M: f64 = 16.0;
+const CELL_M: f64 = 32.0;
+const SEGMENTS_PER_RUN: usize = 3;
 /// A vehicle that pulls over or changes lanes overhangs its carriageway by up to this much.
 const OVERHANG_M: f64 = 0.38;
 /// A sweep has a pose whenever its heading has turned by this angle, and at least once in this distance.
@@ -114,52 +116,76 @@ impl PathSweep {
     }
 }
 
-/// A segment of a link's centre line, with a circle outside which its carriageway is out of reach.
-#[derive(Clone, Copy)]
-struct BoundedSegment {
+/// A few segments of a link's centre line, with a circle outside which their carriageway is out of reach.
+#[derive(Clone)]
+struct BoundedRun {
     link: LinkId,
-    first_point: u32,
+    segments: Range<usize>,
     middle: DVec2,
     radius_m: f64,
 }
 
+/// A connector's sweep, which is worked out only once a point may be within its reach. Parking spaces alone need few.
+struct LazySweep {
+    /// The ends of the path, which are the foci of an ellipse round everything within reach.
+    foci: [DVec2; 2],
+    major_axis_m: f64,
+    sweep: OnceLock<PathSweep>,
+}
+
+impl LazySweep {
+    fn new(network: &Network, connector: &Connector) -> Self {
+        let (path, envelope) = (&connector.path, connector.access.largest_size().map(EnvelopeSize::envelope));
+        let reach_m = envelope.map(|it| f64::from(it.front_m.hypot(2.0 * it.half_width_m)) + REACH_M);
+        Self {
+            foci: [0.0, path.length_m].map(|along_m| network.paths.at(path, along_m).position),
+            major_axis_m: reach_m.map_or(0.0, |reach_m| f64::from(path.length_m) + 2.0 * reach_m),
+            sweep: OnceLock::new(),
+        }
+    }
+
+    fn bounds(&self) -> Aabb {
+        Aabb::around(self.foci[0].midpoint(self.foci[1]), self.major_axis_m / 2.0)
+    }
+
+    fn may_reach(&self, point: DVec2) -> bool {
+        self.foci[0].distance(point) + self.foci[1].distance(point) < self.major_axis_m
+    }
+}
+
 pub(super) struct VehicleSpace<'a> {
     network: &'a Network,
-    sweeps: IdVec<ConnectorId, PathSweep>,
-    sweep_grid: GridIndex<Vec<ConnectorId>>,
+    sweeps: IdVec<ConnectorId, LazySweep>,
+    /// The connectors of each junction, filed by the ground that they may reach.
+    sweep_grid: GridIndex<Vec<IdRange<ConnectorId>>>,
     bends: Vec<(LinkId, PathSweep)>,
     bend_grid: GridIndex<Vec<u32>>,
-    segment_grid: GridIndex<Vec<BoundedSegment>>,
+    run_grid: GridIndex<Vec<BoundedRun>>,
 }
 
 impl<'a> VehicleSpace<'a> {
     pub(super) fn new(network: &'a Network) -> Self {
-        let sweep_connectors = || {
-            let sweeps: Vec<_> = network.connectors.par_iter().map(|it| PathSweep::of_connector(network, it)).collect();
-            let mut grid = GridIndex::new(CELL_M);
-            for (index, sweep) in sweeps.iter().enumerate().filter(|(_, sweep)| sweep.largest.is_some()) {
-                grid.insert_in_box(sweep.bounds, ConnectorId::from_index(index));
+        let (sweeps, mut sweep_grid) =
+            (network.connectors.map(|it| LazySweep::new(network, it)), GridIndex::new(CELL_M));
+        for connectors in network.junctions.iter().map(|junction| junction.connectors) {
+            if let Some(bounds) = connectors.iter().map(|id| sweeps[id].bounds()).reduce(Aabb::union) {
+                sweep_grid.insert_in_box(bounds, connectors);
             }
-            (sweeps.into_iter().collect(), grid)
-        };
-        let file_segments = || {
-            let mut grid = GridIndex::new(CELL_M);
-            for (id, link) in network.links.enumerated() {
-                for (at, [from, to]) in link.centre.points().array_windows().enumerate() {
-                    let (segment, reach_m) = (
-                        Segment::new(from.truncate(), to.truncate()),
-                        link.half_width_m(at) + link.widening_m() + OVERHANG_M + REACH_M,
-                    );
-                    let (middle, radius_m) = (segment.midpoint(), segment.length_m() / 2.0 + reach_m);
-                    grid.insert_in_box(
-                        segment.aabb().expanded(reach_m),
-                        BoundedSegment { link: id, first_point: at as u32, middle, radius_m },
-                    );
-                }
+        }
+        let mut run_grid = GridIndex::new(CELL_M);
+        for (id, link) in network.links.enumerated() {
+            let (points, along_m) = (link.centre.points(), link.centre.distances_m());
+            for first in (0..points.len() - 1).step_by(SEGMENTS_PER_RUN) {
+                let segments = first..(first + SEGMENTS_PER_RUN).min(points.len() - 1);
+                let half_width_m = segments.clone().map(|at| link.half_width_m(at)).fold(0.0, f64::max);
+                let reach_m =
+                    half_width_m + REACH_M + if link.has_parking() { LinkSide::BAY_DEPTH_M } else { OVERHANG_M };
+                let middle = points[first].midpoint(points[segments.end]).truncate();
+                let radius_m = (along_m[segments.end] - along_m[first]) / 2.0 + reach_m;
+                run_grid
+                    .insert_in_box(Aabb::around(middle, radius_m), BoundedRun { link: id, segments, middle, radius_m });
             }
-            grid
-        };
-        let ((sweeps, sweep_grid), segment_grid) = rayon::join(sweep_connectors, file_segments);
+        }
         let bends_of =
             |lane: &'a Lane| PathSweep::of_bends(network, lane).map(|sweep| (network.edges[lane.edge].link, sweep));
         let (bends, mut bend_grid): (Vec<_>, _) =
@@ -167,7 +193,7 @@ impl<'a> VehicleSpace<'a> {
         for (index, (_, sweep)) in bends.iter().enumerate() {
             bend_grid.insert_in_box(sweep.bounds, index as u32);
         }
-        Self { network, sweeps, sweep_grid, bends, bend_grid, segment_grid }
+        Self { network, sweeps, sweep_grid, bends, bend_grid, run_grid }
     }
 
     /// The distance from a point to the nearest ground that a vehicle can cover, other than the link `ignored`.
@@ -183,8 +209,8 @@ impl<'a> VehicleSpace<'a> {
     /// The distance from a point to the nearest carriageway of a link other than `ignored`. A carriageway ends square
     /// at its junctions.
     pub(super) fn clearance_from_links_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
-        let distances_m = self.segments_near(point).filter(|it| Some(it.link) != ignored).filter_map(|filed| {
-            let (link, at) = (&self.network.links[filed.link], filed.first_point as usize);
+        let distances_m = self.segments_near(point).filter(|it| Some(it.0) != ignored).filter_map(|(id, at)| {
+            let link = &self.network.links[id];
             let [from, to] = [at, at + 1].map(|at| link.centre.points()[at]);
             let segment = Segment::new(from.truncate(), to.truncate());
             let (share, nearest) = segment.nearest(point.truncate());
@@ -206,15 +232,17 @@ impl<'a> VehicleSpace<'a> {
         distances_m.fold(REACH_M, f64::min)
     }
 
-    fn segments_near(&self, point: DVec3) -> impl Iterator<Item = &BoundedSegment> {
-        let segments = self.segment_grid.items_at(point.truncate()).iter();
-        segments.filter(move |it| it.middle.distance_squared(point.truncate()) < it.radius_m * it.radius_m)
+    /// The segments that may come within reach of a point, each as its link and the index of its first point.
+    fn segments_near(&self, point: DVec3) -> impl Iterator<Item = (LinkId, usize)> {
+        let runs = self.run_grid.items_at(point.truncate()).iter();
+        let near = runs.filter(move |run| run.middle.distance_squared(point.truncate()) < run.radius_m * run.radius_m);
+        near.flat_map(|run| run.segments.clone().map(|at| (run.link, at)))
     }
 
     /// Whether a point of a pavement is on a bridge, whose parapet leaves no way off it.
     pub(super) fn is_on_deck(&self, point: DVec3) -> bool {
-        self.segments_near(point).any(|filed| {
-            let (link, at) = (&self.network.links[filed.link], filed.first_point as usize);
+        self.segments_near(point).any(|(id, at)| {
+            let link = &self.network.links[id];
             link.segment_support(at) == Support::Deck
                 && (link.centre.points()[at].z - point.z).abs() < HEADROOM_M.into()
         })
@@ -222,7 +250,15 @@ impl<'a> VehicleSpace<'a> {
 
     /// The sweeps that may come within reach of a point.
     pub(super) fn sweeps_near(&self, point: DVec3) -> impl Iterator<Item = (ConnectorId, &PathSweep)> {
-        let nearby = self.sweep_grid.items_at(point.truncate()).iter().map(|&id| (id, &self.sweeps[id]));
+        let filed = self.sweep_grid.items_at(point.truncate()).iter().flat_map(|connectors| connectors.iter());
+        let nearby = filed.filter(move |&id| self.sweeps[id].may_reach(point.truncate())).map(|id| {
+            (
+                id,
+                self.sweeps[id]
+                    .sweep
+                    .get_or_init(|| PathSweep::of_connector(self.network, &self.network.connectors[id])),
+            )
+        });
         nearby.filter(move |(_, sweep)| sweep.is_near(point))
     }
 }

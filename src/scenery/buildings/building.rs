@@ -30,8 +30,6 @@ pub(in crate::scenery) struct BuildingDescription {
     pub roof: Roof,
     pub forecourt: Option<Forecourt>,
     pub yard: Option<Yard>,
-    /// The paving of the alleys and the street corners beside the building, each piece with its corners anticlockwise.
-    pub side_paving: Vec<[DVec3; 4]>,
     /// The foot of each door that a shaded facade has, with the direction that it faces.
     pub doors: Vec<(DVec3, DVec2)>,
     /// The seed of the small details that the mesher chooses, such as chimneys and the colours of doors.

@@ -28,6 +28,7 @@ pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> O
         facing: -wall.direction().perp(),
         ground_m: Some(middle.z),
         reach_m: FORECOURT_REACH_M,
+        step_m: (building.ground_floor_m - middle.z).max(0.0) as f32,
         people: PEOPLE_PER_FLOOR * f32::from(building.floors.min(MAX_FLOORS)) + PEOPLE_PER_SHOP * f32::from(has_shop),
     })
 }
@@ -51,7 +52,7 @@ pub(crate) fn mapped_doorways(built: &BuildingIndex) -> Vec<Doorway> {
         walls.filter(move |_| people > 0.0).filter_map(move |wall| {
             let (position, facing) = (wall.midpoint(), -wall.direction().perp());
             let free_m = free_reach_m(built, position, facing)?;
-            Some(Doorway { position, facing, ground_m: None, reach_m: free_m, people })
+            Some(Doorway { position, facing, ground_m: None, reach_m: free_m, step_m: 0.0, people })
         })
     });
     doorways.collect()

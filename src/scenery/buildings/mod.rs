@@ -13,5 +13,5 @@ pub(super) use self::doorways::generated_doorway;
 pub(crate) use self::doorways::mapped_doorways;
 pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};
 pub(super) use self::from_map::MapBuildings;
-pub(super) use self::mesher::mesh_building;
-pub(super) use self::town::{TownBuilding, place_town_buildings};
+pub(super) use self::mesher::{mesh_building, mesh_plaza};
+pub(super) use self::town::{Plaza, TownBuilding, place_town_buildings};

@@ -138,8 +138,10 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         }
         Activity::FadingIn | Activity::FadingOut { .. } => 0.0,
         _ if state.routes.lane_plan(id).ends_in_lane => FAR_M,
-        _ if state.routes.lane_plan(id).stops_here
-            && let Some(stop) = state.routes[id].stops.last() =>
+        // A vehicle that passes a breakdown must not halt in the oncoming lane, so it makes its stop afterward.
+        Activity::Driving
+            if state.routes.lane_plan(id).stops_here
+                && let Some(stop) = state.routes[id].stops.last() =>
         {
             scan.constraints.max_braking_for_stop_m_s2 = FIRM_BRAKING_M_S2;
             let to_line_m = network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m();

@@ -185,7 +185,13 @@ pub(crate) fn choose_parking_spot(
     let is_in_lane = chain.current == chain.foremost && own.position_m >= 0.0 && vehicle.shift.is_none();
     let is_near = vehicle.driver.is_within_horizon(speed_m_s, stop_at_m - own.position_m - length_m);
     (is_in_lane && is_near && own.is_in_outermost_lane(network) && own.position_m + length_m <= last_m).then(|| {
-        let to_m = if lane.index == 0 { kerb_offset_m(network, own.lane, state.vehicles.type_of(id)) } else { 0.0 };
+        // A vehicle with no room to pull out again stops in its lane.
+        let has_way_out = lane.stop_line_m - stop_at_m - own.front_m > length_m / 2.0 + LINE_MARGIN_M;
+        let to_m = if lane.index == 0 && has_way_out {
+            kerb_offset_m(network, own.lane, state.vehicles.type_of(id))
+        } else {
+            0.0
+        };
         (stop_at_m, LateralShift { start_m: stop_at_m - length_m, length_m, from_m: 0.0, to_m })
     })
 }

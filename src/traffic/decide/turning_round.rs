@@ -134,7 +134,7 @@ fn is_parked_beside(network: &Network, state: &TrafficState, stretch: &Occupant)
     const HALF_PARKED_M: f32 = 3.0;
     let near_m = stretch.tail_m() - REACH_M - HALF_PARKED_M..stretch.nose_m() + REACH_M + HALF_PARKED_M;
     let spaces = &state.parking.spaces;
-    let mut parked = state.parking.in_row(spaces.rows_of(network.lanes[stretch.lane].edge)[0]);
+    let mut parked = state.parking.in_row(spaces.rows_of(network.lanes[stretch.lane].edge).at_kerb);
     parked.any(|(space, ..)| near_m.contains(&spaces[space].position_m))
 }
 

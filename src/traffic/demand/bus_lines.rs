@@ -6,7 +6,7 @@ use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::roads::streetside::BusStop;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::routing::extension::{extend_route, nearest_beyond_route};
+use crate::traffic::routing::extension::{count_extension, extend_route, nearest_beyond_route};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::routes::{Destination, PlannedStop};
 use crate::traffic::state::trip_ledger::TripSource;
@@ -25,8 +25,7 @@ pub(super) fn run_bus_lines(context: &mut RoutingContext) {
     if !context.state.pedestrian_claims.walkways().has_stops() {
         return;
     }
-    let (now, period) = (context.state.clock.now() as usize, context.state.clock.ticks(CHECK_PERIOD_S) as usize);
-    for id in context.state.vehicles.slots().skip(now % period).step_by(period) {
+    for id in context.state.vehicles.slots_due(context.state.clock, CHECK_PERIOD_S) {
         if context.state.vehicles.is_driving(id) && is_in_service(context.state, id) {
             (0..EDGES_AHEAD).all(|_| extend_to_next_stop(context, id));
             plan_next_call(context.network, context.state, id);
@@ -85,19 +84,19 @@ fn extend_to_next_stop(context: &mut RoutingContext, id: VehicleId) -> bool {
             .map(|(_, stop)| destination_at(network, stop))
     };
     let Some(next) = next_stop_after(network, state, id, route.destination.edge).or_else(nearest) else { return false };
-    // In an endless world a trip must not end in sight, so a bus stays on its line until it is retired.
-    if network.regions.is_empty() {
-        context.state.routes.count_extension(id);
-    }
+    count_extension(context, id);
     extend_route(context, id, Some(next));
     context.state.routes[id].edge_count() > edges
 }
 
 fn plan_next_call(network: &Network, state: &mut TrafficState, id: VehicleId) {
     let (route, current) = (&state.routes[id], network.lanes[state.occupancy.foremost(id).lane].edge);
+    if !route.stops.is_empty() {
+        return;
+    }
     // The last edge of a trip has no call, since the bus pulls over there.
     let ahead = route.edges.iter().skip(1).rev().take(EDGES_AHEAD).filter(|&&edge| edge != current);
-    if let Some(stop) = { ahead }.find_map(|&edge| stop_on(network, state, edge)).filter(|_| route.stops.is_empty()) {
+    if let Some(stop) = { ahead }.find_map(|&edge| stop_on(network, state, edge)) {
         let call =
             PlannedStop { lane: stop.lane, position_m: axle_at_m(stop), duration_s: DWELL_S, until: 0, leaves: None };
         state.routes.plan_stop(id, call);

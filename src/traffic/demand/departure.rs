@@ -1,5 +1,6 @@
 //! Putting a new vehicle on the road, from the kerb or already moving, if there is a gap and a route for it.
 
+use fastrand::Rng;
 use glam::{DVec2, Vec2};
 
 use super::flow_ends::FlowJourney;
@@ -19,7 +20,7 @@ use crate::traffic::ids::{Appearance, VehicleId};
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::motion::kinematics::Kinematics;
-use crate::traffic::routing::planner::{SearchStarts, turns_from_edge, turns_from_lane};
+use crate::traffic::routing::planner::{RoutePlanner, SearchStarts, turns_from_edge, turns_from_lane};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::Destination;
@@ -190,7 +191,7 @@ pub(super) fn is_congested(network: &Network, state: &TrafficState, lane: LaneId
 
 /// The turns that a new trip's route may start with. A vehicle that is too near the junction to change lanes takes one
 /// that its own lane leads onto.
-pub(super) fn first_turns(network: &Network, vehicle_type: &VehicleType, departure: &Departure) -> SearchStarts {
+fn first_turns(network: &Network, vehicle_type: &VehicleType, departure: &Departure) -> SearchStarts {
     let (lane, class) = (&network.lanes[departure.lane], vehicle_type.class);
     let room_to_change_m = kerb_shift_m(class.size())
         + f32::from(lane.lanes_in_edge) * 2.0 * vehicle_type.min_lane_change_m
@@ -214,40 +215,51 @@ pub(crate) fn depart(
         return None;
     }
     let follower = find_gap(network, state, &departure)?;
-    let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
-    let (class, edge, times) = (vehicle_type.class, lane.edge, &state.travel_times);
-    let starts = first_turns(network, vehicle_type, &departure);
-    let (destination, edges) = if let Some(FlowJourney { destination, second_edge, .. }) = journey {
-        match second_edge {
-            Some(_) => (destination, planner.search(network, times, (&starts, destination.edge), class)?),
-            None => (destination, &[][..]),
+    let (vehicle_type, edge) = (&state.vehicles.types()[departure.type_id], network.lanes[departure.lane].edge);
+    let itinerary = match journey {
+        Some(FlowJourney { destination, second_edge: None, .. }) => Itinerary { edges: &[], destination },
+        Some(FlowJourney { destination, .. }) => {
+            let ends = (&first_turns(network, vehicle_type, &departure), destination.edge);
+            Itinerary { edges: planner.search(network, &state.travel_times, ends, vehicle_type.class)?, destination }
         }
-    } else {
-        let soonest_stop_m = departure.position_m + 3.0 * kerb_shift_m(class.size());
-        let wanted = planner.trip_ends().draw_destination(network, edge, class, random);
-        // In an endless world, so short a trip could end in sight before it was extended.
-        let is_just_ahead = |wanted: &Destination| {
-            wanted.edge == edge && wanted.position_m() > soonest_stop_m && network.regions.is_empty()
-        };
-        if let Some(wanted) = wanted.filter(is_just_ahead) {
-            (wanted, &[][..])
-        } else if let Some(wanted) = wanted
-            && let Some(edges) = planner.search_roughly(network, times, (&starts, wanted.edge), class)
-        {
-            (wanted, edges)
-        } else if starts.is_empty() {
-            (Destination::off_end_of(edge), &[][..])
-        } else {
-            planner.random_walk(network, times, &starts, class, random)?
+        None => {
+            let wanted = planner.trip_ends().draw_destination(network, edge, vehicle_type.class, random);
+            random_itinerary((network, state), (planner, random), &departure, wanted)?
         }
     };
-    // A random trip that would be bound to miss a turn starts somewhere else instead.
-    let room_m = lane.stop_line_m - departure.position_m - departure.driver.stopping_distance_m(departure.speed_m_s);
-    if journey.is_none() && !has_room_for_route(network, state, vehicle_type, (departure.lane, room_m), edges) {
-        return None;
-    }
     let trip = waiting.unwrap_or_else(|| state.ledger.ask(departure.type_id, TripSource::Random, state.clock.now()));
-    Some(spawn(network, state, (trip, departure), follower, Itinerary { edges, destination }))
+    Some(spawn(network, state, (trip, departure), follower, itinerary))
+}
+
+/// The way to `wanted`, or else to wherever the roads lead. `None` if the vehicle would be bound to miss a turn.
+pub(super) fn random_itinerary<'a>(
+    (network, state): (&Network, &TrafficState),
+    (planner, random): (&'a mut RoutePlanner, &mut Rng),
+    departure: &Departure,
+    wanted: Option<Destination>,
+) -> Option<Itinerary<'a>> {
+    let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
+    let (class, times, starts) =
+        (vehicle_type.class, &state.travel_times, first_turns(network, vehicle_type, departure));
+    let soonest_stop_m = departure.position_m + 3.0 * kerb_shift_m(class.size());
+    // In an endless world, so short a trip could end in sight before it was extended.
+    let is_just_ahead = |wanted: &Destination| {
+        wanted.edge == lane.edge && wanted.position_m() > soonest_stop_m && network.regions.is_empty()
+    };
+    let (destination, edges) = if let Some(wanted) = wanted.filter(is_just_ahead) {
+        (wanted, &[][..])
+    } else if let Some(wanted) = wanted
+        && planner.search_roughly(network, times, (&starts, wanted.edge), class).is_some()
+    {
+        (wanted, planner.last_route())
+    } else if starts.is_empty() {
+        (Destination::off_end_of(lane.edge), &[][..])
+    } else {
+        planner.random_walk(network, times, &starts, class, random)?
+    };
+    let room_m = lane.stop_line_m - departure.position_m - departure.driver.stopping_distance_m(departure.speed_m_s);
+    has_room_for_route(network, state, vehicle_type, (departure.lane, room_m), edges)
+        .then_some(Itinerary { edges, destination })
 }
 
 /// Adds a vehicle to every owner of state, just ahead of `follower` in its lane. It makes no check.

@@ -142,12 +142,10 @@ impl EndlessDemand {
         }
         let (clock, wanted) = (context.state.clock, self.vehicles_wanted(context.state.settings.vehicles));
         let crowding = wanted as f32 / self.usual_total().max(1.0);
-        let period = clock.ticks(CENSUS_PERIOD_S) as usize;
-        let first = clock.now() as usize % period;
-        if first == 0 {
+        if clock.now().is_multiple_of(clock.ticks(CENSUS_PERIOD_S)) {
             self.regions.iter_mut().for_each(|region| region.present = std::mem::take(&mut region.counted));
         }
-        for id in context.state.vehicles.slots().skip(first).step_by(period) {
+        for id in context.state.vehicles.slots_due(clock, CENSUS_PERIOD_S) {
             if context.state.vehicles.is_on_road(id) {
                 self.check_vehicle(context, id, crowding, wanted);
             }

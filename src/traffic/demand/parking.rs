@@ -8,7 +8,7 @@ use crate::roads::network::EdgeId;
 use crate::traffic::commit::parking::{plan_driveway, start_in_driveway};
 use crate::traffic::decide::kerb::{PARKING_SHIFT_M, has_room_for_driveway, reachable_space, searches_for_space};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::routing::extension::{extend_route, nearest_beyond_route};
+use crate::traffic::routing::extension::{count_extension, extend_route, nearest_beyond_route};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::manoeuvres::DrivewayManoeuvre;
 use crate::traffic::state::routes::Destination;
@@ -94,10 +94,7 @@ pub(super) fn search_for_space(context: &mut RoutingContext, id: VehicleId) {
     }
     let kind = state.vehicles.type_of(id).kind;
     let found = nearest_beyond_route(network, state, id, |edge| state.parking.space_to_enter(edge, 0.0, kind));
-    // In an endless world nobody gives up, since a trip must not end at a kerb in sight.
-    if network.regions.is_empty() {
-        context.state.routes.count_extension(id);
-    }
+    count_extension(context, id);
     if let Some((edge, space)) = found {
         let destination = Destination::at_kerb(edge, context.state.parking.spaces[space].position_m);
         extend_route(context, id, Some(destination));

@@ -1,5 +1,6 @@
 //! Trips between random places, which hold the number of vehicles at `traffic.vehicles`.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 
 use glam::DVec2;
@@ -37,11 +38,14 @@ const USUAL_BACKLOG: usize = 256;
 pub(super) struct RandomTrips {
     backlog: VecDeque<AskedTrip>,
     waiting_by_type: IdVec<VehicleTypeId, u32>,
+    /// The trips of each type that were on the road or waiting after the last update.
+    fleet_by_type: IdVec<VehicleTypeId, u32>,
 }
 
 impl RandomTrips {
     pub(super) fn new(types: &VehicleTypes) -> Self {
-        Self { backlog: VecDeque::with_capacity(USUAL_BACKLOG), waiting_by_type: types.ids().map(|_| 0).collect() }
+        let [waiting_by_type, fleet_by_type] = [(); 2].map(|()| types.ids().map(|_| 0).collect());
+        Self { backlog: VecDeque::with_capacity(USUAL_BACKLOG), waiting_by_type, fleet_by_type }
     }
 
     pub(super) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
@@ -52,9 +56,10 @@ impl RandomTrips {
     pub(super) fn update(&mut self, context: &mut RoutingContext) {
         let clock = context.state.clock;
 
+        let is_overloaded =
+            LazyCell::new(|| self.backlog.iter().any(|trip| clock.seconds_since(trip.asked) > OVERLOADED_AFTER_S));
         while let Some(id) = context.state.vehicles.take_stopped() {
-            let is_overloaded = self.backlog.iter().any(|trip| clock.seconds_since(trip.asked) > OVERLOADED_AFTER_S);
-            chain_trip(context, id, is_overloaded);
+            chain_trip(context, id, *is_overloaded);
         }
         let (now, state) = (clock.now(), &mut *context.state);
         let wanted = state.settings.vehicles;
@@ -63,16 +68,8 @@ impl RandomTrips {
             self.waiting_by_type[surplus.type_id] -= 1;
             state.ledger.withdraw(surplus, now);
         }
-        while self.backlog.len() < missing {
-            let (types, random) = (state.vehicles.types(), &mut *context.random);
-            let type_id = types.draw(random);
-            // Without this limit, a type that fits nowhere would come to fill the backlog and empty the roads, and one
-            // that never parks would come to fill the roads.
-            let count = self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id);
-            if count as f32 <= types.share_of(type_id) * wanted as f32 {
-                self.waiting_by_type[type_id] += 1;
-                self.backlog.push_back(state.ledger.ask(type_id, TripSource::Random, now));
-            }
+        if wanted > 0 || state.vehicles.random_count() > 0 {
+            self.ask_for_missing(context, missing);
         }
         for _ in 0..ATTEMPTS_PER_TICK + wanted / VEHICLES_PER_EXTRA_ATTEMPT {
             let Some(trip) = self.backlog.pop_front_if(|_| context.planner.has_budget()) else { break };
@@ -83,9 +80,27 @@ impl RandomTrips {
             }
         }
         if has_ample_parking(context.state) {
-            let period = context.state.clock.ticks(SEARCH_PERIOD_S) as usize;
-            let due = context.state.vehicles.slots().skip(now as usize % period).step_by(period);
+            let due = context.state.vehicles.slots_due(clock, SEARCH_PERIOD_S);
             due.for_each(|id| search_for_space(context, id));
+        }
+    }
+
+    /// Fills the backlog up to `missing` trips. A trip that has ended is followed by one of the same type, so that no
+    /// type that is slow to start or to finish takes the place of others, and no lorry need fade in for a parked car.
+    fn ask_for_missing(&mut self, context: &mut RoutingContext, missing: usize) {
+        let state = &mut *context.state;
+        let mut to_ask = missing - self.backlog.len();
+        for (type_id, fleet) in self.fleet_by_type.ids().zip(self.fleet_by_type.iter_mut()) {
+            let present = self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id);
+            let ended = (fleet.saturating_sub(present) as usize).min(to_ask);
+            (*fleet, to_ask) = (present + ended as u32, to_ask - ended);
+        }
+        (0..to_ask).for_each(|_| self.fleet_by_type[state.vehicles.types().draw(context.random)] += 1);
+        for (type_id, &fleet) in self.fleet_by_type.enumerated() {
+            while self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id) < fleet {
+                self.waiting_by_type[type_id] += 1;
+                self.backlog.push_back(state.ledger.ask(type_id, TripSource::Random, state.clock.now()));
+            }
         }
     }
 }

@@ -2,16 +2,18 @@
 //! another fades in elsewhere.
 
 use super::bus_lines::next_stop_after;
-use super::departure::{Departure, Itinerary, first_turns, is_congested, spawn, take_over_body};
+use super::departure::{Departure, is_congested, random_itinerary, spawn, take_over_body};
+use crate::traffic::commit::lane_change::shift_to_centre_line;
 use crate::traffic::commit::trip_end::complete_trip;
 use crate::traffic::decide::kerb::{fits_passing_place, kerb_shift_m};
-use crate::traffic::decide::lane_plan::has_room_for_route;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::TripSource;
 
 /// This many destinations are tried before the vehicle is left to fade out.
-const DESTINATION_DRAWS: usize = 4;
+const DESTINATION_DRAWS: usize = 5;
+/// A vehicle that stands this near to the middle of its lane needs no room to move back into it.
+const IN_LANE_M: f32 = 0.3;
 
 /// While `is_overloaded`, a vehicle in a congested lane leaves the road, as a new trip would not join it there.
 pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloaded: bool) {
@@ -20,7 +22,8 @@ pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloa
     let (lane, shift_m) = (&network.lanes[own.lane], kerb_shift_m(own.size()));
     // The move back into the lane must be over before the junction.
     let shift_m = shift_m.min(lane.stop_line_m - own.nose_m());
-    let can_go_on = shift_m > kerb_shift_m(own.size()) / 2.0
+    let left_m = shift_to_centre_line(network, (own.lane, own.position_m), state.motion.axle(id), shift_m).from_m;
+    let can_go_on = (shift_m > kerb_shift_m(own.size()) / 2.0 || shift_m > 0.0 && left_m.abs() < IN_LANE_M)
         && state.occupancy.is_between_junctions(id)
         && fits_passing_place(lane, own.class)
         && state.vehicles.random_count() <= state.settings.vehicles
@@ -36,28 +39,20 @@ pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloa
         speed_m_s: 0.0,
         is_parked: true,
     };
-    let starts = first_turns(network, state.vehicles.type_of(id), &departure);
     let mut on_line = next_stop_after(network, state, id, lane.edge);
-    for _ in 0..DESTINATION_DRAWS {
-        let drawn =
-            on_line.take().or_else(|| planner.trip_ends().draw_destination(network, lane.edge, own.class, random));
-        let Some(destination) = drawn else { return };
+    for draws_left in (0..DESTINATION_DRAWS).rev() {
+        // The last try goes wherever the lane leads.
+        let drawn = || planner.trip_ends().draw_destination(network, lane.edge, own.class, random);
+        let wanted = on_line.take().or_else(drawn).filter(|_| draws_left > 0);
         planner.allow_one_search();
-        let Some(edges) = planner.search_roughly(network, &state.travel_times, (&starts, destination.edge), own.class)
-        else {
-            continue;
-        };
-        if has_room_for_route(
-            network,
-            state,
-            state.vehicles.type_of(id),
-            (own.lane, lane.stop_line_m - own.position_m),
-            edges,
-        ) {
+        let itinerary = random_itinerary((network, state), (planner, random), &departure, wanted);
+        if let Some(itinerary) = itinerary
+            .filter(|it| !it.edges.is_empty() || it.destination.kerb_m().is_some() || network.edges[lane.edge].is_exit)
+        {
             let (appearance, now) = (state.vehicles.trip(id).appearance(), state.motion.kinematics(id));
             complete_trip(network, state, id);
             let trip = state.ledger.ask(departure.type_id, TripSource::Random, state.clock.now());
-            let next = spawn(network, state, (trip, departure), own.behind, Itinerary { edges, destination });
+            let next = spawn(network, state, (trip, departure), own.behind, itinerary);
             return take_over_body(network, state, next, (appearance, now.axle, now.heading), shift_m);
         }
     }

@@ -43,13 +43,21 @@ pub(crate) struct Walker {
     pub room_m: [f32; 2],
 }
 
+/// The way that a walker has chosen.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WalkChoice {
+    pub velocity: Vec2,
+    /// The distance to the first collision that way, or to the horizon.
+    pub free_m: f32,
+}
+
 impl Walker {
-    pub(crate) fn choose_velocity(&self, others: &[NearbyPerson]) -> Vec2 {
+    pub(crate) fn choose(&self, others: &[NearbyPerson]) -> WalkChoice {
         let speed_m_s = self.desired_speed_m_s * self.crowding_factor(others);
         let straight_m =
             self.distances_to_collision_m([Vec4::splat(self.wish.x), Vec4::splat(self.wish.y)], speed_m_s, others).x;
         if straight_m >= HORIZON_M {
-            return self.wish * speed_m_s;
+            return WalkChoice { velocity: self.wish * speed_m_s, free_m: HORIZON_M };
         }
         let shortfalls_m2 = |free_m: Vec4, cosines: Vec4| free_m * (free_m - 2.0 * HORIZON_M * cosines);
         let mut best = (shortfalls_m2(Vec4::splat(straight_m), Vec4::ONE).x, self.wish, straight_m);
@@ -69,7 +77,7 @@ impl Walker {
                 best = (shortfalls_m2[least], Vec2::new(x[least], y[least]), free_m[least]);
             }
         }
-        best.1 * speed_m_s.min(best.2 / TIME_GAP_S)
+        WalkChoice { velocity: best.1 * speed_m_s.min(best.2 / TIME_GAP_S), free_m: best.2 }
     }
 
     /// The share of its desired speed that the crowd ahead leaves to the walker.
@@ -123,7 +131,7 @@ mod tests {
             let wish = if is_two_way { (along * 2.5 - along.perp() * (0.4 + left_m)).normalize() } else { along };
             let room_m = [half_m - left_m, half_m + left_m];
             let walker = Walker { wish, desired_speed_m_s: FREE_SPEED_M_S * pace, spacing_m: 0.5, along, room_m };
-            let velocity = walker.choose_velocity(&others);
+            let velocity = walker.choose(&others).velocity;
             let next = at + velocity * 0.2;
             people[rank] = (next.with_y(next.y.clamp(-half_m, half_m)), velocity, pace);
             speeds += velocity.dot(along);

@@ -7,7 +7,9 @@ use fastrand::Rng;
 use glam::DVec2;
 use smallvec::SmallVec;
 
+use super::doorways::{DoorwayView, PASSAGE_S};
 use crate::roads::streetside::{DoorId, DoorPath};
+use crate::traffic::clock::Tick;
 use crate::traffic::ids::{TripId, VehicleId};
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleKind;
@@ -18,15 +20,18 @@ const AT_STOP_M: f32 = 1.5;
 const ROOM_AT_DOOR_M: f32 = 0.32;
 /// The places to wait at a stop lie within this distance of the door of the bus.
 const QUEUE_REACH_M: f64 = 7.0;
-/// A bus stays this long after a person's latest decision, which is longer than to the next.
-const HOLD_S: f32 = 1.5;
+/// A bus stays this long after a person's latest decision, which leaves the time to step in and to shut the doors.
+const HOLD_S: f32 = PASSAGE_S + 0.8;
+/// The middle of a bus's front door lies this far behind its nose, and its sill this far above the top of the kerb.
+const NOSE_TO_DOOR_M: f32 = 0.95;
+const KERB_TO_SILL_M: f64 = 0.22;
 const MOST_ALIGHTING: u8 = 4;
 
 struct BusCall {
     bus: VehicleId,
     trip: TripId,
     door: DoorId,
-    path: DoorPath,
+    opened: Tick,
     to_alight: u8,
 }
 
@@ -38,6 +43,25 @@ impl BusCall {
         state.vehicles.is_making(self.bus, self.trip)
             && state.vehicles.is_driving(self.bus)
             && state.routes.is_at_stop(self.bus)
+    }
+
+    fn path(&self, state: &TrafficState) -> DoorPath {
+        state.pedestrian_claims.walkways().doors[self.door]
+    }
+
+    fn doorway(&self, state: &TrafficState) -> DoorwayView {
+        let (now, body) = (state.motion.kinematics(self.bus), state.vehicles.type_of(self.bus).body);
+        let threshold = self.path(state).threshold.position;
+        let inward = now.heading.perp() * now.heading.perp_dot((now.axle - threshold.truncate()).as_vec2()).signum();
+        let from_axle = now.heading * (body.front_m() - NOSE_TO_DOOR_M) - inward * body.width_m / 2.0;
+        let leaves = state.routes[self.bus].stops.last().and_then(|stop| stop.leaves).unwrap_or(0);
+        DoorwayView {
+            sill: (now.axle + from_axle.as_dvec2()).extend(threshold.z + KERB_TO_SILL_M),
+            inward,
+            is_of_bus: true,
+            open_for_s: state.clock.seconds_since(self.opened),
+            shut_in_s: state.clock.seconds(leaves.saturating_sub(state.clock.now()) as u32),
+        }
     }
 }
 
@@ -62,7 +86,7 @@ impl BusCalls {
                     bus,
                     trip,
                     door: stop.door,
-                    path: walkways.doors[stop.door],
+                    opened: state.clock.now(),
                     to_alight: random.u8(0..=MOST_ALIGHTING),
                 }));
             }
@@ -80,12 +104,16 @@ impl BusCalls {
         self.0.iter_mut().for_each(|call| call.to_alight = 0);
     }
 
-    /// Keeps the bus beside a place at its stop, and returns the path to its door. `None` if no bus stands there.
-    pub(super) fn hold_near(&self, state: &mut TrafficState, place: DVec2) -> Option<DoorPath> {
-        let is_near = |call: &&BusCall| call.path.threshold.position.truncate().distance(place) < QUEUE_REACH_M;
+    /// Keeps the bus beside a place at its stop. Returns the path to its door and that door, if a bus stands there.
+    pub(super) fn hold_near(&self, state: &mut TrafficState, place: DVec2) -> Option<(DoorPath, DoorwayView)> {
+        let is_near = |call: &&BusCall| call.path(state).threshold.position.truncate().distance(place) < QUEUE_REACH_M;
         let call = self.0.iter().filter(is_near).find(|call| call.is_open(state))?;
         state.routes.hold_at_stop(call.bus, state.clock.after(HOLD_S));
-        Some(call.path)
+        Some((call.path(state), call.doorway(state)))
+    }
+
+    pub(super) fn open_doors(&self, state: &TrafficState) -> impl Iterator<Item = DoorwayView> {
+        self.0.iter().filter(|call| call.is_open(state)).map(|call| call.doorway(state))
     }
 
     /// The door of a bus that somebody has yet to get off.

@@ -5,6 +5,7 @@
 
 mod bus_calls;
 mod crowd;
+mod doorways;
 mod kerb;
 mod neighbour_grid;
 mod person;
@@ -21,7 +22,10 @@ use smallvec::SmallVec;
 
 use self::bus_calls::BusCalls;
 use self::crowd::Crowd;
-use self::person::{Person, PersonId, Stride};
+pub(crate) use self::doorways::DoorwayView;
+use self::doorways::{DoorPassage, DoorPassages, PASSAGE_S};
+use self::neighbour_grid::NearbyBuffer;
+use self::person::{Entrance, Person, PersonId, Stride};
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) use self::population::PEOPLE_SIGHT_M;
 use self::population::{Population, is_in_use};
@@ -54,9 +58,10 @@ const DOOR_CLEARANCE_M: f32 = 1.0;
 const SAME_DOOR_M: f64 = 0.1;
 
 /// Whether a walk begins at its door, or is already under way.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum WalkStart {
-    AtDoor,
+    /// The doorway is given if it is that of a bus.
+    AtDoor(Option<DoorwayView>),
     PartWay,
 }
 
@@ -71,6 +76,7 @@ pub(crate) struct Pedestrians {
     on_crossings: Vec<PersonId>,
     turning_areas: SmallVec<[TurningArea; 16]>,
     calls: BusCalls,
+    passages: DoorPassages,
     /// The tick before which nobody gets off a bus.
     next_alighting: Tick,
     boardings: u64,
@@ -104,6 +110,7 @@ impl Pedestrians {
             on_crossings: Vec::new(),
             turning_areas: SmallVec::new(),
             calls: BusCalls::default(),
+            passages: DoorPassages::default(),
             next_alighting: 0,
             boardings: 0,
             walks_started: 0,
@@ -135,6 +142,15 @@ impl Pedestrians {
         let (crowd, walkways) = (&self.crowd, state.pedestrian_claims.walkways());
         let shown = crowd.ids().filter(move |&id| is_shown(crowd.strides[id].start));
         shown.map(|id| PersonView::new(walkways, &crowd.people[id], &crowd.strides[id], state.clock))
+    }
+
+    /// The figures of the people who are stepping through a door, which are drawn in place of their views.
+    pub(super) fn figures_in_doorways(&self, state: &TrafficState) -> impl Iterator<Item = PersonView> {
+        self.passages.figures(state.clock)
+    }
+
+    pub(super) fn open_doors(&self, state: &TrafficState) -> impl Iterator<Item = DoorwayView> {
+        self.passages.open_doors(state.clock).chain(self.calls.open_doors(state))
     }
 
     /// Sets the place that an endless world's people stay round. Before the first tick, they are placed there at once.
@@ -181,7 +197,8 @@ impl Pedestrians {
             return false;
         }
         // A person whose bus is gone, which only an edit or the user can cause, must not stay at the kerb.
-        if person.needs_bus() && self.calls.hold_near(state, place).is_none() {
+        let bus = person.needs_bus().then(|| self.calls.hold_near(state, place));
+        if matches!(bus, Some(None)) {
             return false;
         }
         if person.stays_until.is_none() {
@@ -197,6 +214,14 @@ impl Pedestrians {
             self.walks_finished += u64::from(end != DoorKind::Bus);
             self.boardings += u64::from(end == DoorKind::Bus);
             if matches!(end, DoorKind::Building | DoorKind::Bus) {
+                let (Person { destination, segment, .. }, doors) =
+                    (&self.crowd.people[id], &state.pedestrian_claims.walkways().doors);
+                let of_building = destination
+                    .filter(|_| end == DoorKind::Building)
+                    .map(|door| DoorwayView::behind(&doors[door], segment.along, true));
+                if let Some(doorway) = of_building.or(bus.flatten().map(|(_, doorway)| doorway)) {
+                    self.start_passage(state, id, doorway, true);
+                }
                 return false;
             }
         }
@@ -212,6 +237,13 @@ impl Pedestrians {
         decide_stay(context, state, &mut self.crowd, id)
     }
 
+    /// Has a person who stands at a threshold step through the doorway there.
+    fn start_passage(&mut self, state: &TrafficState, id: PersonId, doorway: DoorwayView, is_entering: bool) {
+        let (walkways, clock) = (state.pedestrian_claims.walkways(), state.clock);
+        let person = PersonView::new(walkways, &self.crowd.people[id], &self.crowd.strides[id], clock);
+        self.passages.start(DoorPassage { person, doorway, is_entering, started: clock.now() }, clock);
+    }
+
     /// Tells the drivers where on the crossings people are now, and which turning vehicles have room.
     fn publish_claims(&mut self, network: &Network, state: &mut TrafficState) {
         self.turning_areas.clear();
@@ -224,9 +256,10 @@ impl Pedestrians {
             claims.occupy(claim.crossing, position_m, claim.is_along_axis);
             true
         });
-        for area in &self.turning_areas {
-            let is_in_way = |stride: Stride| area.contains(stride.position(clock)) || area.contains(stride.end(clock));
-            if !crowd.ids().any(|id| is_in_way(crowd.strides[id])) {
+        for area in self.turning_areas.iter().filter(|area| area.is_waiting) {
+            // Nobody walks from beyond the margin into the area in one stride, and few start within the margin.
+            let mut near = crowd.strides.iter().filter(|stride| area.is_near(stride.start) && stride.is_somebody());
+            if !near.any(|stride| area.contains(stride.position(clock)) || area.contains(stride.end(clock))) {
                 claims.allow_turn(area.vehicle);
             }
         }
@@ -263,17 +296,11 @@ impl Pedestrians {
         for _ in 0..missing.min(STARTS_PER_TICK + wanted / PEOPLE_PER_EXTRA_START) {
             let threshold_of = |door: DoorId| state.pedestrian_claims.walkways().doors[door].threshold.position;
             let is_free = |door: DoorId| {
-                let (threshold, mut is_free) =
-                    (threshold_of(door), is_in_use(self.population.centre(), threshold_of(door).truncate()));
-                self.crowd.grid.visit_near(
-                    (threshold.truncate(), threshold.z as f32),
-                    Vec2::ZERO,
-                    state.clock,
-                    |_, other| {
-                        is_free &= other.offset.length() > DOOR_CLEARANCE_M;
-                    },
-                );
-                is_free
+                let (place, buffer) = (threshold_of(door), &mut NearbyBuffer::default());
+                let near =
+                    self.crowd.grid.near((place.truncate(), place.z as f32), (Vec2::ZERO, None), state.clock, buffer);
+                is_in_use(self.population.centre(), place.truncate())
+                    && near.iter().all(|other| other.offset.length() > DOOR_CLEARANCE_M)
             };
             // The grid shows a newcomer only after its next sort, so one person at most gets off in each period.
             let may_alight = state.clock.now() >= self.next_alighting;
@@ -281,10 +308,10 @@ impl Pedestrians {
                 let place = threshold_of(door).truncate();
                 self.next_alighting = state.clock.after(DECISION_PERIOD_S);
                 self.calls.count_alighted(door);
-                self.calls.hold_near(state, place);
-                self.start_walk(state, door, WalkStart::AtDoor);
+                let doorway = self.calls.hold_near(state, place).map(|(_, doorway)| doorway);
+                self.start_walk(state, door, WalkStart::AtDoor(doorway));
             } else if let Some(door) = self.population.draw_door(&mut self.random).filter(|&door| is_free(door)) {
-                self.start_walk(state, door, WalkStart::AtDoor);
+                self.start_walk(state, door, WalkStart::AtDoor(None));
             }
         }
     }
@@ -298,7 +325,7 @@ impl Pedestrians {
         let origin = walkways.doors[door].threshold.position;
         *person = Person {
             number: self.walks_started,
-            started: state.clock.now(),
+            entrance: if state.clock.now() == 0 { Entrance::AtOnce } else { Entrance::FadingFrom(state.clock.now()) },
             desired_speed_m_s: FREE_SPEED_M_S * (1.0 + SPEED_SPREAD * (random.f32() - random.f32())),
             // Most people keep to the right.
             liked_side: 0.2 - random.f32().sqrt(),
@@ -309,7 +336,8 @@ impl Pedestrians {
             walked_m: 2.0 * random.f32(),
             ..Person::default()
         };
-        let along_m = if start == WalkStart::PartWay { skip_ahead(walkways, person, random) } else { 0.0 };
+        let is_part_way = matches!(start, WalkStart::PartWay);
+        let along_m = if is_part_way { skip_ahead(walkways, person, random) } else { 0.0 };
         person.enter_segment(person.segment_index);
         let segment = person.segment;
         let (middle, half_width_m) = segment.middle_at(along_m);
@@ -320,11 +348,18 @@ impl Pedestrians {
         }
         person.headings = [segment.along; 2];
         // A stride that is not yet confined to its segment must be too short to leave it.
-        let has_room = start == WalkStart::PartWay && along_m + 1.0 < segment.length_m && half_width_m > 0.5;
+        let has_room = is_part_way && along_m + 1.0 < segment.length_m && half_width_m > 0.5;
         let velocity = if has_room { segment.along * person.desired_speed_m_s } else { Vec2::ZERO };
         let (z, now) = (origin.z as f32 + segment.z_at(local), state.clock.now());
         self.crowd.strides[id] = Stride { start: position, velocity, z, since: now, until: now };
         self.walks_started += 1;
+        if let (WalkStart::AtDoor(of_bus), DoorKind::Building | DoorKind::Bus) = (start, walkways.doors[door].kind) {
+            let outside_at = state.clock.after(PASSAGE_S);
+            self.crowd.people[id].entrance = Entrance::ThroughDoorUntil(outside_at);
+            self.crowd.strides[id].until = outside_at;
+            let doorway = of_bus.unwrap_or(DoorwayView::behind(&walkways.doors[door], -segment.along, false));
+            self.start_passage(state, id, doorway, false);
+        }
     }
 
     /// Moves everyone onto the walkways that `state` now has. `ids` translates from the old ones. Those whose way has

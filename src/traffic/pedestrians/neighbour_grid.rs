@@ -13,6 +13,16 @@ const CELL_M: f64 = 4.0;
 const REACH_M: f32 = 2.7;
 /// People who are further apart in height than this do not meet.
 const SAME_LEVEL_M: f32 = 2.0;
+const MAX_NEARBY: usize = 32;
+
+/// The room for the result of one search, with a spare place for the entries that are not kept.
+pub(super) struct NearbyBuffer([NearbyPerson; MAX_NEARBY + 1]);
+
+impl Default for NearbyBuffer {
+    fn default() -> Self {
+        Self([NearbyPerson::default(); MAX_NEARBY + 1])
+    }
+}
 
 /// A copy of a person's stride, which starts at the tick of the last sort.
 #[derive(Clone, Copy)]
@@ -73,35 +83,36 @@ impl NeighbourGrid {
         }
     }
 
-    /// Visits the people within 2 m of a point `ahead` of `position`, and some a little further, as seen from
-    /// `position` at the height `z`.
+    /// The people within 2 m of a point `ahead` of `position`, and some a little further, as seen from `position` at
+    /// the height `z`. They are written to `buffer`, and any beyond its length are left out.
     #[inline]
-    pub(super) fn visit_near(
+    pub(super) fn near<'a>(
         &self,
         (position, z): (DVec2, f32),
-        ahead: Vec2,
+        (ahead, except): (Vec2, Option<PersonId>),
         clock: TickClock,
-        mut visit: impl FnMut(PersonId, NearbyPerson),
-    ) {
+        buffer: &'a mut NearbyBuffer,
+    ) -> &'a [NearbyPerson] {
         if self.entries.is_empty() {
-            return;
+            return &[];
         }
-        let (buckets, elapsed_s) = (self.starts.len() - 1, clock.seconds_since(self.sorted_at));
-        let mut visit_buckets = |first: usize, end: usize| {
-            for entry in &self.entries[self.starts[first] as usize..self.starts[end] as usize] {
-                let offset = (entry.position - position).as_vec2() + entry.velocity * elapsed_s;
-                if offset.distance_squared(ahead) < REACH_M * REACH_M && (entry.z - z).abs() < SAME_LEVEL_M {
-                    visit(entry.id, NearbyPerson { offset, velocity: entry.velocity });
-                }
-            }
-        };
+        let (buckets, elapsed_s, mut count) = (self.starts.len() - 1, clock.seconds_since(self.sorted_at), 0);
         let corner = self.bucket_at(position + ahead.as_dvec2() - CELL_M / 2.0);
         for first in [corner, (corner + (1 << self.side_bits)) & (buckets - 1)] {
-            visit_buckets(first, (first + 2).min(buckets));
-            if first + 1 == buckets {
-                visit_buckets(0, 1);
-            }
+            let row = &self.entries[self.starts[first] as usize..self.starts[(first + 2).min(buckets)] as usize];
+            let wrapped = &self.entries[..if first + 1 == buckets { self.starts[1] as usize } else { 0 }];
+            // Every entry is written and only the near ones are counted, since a branch here cannot be predicted.
+            row.iter().chain(wrapped).for_each(|entry| {
+                let offset = (entry.position - position).as_vec2() + entry.velocity * elapsed_s;
+                buffer.0[count.min(MAX_NEARBY)] = NearbyPerson { offset, velocity: entry.velocity };
+                count += usize::from(
+                    (offset.distance_squared(ahead) < REACH_M * REACH_M)
+                        & ((entry.z - z).abs() < SAME_LEVEL_M)
+                        & (Some(entry.id) != except),
+                );
+            });
         }
+        &buffer.0[..count.min(MAX_NEARBY)]
     }
 
     #[inline]
@@ -133,10 +144,15 @@ mod tests {
             let mut grid = NeighbourGrid::default();
             grid.sort(&strides, clock);
             for at in (0..2000).map(|_| place()) {
-                let mut found = Vec::new();
-                grid.visit_near((at, 0.0), Vec2::X, clock, |id, _| found.push(id));
-                for (id, stride) in strides.enumerated().filter(|(_, it)| it.start.distance(at + DVec2::X) < 2.0) {
-                    assert_eq!(found.iter().filter(|&&it| it == id).count(), 1, "{} from {at}", stride.start);
+                let buffer = &mut NearbyBuffer::default();
+                let found = grid.near((at, 0.0), (Vec2::X, None), clock, buffer);
+                for stride in strides.iter().filter(|it| it.start.distance(at + DVec2::X) < 2.0) {
+                    assert_eq!(
+                        found.iter().filter(|it| it.offset == (stride.start - at).as_vec2()).count(),
+                        1,
+                        "{} from {at}",
+                        stride.start
+                    );
                 }
             }
         }

@@ -65,11 +65,21 @@ pub(super) struct CrossingClaim {
     pub is_along_axis: bool,
 }
 
+/// How a person comes into view.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Entrance {
+    /// The person is there before the first tick.
+    #[default]
+    AtOnce,
+    FadingFrom(Tick),
+    ThroughDoorUntil(Tick),
+}
+
 #[derive(Default)]
 pub(super) struct Person {
     /// The person's number, which is never reused.
     pub number: u64,
-    pub started: Tick,
+    pub entrance: Entrance,
     pub desired_speed_m_s: f32,
     /// The person's place across a walkway, from -1 at its right edge to 1 at its left.
     pub liked_side: f32,

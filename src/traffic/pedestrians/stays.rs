@@ -45,7 +45,7 @@ pub(super) fn decide_stay(
     let until = *person.stays_until.get_or_insert_with(|| clock.after({ stay_s }()));
     let bus = is_in_queue.then(|| context.calls.hold_near(state, place)).flatten();
     let walkways = state.pedestrian_claims.walkways();
-    if let Some(door) = bus {
+    if let Some((door, _)) = bus {
         write_way_to_bus(walkways, position, &door, &mut person.route);
         person.walk_on_from(position, position, (None, DoorKind::Bus));
     } else if clock.now() >= until {

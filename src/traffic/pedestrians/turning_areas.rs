@@ -19,6 +19,8 @@ const STOPPING_MARGIN_M: f64 = 1.6;
 #[derive(Clone, Copy)]
 pub(super) struct TurningArea {
     pub vehicle: VehicleId,
+    /// Whether the vehicle has yet to set off.
+    pub is_waiting: bool,
     centre: DVec2,
     radius_m: f64,
 }
@@ -27,10 +29,11 @@ impl TurningArea {
     /// The areas of all the vehicles that turn or wait to, in no particular order.
     pub(super) fn all(network: &Network, state: &TrafficState) -> impl Iterator<Item = Self> {
         state.manoeuvres.kinds().filter_map(|(vehicle, kind)| {
+            let is_waiting = state.manoeuvres.get(vehicle)?.waits_until.is_some();
             let space = match kind {
                 ManoeuvreKind::TurnRound { space, .. } => space,
                 ManoeuvreKind::Driveway(it) => {
-                    return Some(Self { vehicle, centre: it.on_pavement, radius_m: DRIVEWAY_RADIUS_M });
+                    return Some(Self { vehicle, is_waiting, centre: it.on_pavement, radius_m: DRIVEWAY_RADIUS_M });
                 }
                 ManoeuvreKind::Reverse { .. } | ManoeuvreKind::Pass { .. } => return None,
             };
@@ -40,7 +43,7 @@ impl TurningArea {
             let to_middle = point.direction.perp() * (-network.drive_on.sign() as f32 * lane_m * across / 2.0);
             let corner = Vec2::new(body.length_m / 2.0 + END_ROOM_M, lane_m * (across + 1.0) / 2.0 + space.verge_m());
             let radius_m = (corner.length() + BODY_MARGIN_M).into();
-            Some(Self { vehicle, centre: point.position + to_middle.as_dvec2(), radius_m })
+            Some(Self { vehicle, is_waiting, centre: point.position + to_middle.as_dvec2(), radius_m })
         })
     }
 
@@ -49,7 +52,7 @@ impl TurningArea {
     }
 
     pub(super) fn is_near(&self, position: DVec2) -> bool {
-        self.centre.distance(position) < self.radius_m + STOPPING_MARGIN_M
+        self.centre.distance_squared(position) < (self.radius_m + STOPPING_MARGIN_M).powi(2)
     }
 
     /// Whether a person must stop short of the area. One who is already in it walks on, and the vehicle waits.

@@ -2,14 +2,14 @@
 
 use glam::{DVec3, Vec2};
 
-use super::person::{Person, Stride};
+use super::doorways::DoorwayView;
+use super::person::{Entrance, Person, Stride};
 use super::walk::DECISION_PERIOD_S;
-use crate::roads::streetside::{DoorKind, Walkways};
+use crate::roads::streetside::Walkways;
 use crate::traffic::clock::TickClock;
 
-/// A person steps out of a doorway in this time, and into one over this distance.
-const EMERGE_S: f32 = 0.5;
-const VANISH_M: [f32; 2] = [0.3, 0.8];
+/// A person who sets out in the open fades in over this time.
+const FADE_IN_S: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PersonView {
@@ -22,8 +22,10 @@ pub(crate) struct PersonView {
     pub heading: Vec2,
     /// The distance walked so far, which sets the phase of the legs.
     pub walked_m: f32,
-    /// The opacity, which is below 1 only at the door of a building or a bus.
+    /// The opacity, which is 0 while the person is still drawn coming through its door.
     pub opacity: f32,
+    /// The doorway that the person is passing through, which frames as much of it as is inside.
+    pub doorway: Option<DoorwayView>,
 }
 
 impl PersonView {
@@ -31,10 +33,11 @@ impl PersonView {
         let (position, segment) = (stride.position(clock), person.segment);
         let (local, elapsed_s) = (person.to_local(position), clock.seconds_since(stride.since));
         let drop_m = person.claim.map_or(0.0, |claim| walkways.crossings[claim.crossing].drop_m(position));
-        let door = person.route.last().filter(|_| matches!(person.ends[1], DoorKind::Building | DoorKind::Bus));
-        let to_door_m = door.map_or(f32::MAX, |door| door.position.truncate().distance(local));
-        // Those who are there before the first tick do not fade in.
-        let emerged = if person.started > 0 { clock.seconds_since(person.started) / EMERGE_S } else { 1.0 };
+        let opacity = match person.entrance {
+            Entrance::AtOnce => 1.0,
+            Entrance::FadingFrom(tick) => (clock.seconds_since(tick) / FADE_IN_S).min(1.0),
+            Entrance::ThroughDoorUntil(tick) => f32::from(clock.now() >= tick),
+        };
         let turned = (elapsed_s / DECISION_PERIOD_S).min(1.0);
         Self {
             id: person.number,
@@ -43,7 +46,8 @@ impl PersonView {
             velocity: stride.velocity,
             heading: person.headings[0].lerp(person.headings[1], turned).normalize_or(person.headings[1]),
             walked_m: person.walked_m + stride.velocity.length() * elapsed_s,
-            opacity: emerged.min((to_door_m - VANISH_M[0]) / (VANISH_M[1] - VANISH_M[0])).clamp(0.0, 1.0),
+            opacity,
+            doorway: None,
         }
     }
 }

@@ -5,7 +5,6 @@
 //! within a turning area.
 
 use glam::{DVec2, Vec2};
-use smallvec::SmallVec;
 
 use super::crowd::Crowd;
 use super::kerb::ask_to_cross;
@@ -13,19 +12,21 @@ use super::person::{CrossingClaim, Person, PersonId, Stride};
 use super::turning_areas::TurningArea;
 use crate::roads::Network;
 use crate::roads::streetside::{CrossingControl, DoorKind, PERSON_RADIUS_M};
-use crate::traffic::model::walking::{NearbyPerson, Walker};
+use crate::traffic::model::walking::{WalkChoice, Walker};
 use crate::traffic::traffic_state::TrafficState;
 
 /// The least time between a person's decisions.
 pub(super) const DECISION_PERIOD_S: f32 = 0.2;
-/// The periods between the decisions of a person who sees nobody, who sees nobody in the way, and who stands at a kerb.
+/// The periods between the decisions of a person who sees nobody, who sees nobody in the way, and who stands.
 const PERIODS_WHEN_ALONE: u64 = 4;
 const PERIODS_WHEN_UNHINDERED: u64 = 3;
 const PERIODS_WHEN_STANDING: u64 = 2;
+/// A person who is held up skips a decision if it would still be this long from a collision at the next one.
+const SPARE_TIME_S: f32 = 0.3;
 const LOOK_AHEAD_M: f32 = 2.5;
 /// A person looks for others round a point this far ahead.
 const SIGHT_CENTRE_M: f32 = 1.2;
-const MAX_NEARBY: usize = 32;
+
 const ARRIVAL_M: f32 = 0.3;
 /// A person asks to cross from this far before the place where the crossing starts.
 const ASKING_M: f32 = 1.2;
@@ -75,31 +76,33 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     let (segment, walker) = (person.segment, walker_of(person, local, is_waiting));
     let z = person.origin.z as f32 + segment.z_at(local);
 
-    let mut nearby: SmallVec<[NearbyPerson; MAX_NEARBY]> = SmallVec::new();
-    if walker.desired_speed_m_s > 0.0 {
-        crowd.grid.visit_near((position, z), walker.wish * SIGHT_CENTRE_M, clock, |other, seen| {
-            if other != id && nearby.len() < MAX_NEARBY {
-                nearby.push(seen);
-            }
-        });
-    }
+    let nearby = match walker.desired_speed_m_s > 0.0 {
+        true => crowd.grid.near((position, z), (walker.wish * SIGHT_CENTRE_M, Some(id)), clock, &mut crowd.nearby),
+        false => &[],
+    };
     let period_s = clock.seconds(context.period_ticks as u32);
     let to_end_m = segment.length_m - segment.along_m(local) - segment.ends[1].half_width_m;
-    let mut velocity = walker.choose_velocity(&nearby).clamp_length_max(last_speed_m_s + ACCELERATION_M_S2 * period_s);
+    let WalkChoice { velocity: chosen, free_m } = walker.choose(nearby);
+    let mut velocity = chosen.clamp_length_max(last_speed_m_s + ACCELERATION_M_S2 * period_s);
     let is_unhindered = !is_waiting && velocity.dot(walker.wish) > UNHINDERED_SPEED_SHARE * walker.desired_speed_m_s;
-    let periods = if is_unhindered {
-        let most = if nearby.is_empty() { PERIODS_WHEN_ALONE } else { PERIODS_WHEN_UNHINDERED };
-        most.min(1 + (to_end_m / (walker.desired_speed_m_s * period_s)) as u64)
-    } else if walker.desired_speed_m_s == 0.0 {
-        PERIODS_WHEN_STANDING
-    } else {
-        1
-    };
-    let person = &mut crowd.people[id];
     let is_blocked = !is_waiting && velocity.dot(walker.wish) < BLOCKED_SPEED_SHARE * walker.desired_speed_m_s;
-    person.blocked_s = if is_blocked { person.blocked_s + period_s } else { (person.blocked_s - period_s).max(0.0) };
+    let periods = if walker.desired_speed_m_s == 0.0 || is_blocked && velocity == chosen {
+        PERIODS_WHEN_STANDING
+    } else if is_waiting || velocity != chosen {
+        1
+    } else {
+        let most = match (is_unhindered, nearby.is_empty()) {
+            (true, true) => PERIODS_WHEN_ALONE,
+            (true, false) => PERIODS_WHEN_UNHINDERED,
+            (false, _) => {
+                (((free_m / chosen.length() - SPARE_TIME_S) / period_s) as u64).clamp(1, PERIODS_WHEN_UNHINDERED)
+            }
+        };
+        most.min(1 + (to_end_m / (walker.desired_speed_m_s * period_s)) as u64)
+    };
+    let (person, duration_s) = (&mut crowd.people[id], period_s * periods as f32);
+    person.blocked_s = (person.blocked_s + if is_blocked { duration_s } else { -duration_s }).max(0.0);
 
-    let duration_s = period_s * periods as f32;
     let next = local + velocity * duration_s;
     let (middle, half_width_m) = segment.middle_at(segment.along_m(next));
     if next.distance_squared(middle) > half_width_m * half_width_m {

@@ -77,7 +77,7 @@ impl TripEndSampler {
         let is_bounded = network.regions.is_empty();
         let samplers = |class: VehicleClass| {
             let admits = |edge: EdgeId| network.edge_admits(edge, class);
-            // No trip starts where it could only end again, unless every road is like that.
+            // No trip starts or parks where its vehicle could not go on, unless every road is like that.
             let has_way_on = |edge: EdgeId| network.edges[edge].is_exit || network.exits(edge, class).next().is_some();
             let any_has_way_on = network.edges.ids().any(|edge| has_way_on(edge) && has_kerb(edge, class));
             let leads_on = |edge: EdgeId| has_way_on(edge) || !any_has_way_on;
@@ -100,7 +100,10 @@ impl TripEndSampler {
                 ),
                 destinations: WeightedSampler::new(
                     network,
-                    |edge| can_park(edge) && can_end_on(edge) || network.edges[edge].is_exit && admits(edge),
+                    |edge| {
+                        can_park(edge) && can_end_on(edge) && leads_on(edge)
+                            || network.edges[edge].is_exit && admits(edge)
+                    },
                     |edge| is_bounded && network.edges[edge].is_exit,
                 ),
                 has_entries: network

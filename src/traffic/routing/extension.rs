@@ -49,6 +49,14 @@ pub(crate) fn nearest_beyond_route<T>(
     None
 }
 
+/// Counts an attempt to extend a route toward the limit that ends its trip. An endless world counts none, since a trip
+/// there must not end in sight.
+pub(crate) fn count_extension(context: &mut RoutingContext, id: VehicleId) {
+    if context.network.regions.is_empty() {
+        context.state.routes.count_extension(id);
+    }
+}
+
 /// Extends a route beyond its present end, to `wanted` or else to a random destination.
 pub(crate) fn extend_route(context: &mut RoutingContext, id: VehicleId, wanted: Option<Destination>) {
     let (network, state) = (context.network, &*context.state);

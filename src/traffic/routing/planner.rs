@@ -105,6 +105,11 @@ impl RoutePlanner {
         self.credit_nodes = self.credit_nodes.max(1);
     }
 
+    /// The edges that the last search found, in reverse order.
+    pub(crate) fn last_route(&self) -> &[EdgeId] {
+        &self.buffer
+    }
+
     /// The number of searches so far that have found no route.
     pub(crate) fn failed_searches(&self) -> u64 {
         self.failed_searches
@@ -151,7 +156,7 @@ impl RoutePlanner {
         self.tables.router.estimate_factor = ROUGH_ROUTE_FACTOR;
         let is_found = self.search(network, times, ends, class).is_some();
         self.tables.router.estimate_factor = 1.0;
-        is_found.then_some(&self.buffer[..])
+        is_found.then_some(self.last_route())
     }
 
     /// A nearby destination and the route to it, in reverse order, found by a random walk from `starts`. Unlike a

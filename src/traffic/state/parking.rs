@@ -11,7 +11,7 @@ use glam::{DVec3, Vec2};
 use crate::geom::{Id, IdRange, IdVec};
 use crate::roads::Renumbering;
 use crate::roads::network::EdgeId;
-use crate::roads::streetside::{ParkingSpaceId, ParkingSpaces};
+use crate::roads::streetside::{ParkingRows, ParkingSpaceId, ParkingSpaces};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::Appearance;
 use crate::traffic::settings::VehicleMix;
@@ -97,7 +97,7 @@ impl Parking {
         edge: EdgeId,
         now: Tick,
     ) -> impl Iterator<Item = (ParkingSpaceId, ParkedVehicle, DVec3)> {
-        self.spaces.rows_of(edge).into_iter().flat_map(move |row| {
+        self.spaces.rows_of(edge).both().into_iter().flat_map(move |row| {
             self.in_row(row).filter(move |&(id, vehicle, _)| {
                 vehicle.stays_until <= now && (self.spaces[id].is_driveway || self.is_free_after(row, id))
             })
@@ -107,7 +107,7 @@ impl Parking {
     /// The space along an edge, beyond a position, to drive into. A car takes a driveway if one is free. At
     /// the kerb, the last of a gap comes before any other, since that keeps the gaps long.
     pub(crate) fn space_to_enter(&self, edge: EdgeId, beyond_m: f32, kind: VehicleKind) -> Option<ParkingSpaceId> {
-        let [row, driveways] = self.spaces.rows_of(edge);
+        let ParkingRows { at_kerb: row, driveways } = self.spaces.rows_of(edge);
         let is_free = |&id: &ParkingSpaceId| self.vehicles[id].is_none() && self.spaces[id].position_m > beyond_m;
         if let Some(driveway) = driveways.iter().find(is_free).filter(|_| kind == VehicleKind::Car) {
             return Some(driveway);
@@ -127,12 +127,14 @@ impl Parking {
 
     /// The space at an edge's kerb whose middle is within a distance of a position.
     pub(crate) fn kerb_space_at(&self, edge: EdgeId, position_m: f32, within_m: f32) -> Option<ParkingSpaceId> {
-        self.spaces.rows_of(edge)[0].iter().find(|&id| (self.spaces[id].position_m - position_m).abs() < within_m)
+        self.spaces.rows_of(edge).at_kerb.iter().find(|&id| (self.spaces[id].position_m - position_m).abs() < within_m)
     }
 
     /// The driveway into which a car turns from a position along an edge.
     pub(crate) fn driveway_at(&self, edge: EdgeId, position_m: f32) -> Option<ParkingSpaceId> {
-        self.spaces.rows_of(edge)[1]
+        self.spaces
+            .rows_of(edge)
+            .driveways
             .iter()
             .find(|&id| (self.spaces[id].position_m - position_m).abs() < SAME_SPACE_M as f32)
     }
@@ -175,7 +177,7 @@ impl Parking {
         let rows = ids.edges[edge].map(|edge| self.spaces.rows_of(edge)).unwrap_or_default();
         let is_same = |(before, after)| old.spaces[before].centre.distance(self.spaces[after].centre) < SAME_SPACE_M;
         [0, 1].map(|rank| {
-            let (old_row, row) = (old.spaces.rows_of(edge)[rank], rows[rank]);
+            let (old_row, row) = (old.spaces.rows_of(edge).both()[rank], rows.both()[rank]);
             (old_row.len() == row.len() && old_row.iter().zip(row.iter()).all(is_same)).then_some((old_row, row))
         })
     }

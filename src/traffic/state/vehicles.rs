@@ -237,6 +237,12 @@ impl Vehicles {
         self.vehicles.ids()
     }
 
+    /// The slots whose turn it is on this tick, when each is to be visited once in a period.
+    pub(crate) fn slots_due(&self, clock: TickClock, period_s: f32) -> impl Iterator<Item = VehicleId> + use<> {
+        let period = clock.ticks(period_s) as usize;
+        self.slots().skip(clock.now() as usize % period).step_by(period)
+    }
+
     #[inline]
     pub(crate) fn is_on_road(&self, id: VehicleId) -> bool {
         self.vehicles[id].activity != Activity::Gone

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec2;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::judge::{Judge, SAMPLE_S};
 use super::{assert_all, fixture, read, scene, written};
 use crate::formats::Scene;
 use crate::geom::{Aabb, GridIndex, TileKey, encloses};
 use crate::traffic::query::reason::DrivingReason;
-use crate::traffic::{Traffic, TrafficCommand, VehicleKind};
+use crate::traffic::{PersonView, Traffic, TrafficCommand, VehicleKind};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
@@ -317,8 +317,10 @@ fn mapped_street(tags: &str) -> Traffic {
 #[test]
 fn a_mapped_street_has_parking_where_there_is_room_and_drivers_yield_at_its_zebra() {
     let mut traffic = mapped_street("");
-    let parked: Vec<f64> = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre.y).collect();
-    assert!(parked.len() > 15 && parked.iter().all(|&y| y < 0.0), "{parked:?}");
+    let parked: Vec<DVec2> = traffic.parked(DVec2::ZERO, 1e4).map(|view| view.pose.centre.truncate()).collect();
+    let (north, south): (Vec<&DVec2>, Vec<_>) = parked.iter().partition(|at| at.y > 0.0);
+    // The houses reach to within 111 m of the street's ends.
+    assert!(south.len() > 15 && north.len() > 3 && north.iter().all(|at| at.x.abs() > 170.0), "{parked:?}");
     let (mut judge, mut has_yielded) = (Judge::default(), false);
     for _ in 0..400 {
         judge.watch(&mut traffic, 1.0);
@@ -337,4 +339,54 @@ fn people_keep_to_the_one_side_of_a_mapped_street_that_has_a_pavement() {
     let traffic = mapped_street("<tag k='sidewalk' v='left'/>");
     let along: Vec<_> = traffic.people(|at| at.x.abs() > 15.0 && at.x.abs() < 240.0).collect();
     assert!(along.len() > 30 && along.iter().all(|person| person.position.y > 0.0), "{along:?}");
+}
+
+#[test]
+fn a_bus_that_passes_a_breakdown_at_its_stop_calls_beyond_it() {
+    for stop_m in [290, 300, 310, 325] {
+        let mut traffic = written(
+            &format!(
+                "traffic.vehicles = 0\ntraffic.event = [{{ time = 0, break_down = [300, -2] }}]\n\
+                 traffic.line = [{{ name = 'a', stops = [[{stop_m}, -2], [700, -2]], headway = 100, end = 350 }}]\n\
+                 [[road]]\npoints = [[0, 0], [800, 0]]"
+            ),
+            &[],
+        );
+        let mut judge = Judge::default();
+        judge.watch(&mut traffic, 600.0);
+        judge.verdict(&traffic).unwrap();
+        assert_eq!((traffic.stats().breakdowns, traffic.stats().demand.arrived), (1, 3), "{stop_m}");
+    }
+}
+
+#[test]
+fn everyone_is_drawn_coming_and_going_through_an_open_door_and_no_vehicle_fades() {
+    let (mut traffic, mut judge) = (scene("assets/scenes/town.toml", &[]), Judge::default());
+    let (mut life, mut before) = (crate::traffic::VisibleStreetLife::default(), FxHashMap::default());
+    let (mut of_buildings, mut of_buses) = (0, 0);
+    for sample in 0..3000 {
+        judge.watch(&mut traffic, SAMPLE_S);
+        life.gather(&traffic, DVec2::ZERO);
+        let seen = life.people.iter().filter(|it| it.opacity > 0.0);
+        let now: FxHashMap<u64, PersonView> = seen.clone().map(|it| (it.id, *it)).collect();
+        assert_eq!(now.len(), seen.count());
+        for (one, other) in [(&now, &before), (&before, &now)].into_iter().filter(|_| sample > 0) {
+            for person in one.values().filter(|it| it.position.length() < 400.0) {
+                if let Some(then) = other.get(&person.id) {
+                    assert!(then.position.distance(person.position) < 0.8, "{then:?} {person:?}");
+                    continue;
+                }
+                let doorway = person.doorway.unwrap_or_else(|| panic!("{person:?}"));
+                let depth_m = (person.position - doorway.sill).truncate().as_vec2().dot(doorway.inward);
+                assert!(depth_m > 0.6, "{person:?}");
+                *(if doorway.is_of_bus { &mut of_buses } else { &mut of_buildings }) += 1;
+            }
+        }
+        for doorway in now.values().filter_map(|it| it.doorway) {
+            assert!(life.doorways.iter().any(|open| open.sill.distance(doorway.sill) < 0.05), "{doorway:?}");
+        }
+        before = now;
+    }
+    assert!(of_buildings > 1000 && of_buses > 20, "{of_buildings} {of_buses}");
+    assert_eq!(judge.street.fades_at_rest, 0);
 }

@@ -10,17 +10,17 @@ use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
 use crate::roads::build::needed_room::NeededRoom;
-use crate::roads::{RoadClass, VehicleClass};
+use crate::roads::{MAX_STREET_SPEED_M_S, Road, RoadClass, VehicleClass};
 
 /// No arm is trimmed by more than this. Arms that still overlap this far from their node are left overlapping.
 const MAX_ARM_TRIM_M: f64 = 160.0;
 /// The width of the gore: the strip between two arms' carriageways at the point where they separate.
 const GORE_M: f64 = 0.3;
-/// The kerb radius at a corner between main roads or at a roundabout, where there is room.
-const MAIN_KERB_RADIUS_M: f64 = 8.5;
-/// The kerb radius at a corner with a residential street, where there is room. On a tighter corner the nose of a
-/// turning van reaches the oncoming lane, and so has to give way to it.
-const STREET_KERB_RADIUS_M: f64 = 7.5;
+/// The kerb radii, where there is room, at a corner with a residential road and at any other. On a corner tighter than
+/// the first, the nose of a turning van reaches the oncoming lane, and so has to give way to it.
+const OPEN_KERB_RADII_M: [f64; 2] = [7.5, 8.5];
+/// The same between two streets, where short crossings and slow turns matter more.
+const STREET_KERB_RADII_M: [f64; 2] = [4.5, 6.0];
 /// The least kerb radius of any corner that vehicles turn round.
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
 /// The same at a roundabout and between a map's main roads, where buses and lorries turn.
@@ -174,6 +174,20 @@ impl<'a> ArmLine<'a> {
     }
 }
 
+/// A SUMO network's corners are kept open, since its own simulator lets turning vehicles pass through each other there.
+fn wanted_kerb_radius_m(roads: [&Road; 2]) -> f64 {
+    let is_street = |road: &Road| {
+        road.given.is_none() && road.class < RoadClass::Trunk && road.speed_limit_m_s <= MAX_STREET_SPEED_M_S
+    };
+    match roads {
+        _ if roads.iter().any(|road| road.roundabout) => OPEN_KERB_RADII_M[1],
+        [a, b] => {
+            let radii_m = if is_street(a) && is_street(b) { STREET_KERB_RADII_M } else { OPEN_KERB_RADII_M };
+            radii_m[usize::from(a.class.min(b.class) > RoadClass::Residential)]
+        }
+    }
+}
+
 /// The length by which one arm of a node must be trimmed to clear all the other arms.
 fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
     let arm = &arms[index];
@@ -218,11 +232,7 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
             continue;
         }
         let (parted_m, angle_rad) = arm.separation_from(other);
-        let kerb_radius_m = match arm.section.road.class.min(other.section.road.class) {
-            _ if arm.section.road.roundabout || other.section.road.roundabout => MAIN_KERB_RADIUS_M,
-            RoadClass::Residential => STREET_KERB_RADIUS_M,
-            _ => MAIN_KERB_RADIUS_M,
-        };
+        let kerb_radius_m = wanted_kerb_radius_m([arm.section.road, other.section.road]);
         let is_main =
             [arm, other].iter().all(|arm| arm.section.road.is_mapped_main_road() || arm.section.road.roundabout);
         let least_radius_m = if is_main { TIGHT_MAIN_KERB_RADIUS_M } else { TIGHT_KERB_RADIUS_M };

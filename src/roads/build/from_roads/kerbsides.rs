@@ -10,13 +10,13 @@ use crate::geom::{Aabb, GridIndex, Id, IdVec, Support};
 use crate::roads::build::survey::StreetSurvey;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{Link, LinkId, LinkIndex, LinkSide};
-use crate::roads::streetside::cross_section::{PAVEMENT_WIDTH_M, SPACE_LENGTH_M, is_street, lane_edge_point};
+use crate::roads::streetside::cross_section::{
+    MIN_SPACES_IN_ROW, PAVEMENT_WIDTH_M, SPACE_LENGTH_M, is_street, lane_edge_point,
+};
 use crate::roads::{BusLanes, Road, RoadClass, RoadShape, RoadSide, Side};
 
 /// The first and the last space keep this far from a junction, so that turning vehicles clear them.
 const SPACES_TO_JUNCTION_M: f64 = 13.0;
-/// A car needs two free spaces behind its own to drive in.
-const MIN_SPACES: f64 = 4.0;
 /// On a tighter bend the spaces on the inside would be too short.
 const MIN_PARKING_RADIUS_M: f64 = 70.0;
 /// A mapped building may stand this far into the pavement behind a bay, and is then drawn cut back.
@@ -97,28 +97,39 @@ fn widen_for_parking(
     let centres = needs_room.then(|| CentreLineGrid::of(links));
     let fit = |id: LinkId| {
         Side::BOTH.map(|side| {
-            let spaces_m = is_wanted(id, side).then(|| fit_spaces_m(&links[id]))??;
-            let centres = centres.as_ref().filter(|_| is_mapped(id));
-            centres.is_none_or(|it| it.leave_room((id, &links[id]), side, &spaces_m, survey)).then_some(spaces_m)
+            let (link, centres) = (&links[id], centres.as_ref().filter(|_| is_mapped(id)));
+            let has_room = |at: usize| {
+                link.support[at] == Support::Ground
+                    && link.centre.curvature(at).abs() * MIN_PARKING_RADIUS_M < 1.0
+                    && centres.is_none_or(|it| it.leave_room((id, link), (side, at), survey))
+            };
+            is_wanted(id, side).then(|| fit_bay(link, has_room))?
         })
     };
     let fitted: Vec<_> = (0..links.len()).into_par_iter().map(LinkId::from_index).map(fit).collect();
-    for (side, spaces_m) in links.iter_mut().flat_map(|link| &mut link.sides).zip(fitted.into_iter().flatten()) {
-        (side.is_widened, side.parking_m) = (spaces_m.is_some(), spaces_m);
+    for (side, bay) in links.iter_mut().flat_map(|link| &mut link.sides).zip(fitted.into_iter().flatten()) {
+        side.is_widened = bay.as_ref().is_some_and(|bay| bay.1);
+        side.parking_m = bay.map(|bay| bay.0);
     }
 }
 
-/// The stretch of a link that parking spaces can fill, which holds a whole number of them.
-fn fit_spaces_m(link: &Link) -> Option<Range<f64>> {
-    let length_m = link.centre.length_m();
-    let spaces = ((length_m - 2.0 * SPACES_TO_JUNCTION_M) / SPACE_LENGTH_M).floor();
-    let margin_m = (length_m - spaces * SPACE_LENGTH_M) / 2.0;
-    let fits = spaces >= MIN_SPACES && is_on_ground(link) && link.centre.peak_curvature() * MIN_PARKING_RADIUS_M < 1.0;
-    fits.then_some(margin_m..length_m - margin_m)
-}
-
-fn is_on_ground(link: &Link) -> bool {
-    link.support.iter().all(|&support| support == Support::Ground)
+/// The longest stretch of a link that has room for a whole number of spaces, and whether there is as much room from
+/// end to end. `has_room` is asked about the points of the centre line.
+fn fit_bay(link: &Link, has_room: impl Fn(usize) -> bool) -> Option<(Range<f64>, bool)> {
+    let (along_m, length_m) = (link.centre.distances_m(), link.centre.length_m());
+    if length_m < 2.0 * SPACES_TO_JUNCTION_M + MIN_SPACES_IN_ROW as f64 * SPACE_LENGTH_M {
+        return None;
+    }
+    let points: Vec<Option<f64>> = (0..along_m.len()).map(|at| has_room(at).then_some(along_m[at])).collect();
+    // The kerb steps out between the two points before the first space, and back between the two after the last.
+    let step_m = 2.0 * along_m[1];
+    let stretches = points.split(Option::is_none).filter_map(|run| {
+        let [first_m, last_m] = [(*run.first()?)? + step_m, (*run.last()?)? - step_m];
+        Some(first_m.max(SPACES_TO_JUNCTION_M)..last_m.min(length_m - SPACES_TO_JUNCTION_M))
+    });
+    let Range { start, end } = stretches.max_by(|a, b| (a.end - a.start).total_cmp(&(b.end - b.start)))?;
+    let (spaces, margin_m) = (((end - start) / SPACE_LENGTH_M).floor(), (end - start) % SPACE_LENGTH_M / 2.0);
+    (spaces >= MIN_SPACES_IN_ROW as f64).then(|| (start + margin_m..end - margin_m, !points.contains(&None)))
 }
 
 /// The points of every centre line, each with its link and the half width of its carriageway.
@@ -139,21 +150,20 @@ impl CentreLineGrid {
         Self(grid)
     }
 
-    /// Whether a bay and its pavement would be clear of all buildings, and along its spaces of all other roads.
-    fn leave_room(&self, (id, link): (LinkId, &Link), side: Side, spaces_m: &Range<f64>, survey: StreetSurvey) -> bool {
-        (0..link.centre.points().len()).all(|at| {
-            let edge = lane_edge_point(link, at, side);
-            let out = |distance_m: f64| edge.position.truncate() + edge.outward * distance_m;
-            let back = out(Self::OTHER_ROAD_M);
-            let is_near_road = || {
-                let mut near = self.0.items_near_box(Aabb::around(back, Self::OTHER_ROAD_M + Self::WIDEST_HALF_ROAD_M));
-                near.any(|&(point, other, half_width_m)| {
-                    other != id && point.distance_squared(back) < (Self::OTHER_ROAD_M + f64::from(half_width_m)).powi(2)
-                })
-            };
-            !((survey.is_built_on)(out(Self::OTHER_ROAD_M - TOLERATED_INTRUSION_M))
-                || spaces_m.contains(&edge.along_m) && is_near_road())
-        })
+    /// Whether a bay and its pavement beside a centre-line point would be clear of all buildings, and away from the
+    /// junctions of all other roads too.
+    fn leave_room(&self, (id, link): (LinkId, &Link), (side, at): (Side, usize), survey: StreetSurvey) -> bool {
+        let edge = lane_edge_point(link, at, side);
+        let out = |distance_m: f64| edge.position.truncate() + edge.outward * distance_m;
+        let back = out(Self::OTHER_ROAD_M);
+        let is_near_road = || {
+            let mut near = self.0.items_near_box(Aabb::around(back, Self::OTHER_ROAD_M + Self::WIDEST_HALF_ROAD_M));
+            near.any(|&(point, other, half_width_m)| {
+                other != id && point.distance_squared(back) < (Self::OTHER_ROAD_M + f64::from(half_width_m)).powi(2)
+            })
+        };
+        let is_by_junction = edge.along_m.min(link.centre.length_m() - edge.along_m) < SPACES_TO_JUNCTION_M;
+        !((survey.is_built_on)(out(Self::OTHER_ROAD_M - TOLERATED_INTRUSION_M)) || !is_by_junction && is_near_road())
     }
 }
 

@@ -140,7 +140,7 @@ impl MapBuildingDesign {
             roof: self.roof,
             forecourt: None,
             yard: None,
-            side_paving: Vec::new(),
+
             doors: Vec::new(),
             seed: self.seed,
         };

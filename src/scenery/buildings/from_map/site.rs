@@ -1,11 +1,8 @@
 //! Prepares a mapped outline for building on: simplifies it, sets it into the slope, and cuts it back from the roads.
 
 use glam::DVec2;
-use i_overlay::core::fill_rule::FillRule;
-use i_overlay::core::overlay_rule::OverlayRule;
-use i_overlay::float::single::SingleFloatOverlay;
 
-use crate::geom::{Aabb, Segment, TileKey, ring_edges, signed_area_m2};
+use crate::geom::{Aabb, Segment, TileKey, ring_edges, signed_area_m2, subtract_rings};
 use crate::scenery::buildings::building::FloorPlan;
 use crate::scenery::mapped::MappedPolygon;
 use crate::terrain::Ground;
@@ -77,12 +74,8 @@ impl BuildingSite {
         if roads.is_empty() {
             return vec![self.rings.clone()];
         }
-        let local = |ring: &[DVec2]| ring.iter().map(|&at| (at - self.centre).to_array()).collect::<Vec<_>>();
-        let own: Vec<_> = self.rings.iter().map(|ring| local(ring)).collect();
-        let roads: Vec<_> = roads.iter().map(|corners| local(corners)).collect();
-        let parts = own.overlay(&roads, OverlayRule::Difference, FillRule::NonZero).into_iter().filter_map(|part| {
-            simplified(part.iter().map(|ring| ring.iter().map(|&at| DVec2::from(at) + self.centre).collect()), key)
-        });
+        let parts =
+            subtract_rings(&self.rings, &roads).into_iter().filter_map(|part| simplified(part.into_iter(), key));
         parts
             .filter(|part| {
                 signed_area_m2(&part[0])

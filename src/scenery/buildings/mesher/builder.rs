@@ -53,13 +53,7 @@ impl<'a> BuildingMeshBuilder<'a> {
 
     /// Cuts a plan into level triangles that face up.
     pub(super) fn triangulate(&self, plan: &FloorPlan, elevation_m: f64) -> Vec<[Vec3; 3]> {
-        let corners: Vec<Vec3> = plan.iter().flatten().map(|&at| self.local(at, elevation_m)).collect();
-        let ring_starts = plan.iter().scan(0, |end, ring| Some(std::mem::replace(end, *end + ring.len() as u32)));
-        let (hole_starts, mut indices): (Vec<u32>, Vec<u32>) = (ring_starts.skip(1).collect(), Vec::new());
-        let offsets = plan.iter().flatten().map(|&at| (at - plan[0][0]).to_array());
-        Earcut::new().earcut(offsets, &hole_starts, &mut indices);
-        let triangles = indices.as_chunks::<3>().0.iter().map(|three| three.map(|index| corners[index as usize]));
-        triangles.map(|[a, b, c]| if (b - a).cross(c - a).z > 0.0 { [a, b, c] } else { [a, c, b] }).collect()
+        triangulate(plan, |at| self.local(at, elevation_m))
     }
 
     /// Covers a plan with a level face, and returns the face's triangles.
@@ -82,6 +76,17 @@ impl<'a> BuildingMeshBuilder<'a> {
         let base = [foot - along - across, foot + along - across, foot + along + across, foot - along + across];
         self.mesh.extrude(Quad(base), height_m, surface);
     }
+}
+
+/// Cuts a plan into triangles that face up. `place` gives the position in the mesh of each corner.
+pub(super) fn triangulate(plan: &FloorPlan, place: impl Fn(DVec2) -> Vec3) -> Vec<[Vec3; 3]> {
+    let corners: Vec<Vec3> = plan.iter().flatten().map(|&at| place(at)).collect();
+    let ring_starts = plan.iter().scan(0, |end, ring| Some(std::mem::replace(end, *end + ring.len() as u32)));
+    let (hole_starts, mut indices): (Vec<u32>, Vec<u32>) = (ring_starts.skip(1).collect(), Vec::new());
+    let offsets = plan.iter().flatten().map(|&at| (at - plan[0][0]).to_array());
+    Earcut::new().earcut(offsets, &hole_starts, &mut indices);
+    let triangles = indices.as_chunks::<3>().0.iter().map(|three| three.map(|index| corners[index as usize]));
+    triangles.map(|[a, b, c]| if (b - a).cross(c - a).z > 0.0 { [a, b, c] } else { [a, c, b] }).collect()
 }
 
 /// The inscribed circles of some triangles, the largest first.

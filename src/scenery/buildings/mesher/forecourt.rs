@@ -14,9 +14,9 @@ use crate::scenery::buildings::forecourt::{
     FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SIDE_GARDEN_M, SPACE_WIDTH_M,
 };
 
-const PAVING: Surface = Surface::new(Material::Paving, 0x8C8880);
+pub(super) const PAVING: Surface = Surface::new(Material::Paving, 0x8C8880);
 const SPACE_LINE: Surface = Surface::matte(0xDCDCD4);
-const PAVING_DEPTH_M: f32 = 0.5;
+pub(super) const PAVING_DEPTH_M: f32 = 0.5;
 /// A front garden's boundary stands this far from the kerb.
 const BOUNDARY_TO_KERB_M: f32 = 2.9;
 /// The boundary is open this far to each side of a driveway's middle, since a car's nose swings as it turns in.
@@ -35,7 +35,7 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
         .spaces_m()
         .filter(|_| forecourt.is_garden)
         .map(|at_m| forecourt.strip([at_m - SPACE_WIDTH_M / 2.0, at_m + SPACE_WIDTH_M / 2.0]));
-    for piece in builder.building.side_paving.iter().copied().chain(driveways) {
+    for piece in driveways {
         let corners = piece.map(|corner| builder.local(corner.truncate(), corner.z));
         add_paving(builder.mesh, corners);
     }

@@ -7,6 +7,7 @@ mod flat_roof;
 mod forecourt;
 mod modelled_facade;
 mod pitched_roof;
+mod plaza;
 mod props;
 mod shop_front;
 mod steeple;
@@ -23,6 +24,7 @@ use glam::DVec3;
 
 use self::builder::BuildingMeshBuilder;
 use self::door::JOINERY_COLOURS;
+pub(in crate::scenery) use self::plaza::mesh_plaza;
 use self::wall_plane::WallPlane;
 use super::building::{BuildingDescription, RoofShape};
 use crate::geom::{Mesh, Surface, TileDetail};

@@ -11,10 +11,10 @@ use crate::geom::{Material, Mesh, Quad, Surface, add_lettering};
 use crate::scenery::RngExt;
 
 const TIMBER: Surface = Surface::matte(0x7A5A3A);
-const IRON: Surface = Surface::new(Material::Metal, 0x25292B);
-const STEEL: Surface = Surface::new(Material::Metal, 0x8E9296);
-const SHRUB: Surface = Surface::new(Material::Foliage, 0x46623A);
-const POT: Surface = Surface::matte(0x77736C);
+pub(super) const IRON: Surface = Surface::new(Material::Metal, 0x25292B);
+pub(super) const STEEL: Surface = Surface::new(Material::Metal, 0x8E9296);
+pub(super) const SHRUB: Surface = Surface::new(Material::Foliage, 0x46623A);
+pub(super) const POT: Surface = Surface::matte(0x77736C);
 /// The length of wall that any one of [`add_shop_prop`]'s things needs.
 pub(super) const PROP_WIDTH_M: f32 = 1.9;
 
@@ -33,7 +33,7 @@ pub(super) fn add_garden_prop(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mu
     }
 }
 
-fn add_bench(mesh: &mut Mesh, line: WallPlane, x: f32) {
+pub(super) fn add_bench(mesh: &mut Mesh, line: WallPlane, x: f32) {
     for out_m in [0.42, 0.56, 0.7] {
         line.add_box(mesh, x..x + 1.7, out_m..out_m + 0.11, 0.42..0.46, TIMBER);
     }
@@ -53,7 +53,7 @@ fn add_planter(mesh: &mut Mesh, line: WallPlane, x: f32) {
     mesh.lathe(foot, Vec3::Z, &[(0.15, 0.45), (0.31, 0.65), (0.33, 0.9), (0.2, 1.15), (0.0, 1.22)], 7, SHRUB);
 }
 
-fn add_table_and_chairs(mesh: &mut Mesh, line: WallPlane, x: f32) {
+pub(super) fn add_table_and_chairs(mesh: &mut Mesh, line: WallPlane, x: f32) {
     let foot = line.moved_out(0.65).point(x + 0.9, 0.0, 0);
     mesh.lathe(foot, Vec3::Z, &[(0.2, 0.0), (0.025, 0.05), (0.025, 0.7)], 6, IRON);
     mesh.lathe(foot, Vec3::Z, &[(0.0, 0.7), (0.32, 0.7), (0.32, 0.73), (0.3, 0.735), (0.0, 0.735)], 10, STEEL);

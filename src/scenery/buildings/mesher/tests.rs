@@ -25,7 +25,7 @@ fn house(shape: RoofShape, technique: FacadeTechnique) -> BuildingDescription {
         roof: Roof { shape, covering, has_fittings: true, has_steeple: false },
         forecourt: None,
         yard: None,
-        side_paving: Vec::new(),
+
         doors: Vec::new(),
         seed: 1,
     }

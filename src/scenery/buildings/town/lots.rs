@@ -7,7 +7,7 @@ use super::design::{
     BUILDING_LINE_M, BuildingLot, TownBuildingStyle, choose_kind, choose_lot, choose_style, church_styles,
 };
 use super::height_cache::TownHeightCache;
-use super::side_paving::pave_sides;
+use super::plazas::{Plaza, pave_round, pave_sides};
 use super::yards::fit_yard;
 use crate::geom::Segment;
 use crate::scenery::buildings::building::{BuildingDescription, Glazing, STOREY_M};
@@ -27,6 +27,7 @@ const MAX_GROUND_RANGE_M: f64 = 3.2;
 pub(in crate::scenery) struct TownBuilding {
     pub footprint: BuildingFootprint,
     pub building: BuildingDescription,
+    pub plazas: Vec<Plaza>,
 }
 
 /// Builds up one town, and adds the footprints of its buildings to `occupied`.
@@ -54,20 +55,32 @@ pub(in crate::scenery) fn place_town_buildings(
     }
     let LotPlacer { mut buildings, occupied, heights, .. } = placer;
     let mut yards = FootprintIndex::default();
-    for TownBuilding { footprint, building } in &mut buildings {
+    for TownBuilding { footprint, building, .. } in &mut buildings {
         let hidden = |wall: Segment| {
             [0.25, 0.5, 0.75]
                 .map(|share| occupied.floors_at(wall.from.lerp(wall.to, share) - wall.direction().perp() * 0.5))
         };
         building.hidden_floors = footprint.walls().map(|wall| hidden(wall).into_iter().min().unwrap_or(0)).collect();
-        if let Some(forecourt) = building.forecourt.filter(|it| !it.is_garden && it.parking == ForecourtParking::None) {
-            building.side_paving = pave_sides((ground, &heights), (footprint, &forecourt), occupied);
-        }
-        if building.forecourt.is_some() && building.facade.is_some_and(|facade| facade.glazing == Glazing::Windows) {
+        let glazing = building.facade.map(|facade| facade.glazing);
+        if building.forecourt.is_some() && (glazing == Some(Glazing::Windows) || is_in_a_row(building)) {
             building.yard = fit_yard((ground, &heights), footprint, (occupied, &mut yards));
         }
     }
+    for TownBuilding { footprint, building, plazas } in &mut buildings {
+        if is_in_a_row(building) {
+            *plazas = pave_sides(ground, footprint, BUILDING_LINE_M, (occupied, &yards));
+        } else if building.forecourt.is_none()
+            && building.facade.is_some_and(|it| !matches!(it.glazing, Glazing::Windows | Glazing::Lancets))
+        {
+            plazas.push(pave_round(ground, footprint, (occupied, &yards)));
+        }
+    }
     buildings
+}
+
+/// Whether a building stands at the back of the pavement, with neither a garden nor a car park before it.
+fn is_in_a_row(building: &BuildingDescription) -> bool {
+    building.forecourt.is_some_and(|it| !it.is_garden && it.parking == ForecourtParking::None)
 }
 
 struct LotPlacer<'a> {
@@ -175,11 +188,11 @@ impl LotPlacer<'_> {
             roof: style.roof,
             forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, &style)),
             yard: None,
-            side_paving: Vec::new(),
+
             doors: Vec::new(),
             seed: self.rng.u64(..),
         };
-        self.buildings.push(TownBuilding { footprint, building });
+        self.buildings.push(TownBuilding { footprint, building, plazas: Vec::new() });
     }
 
     fn forecourt(&self, footprint: &BuildingFootprint, to_kerb_m: f64, style: &TownBuildingStyle) -> Forecourt {

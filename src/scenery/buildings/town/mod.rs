@@ -3,7 +3,8 @@
 mod design;
 mod height_cache;
 mod lots;
-mod side_paving;
+mod plazas;
 mod yards;
 
 pub(in crate::scenery) use self::lots::{TownBuilding, place_town_buildings};
+pub(in crate::scenery) use self::plazas::Plaza;
