@@ -27,8 +27,9 @@ struct PersonInstance {
     @location(3) position: vec4f,
     // The unit heading (xy), and the offset to where the person was in the previous frame (zw).
     @location(4) motion: vec4f,
-    // The share of a stride that has been made, now (x) and in the previous frame (y), and the speed (z).
-    @location(5) gait: vec3f,
+    // The share of a stride that has been made, now (x) and in the previous frame (y), the speed (z), and the
+    // share of the cycle of idle movements that has passed (w).
+    @location(5) gait: vec4f,
     @location(6) seed: u32,
 }
 
@@ -57,10 +58,10 @@ fn trait_of(seed: u32, index: u32) -> f32 {
     return f32(strong_hash_u32(seed * 32u + index) >> 8u) / 16777216.0;
 }
 
-// A sine with a period of 8 to 16 s that is a person's own. A whole number of periods fills the clock's wrap.
-fn slow_wave(seed: u32, index: u32) -> f32 {
-    let own = trait_of(seed, index);
-    return sin(6.2832 * (fract(frame.time_s / 4096.0 * floor(256.0 + 256.0 * own)) + 37.0 * own));
+// A sine with a period of 8 to 16 s that is a person's own. A whole number of periods fills the idle cycle.
+fn slow_wave(person: PersonInstance, index: u32) -> f32 {
+    let own = trait_of(person.seed, index);
+    return sin(6.2832 * (person.gait.w * floor(16.0 + 16.0 * own) + 37.0 * own));
 }
 
 fn is_slight(seed: u32) -> bool {
@@ -132,7 +133,7 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     let reach = cos(angle) * vigour;
     var point = PosedPoint(vertex.position, vertex.normal.xyz);
     // A person who stands shifts its weight from one leg to the other now and then. The left leg is positive.
-    let weight = clamp(5.0 * slow_wave(person.seed, 18u), -1.0, 1.0);
+    let weight = clamp(5.0 * slow_wave(person, 18u), -1.0, 1.0);
     let is_loose = u32(tags.x) == ACCESSORY_SKIRT || u32(tags.x) == ACCESSORY_COAT;
     if limb == LIMB_LEG {
         let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);
@@ -162,7 +163,7 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     }
     // The shoulders turn against the hips, and the head looks about.
     let stride = cos(6.2832 * phase) * vigour;
-    let glance = 0.45 * clamp(2.5 * slow_wave(person.seed, 12u), -1.0, 1.0) + 0.2 * slow_wave(person.seed, 21u);
+    let glance = 0.45 * clamp(2.5 * slow_wave(person, 12u), -1.0, 1.0) + 0.2 * slow_wave(person, 21u);
     let twist = select(stride * (0.2 * smoothstep(0.9, 1.4, z) - 0.08 * smoothstep(0.3, 0.9, z)) + 0.25 * glance * smoothstep(0.9, 1.4, z), glance, limb == LIMB_HEAD);
     let rotation = rotate_2d(person.motion.xy, vec2f(cos(twist), sin(twist)));
     let stature = select(1.03, 0.95, is_slight(person.seed)) + 0.1 * (trait_of(person.seed, 13u) - 0.5);

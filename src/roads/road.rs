@@ -165,6 +165,8 @@ pub(crate) struct Road {
     pub sides: [RoadSide; 2],
     /// Whether the road gets bus stops at the usual spacing, in a scene whose source places none.
     pub is_bus_route: bool,
+    /// Whether the road is a street of a generated place, whose corners are tight.
+    pub has_tight_corners: bool,
     /// The sign that the road's traffic faces at each junction where the map's nodes give no sign.
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
@@ -210,6 +212,7 @@ impl Road {
             slip: false,
             sides: Default::default(),
             is_bus_route: false,
+            has_tight_corners: false,
             sign: None,
             name: None,
             traffic_weight: 1.0,

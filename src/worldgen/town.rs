@@ -89,6 +89,7 @@ impl TownRoadType {
             class: self.class,
             speed_limit_m_s: self.speed_km_h / 3.6,
             sides: RoadSide::both(self.lanes == 1),
+            has_tight_corners: true,
             is_bus_route: self.class == RoadClass::Secondary,
             ..Road::new(RoadShape::Drawn { points, closed })
         }

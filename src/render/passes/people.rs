@@ -30,6 +30,8 @@ const CULL_MARGIN_M: f32 = 6.0;
 const MAX_SHADOW_TEXEL_M: f32 = 0.25;
 /// The distance that a person walks in two steps.
 const STRIDE_M: f32 = 1.42;
+/// The time after which glances and shifts of weight repeat.
+const IDLE_CYCLE_S: f64 = 256.0;
 
 /// One person in this frame, as `people.wgsl` reads it.
 #[repr(C)]
@@ -44,6 +46,8 @@ struct PersonInstance {
     /// The share of a stride that has been made, in this frame and in the previous one.
     phases: Vec2,
     speed_m_s: f32,
+    /// The share of the idle cycle that has passed. A shadow map has no other clock.
+    idle_phase: f32,
     /// The random bits that choose the build and the clothes.
     seed: u32,
     doorway: DoorwayGap,
@@ -60,7 +64,7 @@ pub(crate) struct PeoplePass {
 impl PeoplePass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
         const LAYOUT: wgpu::VertexBufferLayout<'static> = InstanceBuffer::<PersonInstance>::layout(
-            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x3, 6 => Uint32, 10 => Float32x4, 11 => Float32x4],
+            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x4, 6 => Uint32, 10 => Float32x4, 11 => Float32x4],
         );
         let desc = PipelineDesc::new("people", PipelineOutput::Opaque).vertex_buffers(&[MESH_VERTEX_LAYOUT, LAYOUT]);
         Self {
@@ -133,6 +137,7 @@ impl PersonInstance {
             previous_offset: -person.velocity * frame_s,
             phases: Vec2::new(phase, phase - speed_m_s * frame_s / STRIDE_M),
             speed_m_s,
+            idle_phase: (frame.time_s / IDLE_CYCLE_S).fract() as f32,
             seed: person.id as u32,
             doorway: person.doorway.map_or(DoorwayGap::zeroed(), |doorway| DoorwayGap::new(frame, &doorway)),
         }

@@ -50,7 +50,7 @@ pub(super) fn is_paved_with_bricks(context: &MeshContext, junction: &Junction) -
 }
 
 /// Hatches the ground on which two wide streets with signals cross.
-fn add_yellow_box(network: &Network, junction: &Junction, tile: &mut RoadTile) -> Option<()> {
+fn add_yellow_box(junction: &Junction, tile: &mut RoadTile) -> Option<()> {
     const INSET_M: f64 = 0.5;
     const HATCH_SPACING_M: f64 = 2.8;
     let arms: &[Arm; 4] = junction.arms[..].try_into().ok()?;
@@ -63,12 +63,12 @@ fn add_yellow_box(network: &Network, junction: &Junction, tile: &mut RoadTile) -
         Some(own.from.lerp(own.to, own.intersection(next)?.0).extend(junction.centre.z))
     };
     let corners = [corner(0)?, corner(1)?, corner(2)?, corner(3)?];
-    let is_wide = arms.iter().any(|arm| network.links[arm.link].lanes_forward > 1);
+
     let mut paint = |from: DVec3, to: DVec3, width_m: f64| {
         tile.add_line(&Polyline::new(vec![from, to]), (width_m, PAINT_LIFT_M * 0.8), RoadFinish::YellowPaint);
     };
     let steps = (corners[0].distance(corners[1]).midpoint(corners[1].distance(corners[2])) / HATCH_SPACING_M).round();
-    for rank in (0..4).filter(|_| is_wide) {
+    for rank in 0..4 {
         let [at, next, before] = [0, 1, 3].map(|ahead| corners[(rank + ahead) % 4]);
         paint(at, next, 2.0 * LINE_WIDTH_M);
         // Opposite corners share their longest diagonal.
@@ -84,8 +84,9 @@ pub(super) fn add_signs_of_use(context: &MeshContext, junction: &Junction, tile:
     if is_paved_with_bricks(context, junction) {
         return;
     }
-    if junction.kind == JunctionKind::Signals && is_between_invented_streets(context, junction) {
-        add_yellow_box(network, junction, tile);
+    let is_wide = junction.arms.iter().any(|arm| network.links[arm.link].lanes_forward > 1);
+    if junction.kind == JunctionKind::Signals && is_wide && is_between_invented_streets(context, junction) {
+        add_yellow_box(junction, tile);
     }
 
     let used = junction

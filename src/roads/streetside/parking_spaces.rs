@@ -23,12 +23,12 @@ const BODY_CIRCLES_M: f64 = 1.7;
 const WAY_OUT_M: f32 = 18.5;
 /// Where lanes are wider than usual by more than this, the way into a space would be too long.
 const MAX_WIDENING_M: f32 = 0.15;
-/// A lorry just clears a parked van when their centre lines are this far apart. On a bend it swings out, in proportion
-/// to the turn of the lane within a reach of the space.
+/// A lorry just clears a parked van when their centre lines are this far apart on a straight.
 const PASSING_DISTANCE_M: f64 = 2.3;
-const SWING_PER_RAD_M: f32 = 2.0;
-const BEND_REACH_M: f32 = 8.0;
-
+/// On a bend a bus swings out by this area times the curvature, with its error in tracking the lane. The curvature is
+/// measured between these distances from the space, which are where its rear axle is as it passes.
+const SWING_PER_CURVATURE_M2: f32 = 52.0;
+const BEND_SAMPLES_M: [f32; 6] = [-12.0, -8.0, -4.0, 0.0, 4.0, 8.0];
 /// Spaces serve a whole fleet only if one edge in this many has a row, and each vehicle has this many spaces.
 const MAX_EDGES_PER_ROW: usize = 4;
 const SPACES_PER_VEHICLE: u32 = 2;
@@ -168,9 +168,9 @@ fn lay_row(network: &Network, space: &VehicleSpace, edge: EdgeId) -> Option<Vec<
         let at = link.centre.distances_m().partition_point(|&distance_m| distance_m < along_m);
         let is_clear =
             |ahead_m| space.clearance_m(shifted(centre, heading.as_dvec2(), ahead_m), Some(id)) > BODY_RADIUS_M;
-        let [before, after] =
-            [-BEND_REACH_M, BEND_REACH_M].map(|ahead_m| network.paths.at(&lane.path, position_m + ahead_m).direction);
-        let swing_m = f64::from(before.angle_to(after).abs() * SWING_PER_RAD_M);
+        let directions = BEND_SAMPLES_M.map(|ahead_m| network.paths.at(&lane.path, position_m + ahead_m).direction);
+        let turn_rad = directions.array_windows().map(|[a, b]| a.distance(*b)).fold(0.0, f32::max);
+        let swing_m = f64::from(SWING_PER_CURVATURE_M2 * turn_rad / (BEND_SAMPLES_M[1] - BEND_SAMPLES_M[0]));
         (link.lane_width_m[at] < lane.width_m + MAX_WIDENING_M
             && left_m.abs() > PASSING_DISTANCE_M + swing_m
             && is_clear(BODY_CIRCLES_M)

@@ -77,6 +77,10 @@ impl FootprintIndex {
         !self.0.items_near_box(footprint.aabb()).any(|(other, _)| other.overlaps(footprint))
     }
 
+    pub(super) fn covers(&self, point: DVec2) -> bool {
+        self.0.items_at(point).iter().any(|(footprint, _)| footprint.contains(point))
+    }
+
     /// The number of floors of the building at a point, or zero on open ground.
     pub(super) fn floors_at(&self, point: DVec2) -> u16 {
         self.0.items_at(point).iter().find(|(footprint, _)| footprint.contains(point)).map_or(0, |&(_, floors)| floors)

@@ -264,6 +264,8 @@ fn join_opposite_lane(network: &Network, state: &mut TrafficState, id: VehicleId
     let body = Occupant::body(id, &state.vehicles, lane, position_m);
     let shift_m =
         (network.lanes[lane].stop_line_m - body.nose_m() - 1.0).clamp(END_ROOM_M, vehicle_type.min_lane_change_m / 2.0);
+    // A driver who keeps having to turn round gives up its destination, as one who keeps missing turns does.
+    state.routes.count_missed_turn(id, state.occupancy.current(id).lane);
     state.occupancy.turn_round(network, body, reservation);
     // On a single track, those who followed the vehicle may still have to come through the shared part.
     let is_held = oncoming_vehicle(network, state, state.occupancy.current(id).lane, Some(id)).is_some();

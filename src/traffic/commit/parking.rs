@@ -18,6 +18,9 @@ use crate::traffic::vehicle_type::VehicleType;
 
 /// A vehicle is in a space if its middle is this near to the space's.
 const IN_SPACE_M: f32 = 0.6;
+/// A vehicle is in a space at the kerb only if its corners are this nearly in line. One that was stopped half way
+/// in would stick out.
+const OUT_OF_LINE_M: f32 = 0.15;
 const SHORTEST_STAY_S: f32 = 60.0;
 /// A driver waits this long for room to turn into a driveway, which is longer than a queue at a red light takes it
 /// for. A breakdown may take it for good.
@@ -113,7 +116,10 @@ fn leave_in(network: &Network, state: &mut TrafficState, id: VehicleId, space: P
     let offset = (now.axle - state.parking.spaces[space].centre.truncate()).as_vec2()
         + now.heading * vehicle_type.body.axle_to_centre_m();
     let (appearance, stays_until) = (state.vehicles.trip(id).appearance(), state.clock.after(SHORTEST_STAY_S));
-    let is_in_space = offset.length() < IN_SPACE_M;
+    let ParkingSpace { heading, is_driveway, .. } = state.parking.spaces[space];
+    let is_straight = heading.perp_dot(offset).abs() + heading.distance(now.heading) * vehicle_type.body.length_m / 2.0
+        < OUT_OF_LINE_M;
+    let is_in_space = offset.length() < IN_SPACE_M && (is_straight || is_driveway);
     if is_in_space {
         state.parking.set(
             space,

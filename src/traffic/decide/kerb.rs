@@ -15,9 +15,9 @@ use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
 
-/// A parked body overhangs the lane's edge by this much.
+/// A light vehicle that stops at the kerb overhangs its lane's edge by this much. A heavy one keeps as far inside it,
+/// since its nose swings out over the pavement as it pulls over.
 const KERB_OVERHANG_M: f32 = 0.2;
-
 /// Beside parking bays a vehicle stops all but on its lane's centre line, with a shift just large enough to signal.
 const DOUBLE_PARKED_OFFSET_M: f32 = 0.02;
 /// A vehicle moves between its lane and a parking space over this distance, and then rolls this far to straighten.
@@ -25,6 +25,8 @@ pub(crate) const PARKING_SHIFT_M: f32 = 15.0;
 const STRAIGHTENING_M: f32 = 2.5;
 /// A driver who has been sent on to this many streets for a space stops at the kerb.
 const MAX_SPACE_SEARCHES: u8 = 8;
+/// A fleet that is shrinking frees no spaces, so its drivers try only this many streets.
+const MAX_SEARCHES_WHILE_SHRINKING: u8 = 2;
 
 /// The most speed that a vehicle gains between two periodic decisions.
 const MAX_SPEED_GAIN_M_S: f32 = 2.5;
@@ -57,7 +59,11 @@ pub(crate) fn kerb_offset_m(network: &Network, lane: LaneId, vehicle_type: &Vehi
     let link = &network.links[network.edges[edge].link];
     let offset_m = match link.side(link.kerb_side_of(edge, network.drive_on)).parking_m {
         Some(_) => DOUBLE_PARKED_OFFSET_M,
-        None => (network.lanes[lane].width_m - vehicle_type.body.width_m) / 2.0 + KERB_OVERHANG_M,
+        None => {
+            let overhang_m =
+                if vehicle_type.size() == EnvelopeSize::Light { KERB_OVERHANG_M } else { -KERB_OVERHANG_M };
+            ((network.lanes[lane].width_m - vehicle_type.body.width_m) / 2.0 + overhang_m).max(DOUBLE_PARKED_OFFSET_M)
+        }
     };
     network.drive_on.sign() as f32 * offset_m
 }
@@ -102,9 +108,9 @@ pub(crate) fn has_ample_parking(state: &TrafficState) -> bool {
 
 /// Whether a vehicle's trip may end in any parking space, rather than only where its route does.
 pub(crate) fn searches_for_space(state: &TrafficState, id: VehicleId) -> bool {
-    let route = &state.routes[id];
+    let (route, is_shrinking) = (&state.routes[id], state.vehicles.random_count() > state.settings.vehicles);
     has_ample_parking(state)
-        && route.extensions < MAX_SPACE_SEARCHES
+        && route.extensions < if is_shrinking { MAX_SEARCHES_WHILE_SHRINKING } else { MAX_SPACE_SEARCHES }
         && state.vehicles.trip(id).as_asked.source == TripSource::Random
         && !(route.is_chosen_by_user || route.is_diverted)
 }

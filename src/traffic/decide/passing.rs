@@ -60,6 +60,7 @@ pub(crate) fn request_pass(network: &Network, state: &TrafficState, id: VehicleI
         && speed_m_s < state.vehicles.type_of(id).min_lane_change_m / MIN_LANE_CHANGE_S + SPARE_SPEED_M_S
         && state.motion.is_standing(breakdown.vehicle)
         && state.vehicles[id].shift.is_none()
+        && !state.routes.is_at_stop(id)
         && occupancy.is_between_junctions(id);
     let layout = lay_out_pass(network, state, own, is_ready.then_some(breakdown)?)?;
     let leader = breakdown.ahead.map(|ahead| &occupancy[ahead]);

@@ -14,6 +14,7 @@ use crate::roads::network::{LaneId, RegionRanges};
 use crate::traffic::decide::kerb::has_ample_parking;
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
+use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
 
 /// Each tick makes this many attempts to start a trip, and one more for every so many vehicles.
@@ -38,14 +39,15 @@ const USUAL_BACKLOG: usize = 256;
 pub(super) struct RandomTrips {
     backlog: VecDeque<AskedTrip>,
     waiting_by_type: IdVec<VehicleTypeId, u32>,
-    /// The trips of each type that were on the road or waiting after the last update.
+    /// The number of trips of each type that are to be on the road or waiting, and the sum of those numbers.
     fleet_by_type: IdVec<VehicleTypeId, u32>,
+    fleet_size: u32,
 }
 
 impl RandomTrips {
     pub(super) fn new(types: &VehicleTypes) -> Self {
         let [waiting_by_type, fleet_by_type] = [(); 2].map(|()| types.ids().map(|_| 0).collect());
-        Self { backlog: VecDeque::with_capacity(USUAL_BACKLOG), waiting_by_type, fleet_by_type }
+        Self { backlog: VecDeque::with_capacity(USUAL_BACKLOG), waiting_by_type, fleet_by_type, fleet_size: 0 }
     }
 
     pub(super) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
@@ -68,9 +70,10 @@ impl RandomTrips {
             self.waiting_by_type[surplus.type_id] -= 1;
             state.ledger.withdraw(surplus, now);
         }
-        if wanted > 0 || state.vehicles.random_count() > 0 {
-            self.ask_for_missing(context, missing);
+        if wanted != self.fleet_size {
+            self.resize_fleet(context, wanted);
         }
+        self.ask_for_missing(context.state, missing);
         for _ in 0..ATTEMPTS_PER_TICK + wanted / VEHICLES_PER_EXTRA_ATTEMPT {
             let Some(trip) = self.backlog.pop_front_if(|_| context.planner.has_budget()) else { break };
             if start_at_random_origin(context, trip) {
@@ -85,19 +88,33 @@ impl RandomTrips {
         }
     }
 
-    /// Fills the backlog up to `missing` trips. A trip that has ended is followed by one of the same type, so that no
-    /// type that is slow to start or to finish takes the place of others, and no lorry need fade in for a parked car.
-    fn ask_for_missing(&mut self, context: &mut RoutingContext, missing: usize) {
-        let state = &mut *context.state;
-        let mut to_ask = missing - self.backlog.len();
-        for (type_id, fleet) in self.fleet_by_type.ids().zip(self.fleet_by_type.iter_mut()) {
-            let present = self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id);
-            let ended = (fleet.saturating_sub(present) as usize).min(to_ask);
-            (*fleet, to_ask) = (present + ended as u32, to_ask - ended);
+    /// Draws the type of each place that the fleet gains. A smaller fleet is drawn afresh, since the trips that are
+    /// left by then are mostly of the slower types.
+    fn resize_fleet(&mut self, context: &mut RoutingContext, size: u32) {
+        let vehicles = &context.state.vehicles;
+        let is_first_fleet = self.fleet_size == 0 && vehicles.random_count() <= size;
+        if is_first_fleet || size < self.fleet_size {
+            self.fleet_by_type = vehicles
+                .types()
+                .ids()
+                .map(|id| if is_first_fleet { vehicles.random_count_of(id) } else { 0 })
+                .collect();
         }
-        (0..to_ask).for_each(|_| self.fleet_by_type[state.vehicles.types().draw(context.random)] += 1);
+        for _ in self.fleet_by_type.iter().sum()..size {
+            self.fleet_by_type[vehicles.types().draw(context.random)] += 1;
+        }
+        self.fleet_size = size;
+    }
+
+    /// Fills the backlog up to `missing` trips, of the types that are short of their part of the fleet. So no type that
+    /// is slow to start or to finish takes the place of others, and no lorry need fade in for a car that has parked.
+    fn ask_for_missing(&mut self, state: &mut TrafficState, missing: usize) {
         for (type_id, &fleet) in self.fleet_by_type.enumerated() {
-            while self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id) < fleet {
+            if self.backlog.len() == missing {
+                return;
+            }
+            let present = self.waiting_by_type[type_id] + state.vehicles.random_count_of(type_id);
+            for _ in (present..fleet).take(missing - self.backlog.len()) {
                 self.waiting_by_type[type_id] += 1;
                 self.backlog.push_back(state.ledger.ask(type_id, TripSource::Random, state.clock.now()));
             }

@@ -10,10 +10,13 @@ use crate::traffic::ids::VehicleId;
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::TripSource;
 
-/// This many destinations are tried before the vehicle is left to fade out.
+/// This many routes are tried before the vehicle is left to fade out. A route fails if it needs a lane change that
+/// there is no room for.
 const DESTINATION_DRAWS: usize = 5;
 /// A vehicle that stands this near to the middle of its lane needs no room to move back into it.
 const IN_LANE_M: f32 = 0.3;
+/// A vehicle needs this much road to leave by the map's edge, since it fades as it nears that.
+const RUN_TO_EXIT_M: f32 = 40.0;
 
 /// While `is_overloaded`, a vehicle in a congested lane leaves the road, as a new trip would not join it there.
 pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloaded: bool) {
@@ -39,6 +42,7 @@ pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloa
         speed_m_s: 0.0,
         is_parked: true,
     };
+    let can_drive_off = network.edges[lane.edge].is_exit && lane.stop_line_m - own.nose_m() > RUN_TO_EXIT_M;
     let mut on_line = next_stop_after(network, state, id, lane.edge);
     for draws_left in (0..DESTINATION_DRAWS).rev() {
         // The last try goes wherever the lane leads.
@@ -46,8 +50,8 @@ pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloa
         let wanted = on_line.take().or_else(drawn).filter(|_| draws_left > 0);
         planner.allow_one_search();
         let itinerary = random_itinerary((network, state), (planner, random), &departure, wanted);
-        if let Some(itinerary) = itinerary
-            .filter(|it| !it.edges.is_empty() || it.destination.kerb_m().is_some() || network.edges[lane.edge].is_exit)
+        if let Some(itinerary) =
+            itinerary.filter(|it| can_drive_off || !it.edges.is_empty() || it.destination.kerb_m().is_some())
         {
             let (appearance, now) = (state.vehicles.trip(id).appearance(), state.motion.kinematics(id));
             complete_trip(network, state, id);

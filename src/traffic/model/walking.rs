@@ -53,6 +53,9 @@ pub(crate) struct WalkChoice {
 
 impl Walker {
     pub(crate) fn choose(&self, others: &[NearbyPerson]) -> WalkChoice {
+        if self.desired_speed_m_s == 0.0 {
+            return WalkChoice { velocity: self.step_aside(others), free_m: 0.0 };
+        }
         let speed_m_s = self.desired_speed_m_s * self.crowding_factor(others);
         let straight_m =
             self.distances_to_collision_m([Vec4::splat(self.wish.x), Vec4::splat(self.wish.y)], speed_m_s, others).x;
@@ -78,6 +81,14 @@ impl Walker {
             }
         }
         WalkChoice { velocity: best.1 * speed_m_s.min(best.2 / TIME_GAP_S), free_m: best.2 }
+    }
+
+    /// The velocity at which someone who stands shuffles away from those who are too near.
+    fn step_aside(&self, others: &[NearbyPerson]) -> Vec2 {
+        const SHUFFLE_M_S: f32 = 0.3;
+        const LEAST_ROOM_M: f32 = 0.4;
+        let too_near = others.iter().filter(|other| other.offset.length_squared() < LEAST_ROOM_M * LEAST_ROOM_M);
+        -too_near.map(|other| other.offset.normalize_or(self.wish)).sum::<Vec2>().normalize_or_zero() * SHUFFLE_M_S
     }
 
     /// The share of its desired speed that the crowd ahead leaves to the walker.

@@ -60,7 +60,7 @@ impl BusCall {
             inward,
             is_of_bus: true,
             open_for_s: state.clock.seconds_since(self.opened),
-            shut_in_s: state.clock.seconds(leaves.saturating_sub(state.clock.now()) as u32),
+            shut_in_s: state.clock.seconds_until(leaves),
         }
     }
 }
@@ -101,7 +101,7 @@ impl BusCalls {
             }
         }
         self.update(state, random);
-        self.0.iter_mut().for_each(|call| call.to_alight = 0);
+        self.0.iter_mut().for_each(|call| (call.to_alight, call.opened) = (0, 0));
     }
 
     /// Keeps the bus beside a place at its stop. Returns the path to its door and that door, if a bus stands there.

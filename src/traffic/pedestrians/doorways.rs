@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use glam::{DVec3, FloatExt, Vec2};
 
 use super::view::PersonView;
-use crate::roads::streetside::{DoorPath, THRESHOLD_M};
+use crate::roads::streetside::THRESHOLD_M;
 use crate::traffic::clock::{Tick, TickClock};
 
 /// The time that a person takes between a threshold and the place, this far inside, where it is out of sight.
@@ -48,11 +48,10 @@ pub(super) struct DoorPassage {
 pub(super) struct DoorPassages(VecDeque<DoorPassage>);
 
 impl DoorwayView {
-    /// The door behind a building's threshold, as it begins to open for one person.
-    pub(super) fn behind(door: &DoorPath, inward: Vec2, is_entering: bool) -> Self {
+    /// The door behind a building's threshold and up its step, as it begins to open for one person.
+    pub(super) fn behind((threshold, step_m): (DVec3, f32), inward: Vec2, is_entering: bool) -> Self {
         Self {
-            sill: door.threshold.position
-                + (inward * (THRESHOLD_M - WALL_TO_OPENING_M) as f32).extend(door.step_m).as_dvec3(),
+            sill: threshold + (inward * (THRESHOLD_M - WALL_TO_OPENING_M) as f32).extend(step_m).as_dvec3(),
             inward,
             is_of_bus: false,
             open_for_s: 0.0,

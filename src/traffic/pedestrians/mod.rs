@@ -214,14 +214,12 @@ impl Pedestrians {
             self.walks_finished += u64::from(end != DoorKind::Bus);
             self.boardings += u64::from(end == DoorKind::Bus);
             if matches!(end, DoorKind::Building | DoorKind::Bus) {
-                let (Person { destination, segment, .. }, doors) =
-                    (&self.crowd.people[id], &state.pedestrian_claims.walkways().doors);
-                let of_building = destination
-                    .filter(|_| end == DoorKind::Building)
-                    .map(|door| DoorwayView::behind(&doors[door], segment.along, true));
-                if let Some(doorway) = of_building.or(bus.flatten().map(|(_, doorway)| doorway)) {
-                    self.start_passage(state, id, doorway, true);
-                }
+                let Person { origin, destination, segment, .. } = self.crowd.people[id];
+                let step_m = destination.map_or(0.0, |door| state.pedestrian_claims.walkways().doors[door].step_m);
+                let of_building =
+                    DoorwayView::behind((origin + segment.ends[1].position.as_dvec3(), step_m), segment.along, true);
+                let of_bus = bus.flatten().filter(|_| end == DoorKind::Bus);
+                self.start_passage(state, id, of_bus.map_or(of_building, |(_, doorway)| doorway), true);
                 return false;
             }
         }
@@ -357,7 +355,8 @@ impl Pedestrians {
             let outside_at = state.clock.after(PASSAGE_S);
             self.crowd.people[id].entrance = Entrance::ThroughDoorUntil(outside_at);
             self.crowd.strides[id].until = outside_at;
-            let doorway = of_bus.unwrap_or(DoorwayView::behind(&walkways.doors[door], -segment.along, false));
+            let doorway =
+                of_bus.unwrap_or(DoorwayView::behind((origin, walkways.doors[door].step_m), -segment.along, false));
             self.start_passage(state, id, doorway, false);
         }
     }

@@ -12,8 +12,9 @@ use crate::traffic::traffic_state::TrafficState;
 /// A car that uses a driveway sweeps no part of the widest pavement further than this from where it crosses it.
 const DRIVEWAY_RADIUS_M: f64 = 4.0;
 const BODY_MARGIN_M: f32 = 0.6;
-/// People stop within this distance outside an area, which is more than they walk between two decisions.
-const STOPPING_MARGIN_M: f64 = 1.6;
+/// People stop within this distance outside an area, which is more than the 1.6 m that the fastest walks between two
+/// decisions at any step.
+const STOPPING_MARGIN_M: f64 = 1.8;
 
 /// A circle round everything that one turn can sweep.
 #[derive(Clone, Copy)]

@@ -22,7 +22,8 @@ pub(crate) struct PersonView {
     pub heading: Vec2,
     /// The distance walked so far, which sets the phase of the legs.
     pub walked_m: f32,
-    /// The opacity, which is 0 while the person is still drawn coming through its door.
+    /// The opacity, which is 0 while the person is still drawn coming through its door, and rises from 0 if it sets
+    /// out in the open.
     pub opacity: f32,
     /// The doorway that the person is passing through, which frames as much of it as is inside.
     pub doorway: Option<DoorwayView>,

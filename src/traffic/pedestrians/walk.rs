@@ -33,6 +33,8 @@ const ASKING_M: f32 = 1.2;
 /// A person who waits stands still once it is this near to its chosen spot, or has waited this long.
 const AT_SPOT_M: f32 = 0.25;
 const SETTLING_S: f32 = 4.0;
+/// A person who waits steps aside from anyone who is too near until it has waited this long. Later comers do the rest.
+const STEPPING_ASIDE_S: f32 = 9.0;
 /// A person extends the green while it has further to go than the change of phase allows for.
 const CLEARANCE_M: f32 = 8.0;
 const UNHINDERED_SPEED_SHARE: f32 = 0.97;
@@ -76,7 +78,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     let (segment, walker) = (person.segment, walker_of(person, local, is_waiting));
     let z = person.origin.z as f32 + segment.z_at(local);
 
-    let nearby = match walker.desired_speed_m_s > 0.0 {
+    let nearby = match walker.desired_speed_m_s > 0.0 || person.waiting_s < STEPPING_ASIDE_S {
         true => crowd.grid.near((position, z), (walker.wish * SIGHT_CENTRE_M, Some(id)), clock, &mut crowd.nearby),
         false => &[],
     };

@@ -113,9 +113,8 @@ impl Parking {
             return Some(driveway);
         }
         let has_way_in = |id: &ParkingSpaceId| {
-            let first = (id.index() + 1).saturating_sub(FREE_SPACES_TO_ENTER);
-            first >= row.indices().start
-                && IdRange::new(first..id.index() + 1).iter().all(|it| self.vehicles[it].is_none())
+            row.offset_of(*id) + 1 >= FREE_SPACES_TO_ENTER
+                && IdRange::new(id.index() + 1 - FREE_SPACES_TO_ENTER..id.index() + 1).iter().all(|it| self.is_free(it))
         };
         let open = row
             .iter()

@@ -405,7 +405,7 @@ impl Routes {
 
     pub(crate) fn count_missed_turn(&mut self, id: VehicleId, from: LaneId) {
         self.routes[id].last_missed_from = Some(from);
-        self.routes[id].missed_turns += 1;
+        self.routes[id].missed_turns = self.routes[id].missed_turns.saturating_add(1);
     }
 
     pub(crate) fn set_cut_short(&mut self, id: VehicleId, is_cut_short: bool) {

@@ -163,12 +163,16 @@ impl Judge {
         }
         self.seen = seen;
         for view in &views {
-            if self.street.parked_near(view.pose.centre).any(|parked| overlap(parked, view)) {
-                self.record_fault("touches a parked vehicle", traffic, &[view]);
+            let touched = self.street.parked_near(view.pose.centre).find(|parked| overlap(parked, view)).copied();
+            if let Some(parked) = touched {
+                self.record_fault("touches a parked vehicle", traffic, &[view, &parked]);
             }
         }
         for (kind, description) in self.street.see_people(traffic, &views, SAMPLE_S) {
-            self.faults.entry(kind).or_insert_with(|| (0, format!("t={time_s:.1} {description}"))).0 += 1;
+            self.faults
+                .entry(kind)
+                .or_insert_with(|| (0, format!("t={time_s:.1} {description}\nlongest wait: {}", longest_wait(traffic))))
+                .0 += 1;
         }
     }
 

@@ -204,11 +204,13 @@ pub(super) fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) ->
     judge.verdict(traffic)?;
     let left = |view: VehicleView| {
         format!(
-            "never drained: {:?} {} at {:.0}: {}",
+            "never drained, with {} left: {:?} {} at {:.0}: {}\n{:?}",
+            traffic.stats().vehicles,
             view.kind,
             view.id.0,
             view.pose.centre,
-            state_of(traffic, view.id)
+            state_of(traffic, view.id),
+            view.slot.map(|id| &traffic.state.routes[id])
         )
     };
     traffic.vehicles().next().map(left).map_or(Ok(periods), Err)

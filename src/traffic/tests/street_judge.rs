@@ -96,7 +96,10 @@ impl StreetJudge {
             for person in
                 grid.items_near_box(Aabb::around(vehicle.pose.centre.truncate(), 6.0)).filter(|it| touches(vehicle, it))
             {
-                faults.push(("person hit", format!("{person:.2?} by {vehicle:.2?}")));
+                faults.push((
+                    "person hit",
+                    format!("{:.2} by {}", person.position, super::judge::state_of(traffic, vehicle.id)),
+                ));
             }
         }
         let before = std::mem::take(&mut self.people);

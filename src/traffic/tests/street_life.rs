@@ -390,3 +390,17 @@ fn everyone_is_drawn_coming_and_going_through_an_open_door_and_no_vehicle_fades(
     assert!(of_buildings > 1000 && of_buses > 20, "{of_buildings} {of_buses}");
     assert_eq!(judge.street.fades_at_rest, 0);
 }
+
+#[test]
+fn no_space_is_offered_that_lacks_two_free_ones_behind_it() {
+    let traffic = written(
+        "traffic = { vehicles = 0, mix = { lorry = 1 } }\n[[road]]\npoints = [[0, 0], [60, 0]]\nparking = true",
+        &[],
+    );
+    let parking = &traffic.state.parking;
+    for edge in traffic.network().edges.ids() {
+        let row = parking.spaces.rows_of(edge).at_kerb;
+        let offered = parking.space_to_enter(edge, 0.0, VehicleKind::Car);
+        assert!(row.len() >= 4 && offered.is_none_or(|space| row.offset_of(space) >= 2), "{offered:?} in {row:?}");
+    }
+}

@@ -52,6 +52,7 @@ impl RoadType {
             traffic_weight: self.busyness,
             slip: self == Self::RAMP,
             sides: RoadSide::both(self.lanes == [1, 1] && self.speed_km_h <= 50.0),
+            has_tight_corners: true,
             is_bus_route: [Self::AVENUE, Self::HIGH_STREET].contains(&self),
             name: name.map(str::to_owned),
             ..Road::new(RoadShape::Planned { points, closed, spans })

@@ -19,8 +19,9 @@ const GORE_M: f64 = 0.3;
 /// The kerb radii, where there is room, at a corner with a residential road and at any other. On a corner tighter than
 /// the first, the nose of a turning van reaches the oncoming lane, and so has to give way to it.
 const OPEN_KERB_RADII_M: [f64; 2] = [7.5, 8.5];
-/// The same between two streets, where short crossings and slow turns matter more.
-const STREET_KERB_RADII_M: [f64; 2] = [4.5, 6.0];
+/// The kerb radii between the streets of a generated place: at a corner with a residential street, and at any other.
+/// Its pavements are wide at the corners. On a narrow one, a turning bus would sweep the place where people wait to cross.
+const STREET_KERB_RADII_M: [f64; 2] = [5.0, 6.5];
 /// The least kerb radius of any corner that vehicles turn round.
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
 /// The same at a roundabout and between a map's main roads, where buses and lorries turn.
@@ -174,18 +175,13 @@ impl<'a> ArmLine<'a> {
     }
 }
 
-/// A SUMO network's corners are kept open, since its own simulator lets turning vehicles pass through each other there.
 fn wanted_kerb_radius_m(roads: [&Road; 2]) -> f64 {
-    let is_street = |road: &Road| {
-        road.given.is_none() && road.class < RoadClass::Trunk && road.speed_limit_m_s <= MAX_STREET_SPEED_M_S
-    };
-    match roads {
-        _ if roads.iter().any(|road| road.roundabout) => OPEN_KERB_RADII_M[1],
-        [a, b] => {
-            let radii_m = if is_street(a) && is_street(b) { STREET_KERB_RADII_M } else { OPEN_KERB_RADII_M };
-            radii_m[usize::from(a.class.min(b.class) > RoadClass::Residential)]
-        }
+    let is_tight = |road: &&Road| road.has_tight_corners && road.speed_limit_m_s <= MAX_STREET_SPEED_M_S;
+    if roads.iter().any(|road| road.roundabout) {
+        return OPEN_KERB_RADII_M[1];
     }
+    let radii_m = if roads.iter().all(is_tight) { STREET_KERB_RADII_M } else { OPEN_KERB_RADII_M };
+    radii_m[usize::from(roads[0].class.min(roads[1].class) > RoadClass::Residential)]
 }
 
 /// The length by which one arm of a node must be trimmed to clear all the other arms.

@@ -19,6 +19,8 @@ use crate::roads::{BusLanes, Road, RoadClass, RoadShape, RoadSide, Side};
 const SPACES_TO_JUNCTION_M: f64 = 13.0;
 /// On a tighter bend the spaces on the inside would be too short.
 const MIN_PARKING_RADIUS_M: f64 = 70.0;
+/// A bus swings out of its lane this far before and after such a bend.
+const SPACES_TO_BEND_M: f64 = 12.0;
 /// A mapped building may stand this far into the pavement behind a bay, and is then drawn cut back.
 const TOLERATED_INTRUSION_M: f64 = 0.8;
 const BUS_STOP_SPACING_M: f64 = 300.0;
@@ -98,24 +100,39 @@ fn widen_for_parking(
     let fit = |id: LinkId| {
         Side::BOTH.map(|side| {
             let (link, centres) = (&links[id], centres.as_ref().filter(|_| is_mapped(id)));
+            if !is_wanted(id, side) {
+                return None;
+            }
+            let along_m = link.centre.distances_m();
+            let is_bend = |&at: &usize| link.centre.curvature(at).abs() * MIN_PARKING_RADIUS_M >= 1.0;
+            let bends_m: Vec<f64> = (0..along_m.len()).filter(is_bend).map(|at| along_m[at]).collect();
             let has_room = |at: usize| {
+                let next_bend_m =
+                    bends_m.get(bends_m.partition_point(|&bend_m| bend_m < along_m[at] - SPACES_TO_BEND_M));
                 link.support[at] == Support::Ground
-                    && link.centre.curvature(at).abs() * MIN_PARKING_RADIUS_M < 1.0
+                    && next_bend_m.is_none_or(|&bend_m| bend_m > along_m[at] + SPACES_TO_BEND_M)
                     && centres.is_none_or(|it| it.leave_room((id, link), (side, at), survey))
             };
-            is_wanted(id, side).then(|| fit_bay(link, has_room))?
+            // Buildings are placed along a generated street as if it had one width.
+            fit_bay(link, has_room).filter(|bay| bay.has_room_throughout || is_mapped(id))
         })
     };
     let fitted: Vec<_> = (0..links.len()).into_par_iter().map(LinkId::from_index).map(fit).collect();
     for (side, bay) in links.iter_mut().flat_map(|link| &mut link.sides).zip(fitted.into_iter().flatten()) {
-        side.is_widened = bay.as_ref().is_some_and(|bay| bay.1);
-        side.parking_m = bay.map(|bay| bay.0);
+        side.is_widened = bay.as_ref().is_some_and(|bay| bay.has_room_throughout);
+        side.parking_m = bay.map(|bay| bay.spaces_m);
     }
 }
 
-/// The longest stretch of a link that has room for a whole number of spaces, and whether there is as much room from
-/// end to end. `has_room` is asked about the points of the centre line.
-fn fit_bay(link: &Link, has_room: impl Fn(usize) -> bool) -> Option<(Range<f64>, bool)> {
+struct FittedBay {
+    spaces_m: Range<f64>,
+    /// Whether the link has the room for a bay from end to end.
+    has_room_throughout: bool,
+}
+
+/// The longest stretch of a link that has room for a whole number of spaces. `has_room` is asked about the points of
+/// the centre line.
+fn fit_bay(link: &Link, has_room: impl Fn(usize) -> bool) -> Option<FittedBay> {
     let (along_m, length_m) = (link.centre.distances_m(), link.centre.length_m());
     if length_m < 2.0 * SPACES_TO_JUNCTION_M + MIN_SPACES_IN_ROW as f64 * SPACE_LENGTH_M {
         return None;
@@ -129,37 +146,49 @@ fn fit_bay(link: &Link, has_room: impl Fn(usize) -> bool) -> Option<(Range<f64>,
     });
     let Range { start, end } = stretches.max_by(|a, b| (a.end - a.start).total_cmp(&(b.end - b.start)))?;
     let (spaces, margin_m) = (((end - start) / SPACE_LENGTH_M).floor(), (end - start) % SPACE_LENGTH_M / 2.0);
-    (spaces >= MIN_SPACES_IN_ROW as f64).then(|| (start + margin_m..end - margin_m, !points.contains(&None)))
+    (spaces >= MIN_SPACES_IN_ROW as f64)
+        .then(|| FittedBay { spaces_m: start + margin_m..end - margin_m, has_room_throughout: !points.contains(&None) })
 }
 
-/// The points of every centre line, each with its link and the half width of its carriageway.
-struct CentreLineGrid(GridIndex<Vec<(DVec2, LinkId, f32)>>);
+/// A point of a link's centre line.
+struct CentrePoint {
+    position: DVec2,
+    link: LinkId,
+    along_m: f64,
+    half_width_m: f64,
+}
+
+struct CentreLineGrid(GridIndex<Vec<CentrePoint>>);
 
 impl CentreLineGrid {
     /// Another carriageway is at least this far from the back of the pavement, so that it can have a bay too.
     const OTHER_ROAD_M: f64 = LinkSide::BAY_DEPTH_M + PAVEMENT_WIDTH_M;
     const WIDEST_HALF_ROAD_M: f64 = 9.0;
+    /// A link that comes back beside itself from this far along counts as another road.
+    const DOUBLING_BACK_M: f64 = 20.0;
 
     fn of(links: &IdVec<LinkId, Link>) -> Self {
         let mut grid = GridIndex::new(CELL_M);
         for (id, link) in links.enumerated() {
             for (at, point) in link.centre.points().iter().enumerate() {
-                grid.insert(point.truncate(), (point.truncate(), id, link.half_width_m(at) as f32));
+                let (position, along_m) = (point.truncate(), link.centre.distances_m()[at]);
+                grid.insert(position, CentrePoint { position, link: id, along_m, half_width_m: link.half_width_m(at) });
             }
         }
         Self(grid)
     }
 
-    /// Whether a bay and its pavement beside a centre-line point would be clear of all buildings, and away from the
-    /// junctions of all other roads too.
+    /// Whether a bay and its pavement beside a centre-line point would be clear of all buildings and, except near the
+    /// link's own junctions, of all other roads.
     fn leave_room(&self, (id, link): (LinkId, &Link), (side, at): (Side, usize), survey: StreetSurvey) -> bool {
         let edge = lane_edge_point(link, at, side);
         let out = |distance_m: f64| edge.position.truncate() + edge.outward * distance_m;
         let back = out(Self::OTHER_ROAD_M);
         let is_near_road = || {
             let mut near = self.0.items_near_box(Aabb::around(back, Self::OTHER_ROAD_M + Self::WIDEST_HALF_ROAD_M));
-            near.any(|&(point, other, half_width_m)| {
-                other != id && point.distance_squared(back) < (Self::OTHER_ROAD_M + f64::from(half_width_m)).powi(2)
+            near.any(|it| {
+                (it.link != id || (it.along_m - edge.along_m).abs() > Self::DOUBLING_BACK_M)
+                    && it.position.distance_squared(back) < (Self::OTHER_ROAD_M + it.half_width_m).powi(2)
             })
         };
         let is_by_junction = edge.along_m.min(link.centre.length_m() - edge.along_m) < SPACES_TO_JUNCTION_M;

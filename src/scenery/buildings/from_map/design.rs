@@ -140,7 +140,6 @@ impl MapBuildingDesign {
             roof: self.roof,
             forecourt: None,
             yard: None,
-
             doors: Vec::new(),
             seed: self.seed,
         };

@@ -47,26 +47,32 @@ pub(in crate::scenery) fn mesh_plaza(
     for [from, to] in ring_edges(&plan[0]).filter(is_outer).map(|edge| [edge.from, edge.to].map(place)) {
         mesh.quad(Quad([from - Vec3::Z * PAVING_DEPTH_M, to - Vec3::Z * PAVING_DEPTH_M, to, from]), PAVING);
     }
-    for &(middle, facing) in plaza.furniture.iter().filter(|it| encloses(&plan[0], it.0)) {
+    // An edit may have laid a road since the furniture was placed.
+    let is_on_paving =
+        |at: DVec2| encloses(&plan[0], at) && ground.distance_to_road(at, Plaza::FURNITURE_TO_KERB_M).is_none();
+    for &(middle, facing) in plaza.furniture.iter().filter(|it| is_on_paving(it.0)) {
         let rng = &mut Rng::with_seed(middle.x.to_bits() ^ middle.y.to_bits().rotate_left(32));
         let (foot, along) = (place(middle), facing.perp().as_vec2().extend(0.0));
         add_furniture(mesh, WallPlane::between(foot - along * 1.4, foot + along * 1.4).moved_out(-0.6), rng);
     }
 }
 
-/// Adds a triangle of paving, and halves it across any edge that the ground would come through.
-fn add_draped(mesh: &mut Mesh, corners: [Vec3; 3], on_ground: &impl Fn(Vec3) -> Vec3) {
+/// Adds a triangle of paving, and halves it across its longest edge while the ground strays from any of its edges.
+fn add_draped(mesh: &mut Mesh, mut corners: [Vec3; 3], on_ground: &impl Fn(Vec3) -> Vec3) {
     const MIN_EDGE_M: f32 = 3.0;
     const TOLERANCE_M: f32 = 0.04;
-    let split = (0..3).find_map(|first| {
-        let [a, b, c] = [0, 1, 2].map(|ahead| corners[(first + ahead) % 3]);
-        let middle = (a.distance(b) > MIN_EDGE_M).then(|| on_ground(a.midpoint(b)))?;
-        ((middle.z - a.midpoint(b).z).abs() > TOLERANCE_M).then_some([[a, middle, c], [middle, b, c]])
-    });
-    match split {
-        Some(halves) => halves.into_iter().for_each(|half| add_draped(mesh, half, on_ground)),
-        None => mesh.face(&corners, PAVING),
+    let length_m = |from: usize| corners[from].truncate().distance(corners[(from + 1) % 3].truncate());
+    let strays = |from: usize| {
+        let middle = corners[from].midpoint(corners[(from + 1) % 3]);
+        length_m(from) > MIN_EDGE_M && (on_ground(middle).z - middle.z).abs() > TOLERANCE_M
+    };
+    if !(0..3).any(strays) {
+        return mesh.face(&corners, PAVING);
     }
+    let longest = (0..3).max_by(|&a, &b| length_m(a).total_cmp(&length_m(b))).unwrap_or(0);
+    corners.rotate_left(longest);
+    let ([a, b, c], middle) = (corners, on_ground(corners[0].midpoint(corners[1])));
+    [[a, middle, c], [middle, b, c]].into_iter().for_each(|half| add_draped(mesh, half, on_ground));
 }
 
 /// Adds one piece of furniture along a line of 2.8 m, reaching 1.2 m out from it.

@@ -25,7 +25,6 @@ fn house(shape: RoofShape, technique: FacadeTechnique) -> BuildingDescription {
         roof: Roof { shape, covering, has_fittings: true, has_steeple: false },
         forecourt: None,
         yard: None,
-
         doors: Vec::new(),
         seed: 1,
     }

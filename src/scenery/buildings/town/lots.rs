@@ -66,9 +66,14 @@ pub(in crate::scenery) fn place_town_buildings(
             building.yard = fit_yard((ground, &heights), footprint, (occupied, &mut yards));
         }
     }
+    for forecourt in
+        buildings.iter().filter(|placed| !is_in_a_row(&placed.building)).filter_map(|it| it.building.forecourt)
+    {
+        yards.insert(BuildingFootprint { corners: forecourt.garden_ring() }, 0);
+    }
     for TownBuilding { footprint, building, plazas } in &mut buildings {
         if is_in_a_row(building) {
-            *plazas = pave_sides(ground, footprint, BUILDING_LINE_M, (occupied, &yards));
+            *plazas = pave_sides(ground, footprint, (occupied, &yards));
         } else if building.forecourt.is_none()
             && building.facade.is_some_and(|it| !matches!(it.glazing, Glazing::Windows | Glazing::Lancets))
         {
@@ -188,7 +193,6 @@ impl LotPlacer<'_> {
             roof: style.roof,
             forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, &style)),
             yard: None,
-
             doors: Vec::new(),
             seed: self.rng.u64(..),
         };

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::design::BUILDING_LINE_M;
 use crate::geom::Segment;
 use crate::scenery::buildings::footprint::{BuildingFootprint, FootprintIndex};
 use crate::terrain::Ground;
@@ -12,10 +13,9 @@ const USUAL_WIDTH_M: f64 = 8.0;
 /// Paving reaches this far past the edge of a street, so that a skew or a rounded corner leaves no sliver of lawn.
 const OVERLAP_M: f64 = 6.0;
 const APRON_M: f64 = 7.0;
-/// Furniture stands in squares of this size, this far from each other and from any kerb.
+/// Furniture stands in squares of this size, this far from each other.
 const FURNITURE_SIZE_M: f64 = 3.0;
 const FURNITURE_SPACING_M: f64 = 5.5;
-const FURNITURE_TO_KERB_M: f64 = 5.5;
 
 pub(in crate::scenery) struct Plaza {
     /// The paving before the roads are cut out of it. Its first edge lies along the building.
@@ -24,16 +24,16 @@ pub(in crate::scenery) struct Plaza {
     pub furniture: Vec<(DVec2, DVec2)>,
 }
 
-/// The ground that is taken already: by buildings and furniture, and by yards.
+impl Plaza {
+    /// The middle of a piece of furniture is at least this far from any kerb, which keeps it off the way to every door.
+    pub(in crate::scenery) const FURNITURE_TO_KERB_M: f64 = 5.5;
+}
+
+/// The ground that is taken already: by buildings and furniture, and by yards, gardens and car parks.
 pub(super) type TakenGround<'a> = (&'a mut FootprintIndex, &'a FootprintIndex);
 
-/// Paves beside each side wall that is not shared. The front wall is `to_kerb_m` from its street.
-pub(super) fn pave_sides(
-    ground: &Ground,
-    building: &BuildingFootprint,
-    to_kerb_m: f64,
-    taken: TakenGround,
-) -> Vec<Plaza> {
+/// Paves beside each side wall that is not shared.
+pub(super) fn pave_sides(ground: &Ground, building: &BuildingFootprint, taken: TakenGround) -> Vec<Plaza> {
     let ([left, right, back_right, back_left], (buildings, yards)) = (building.corners, taken);
     let mut plazas = Vec::new();
     for (front, back, outward) in [(left, back_left, left - right), (right, back_right, right - left)] {
@@ -41,11 +41,11 @@ pub(super) fn pave_sides(
         let width_at = |step: u8| {
             let (width_m, place) = (f64::from(step), start + outward * f64::from(step));
             let beyond_street_m = || ground.distance_to_road(place, 1.0).map(|_| width_m + OVERLAP_M);
-            (buildings.floors_at(place) > 0).then_some(width_m).or_else(beyond_street_m)
+            (buildings.floors_at(place) > 0 || yards.covers(place)).then_some(width_m).or_else(beyond_street_m)
         };
         let width_m = (1..=MAX_WIDTH_M).find_map(width_at).unwrap_or(USUAL_WIDTH_M);
         if width_m > 1.0 {
-            let near = front + (front - back).normalize() * (to_kerb_m + OVERLAP_M);
+            let near = front + (front - back).normalize() * (BUILDING_LINE_M + OVERLAP_M);
             let mut corners = [back, near, near + outward * width_m, back + outward * width_m];
             if (near - back).perp_dot(outward) < 0.0 {
                 corners = [corners[1], corners[0], corners[3], corners[2]];
@@ -81,7 +81,7 @@ fn furnish(ground: &Ground, wall: Segment, offset: DVec2, (buildings, yards): Ta
         let square = BuildingFootprint::rectangle(place, facing, FURNITURE_SIZE_M, FURNITURE_SIZE_M);
         let is_free = buildings.is_free(&square)
             && yards.is_free(&square)
-            && ground.distance_to_road(place, FURNITURE_TO_KERB_M).is_none();
+            && ground.distance_to_road(place, Plaza::FURNITURE_TO_KERB_M).is_none();
         is_free.then(|| buildings.insert(square, 0)).map(|()| (place, facing))
     };
     places.filter_map(take).collect()
