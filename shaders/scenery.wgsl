@@ -1,5 +1,5 @@
 // The built scenery: buildings, hedges, bridges, tunnels and signs.
-// Uses: facades, materials
+// Uses: facades, hash, materials
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -51,6 +51,24 @@ fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_wid
     return SolidSurface(MODEL_SOLID, albedo, pane_normal, facade.glass, emission, reflectance * facade.glass);
 }
 
+// The tilt (xyz) and the brightness (w) of the uppermost leaf at a point of a hedge. Three layers of leaves, each on a
+// grid of its own, lie over a dark inside. The pattern fades to its mean as the leaves get smaller than a pixel.
+fn hedge_leaves(position_m: vec2f, filter_width_m: f32) -> vec4f {
+    const LEAVES_PER_M = 14.0;
+    let strength = saturate(1.6 - filter_width_m * LEAVES_PER_M * 2.0);
+    var leaf = vec4f(0.0, 0.0, 0.0, 0.22);
+    for (var layer = 0u; layer < 3u && strength > 0.0; layer++) {
+        let grid = rotate_2d(position_m, vec2f(cos(f32(layer) * 1.1), sin(f32(layer) * 1.1))) * LEAVES_PER_M;
+        let cell = bitcast<vec2u>(vec2i(floor(grid)));
+        let random = unpack4x8unorm(strong_hash_u32(cell.x * 7919u + cell.y * 104729u + layer)) - 0.5;
+        let local = rotate_2d(fract(grid) - 0.5 - random.xy * 0.15, normalize(random.zw + 1e-3));
+        if abs(local.y) < 0.31 - 1.35 * local.x * local.x {
+            leaf = vec4f(random.wxy * 1.5, (0.75 + 0.35 * f32(layer)) * (1.0 + random.z * 0.6 + local.x * 0.5));
+        }
+    }
+    return mix(vec4f(0.0, 0.0, 0.0, 0.92), leaf, strength);
+}
+
 fn gbuffer_texel(in: Varyings) -> vec4u {
     let normal = normalize(in.normal);
     let material = in.material.x;
@@ -76,8 +94,9 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         surface.albedo = in.albedo;
         surface.emission = in.albedo * (2.2 * frame.night);
     } else if material == MATERIAL_FOLIAGE {
-        let albedo = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4);
-        surface = matt_surface(MODEL_HEDGE, albedo, normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
+        let leaf = hedge_leaves(planar_uv, max(planar_width.x, planar_width.y));
+        let albedo = in.albedo * (0.72 + pattern.g * 0.7 + pattern.a * 0.4) * mix(vec3f(1.0), vec3f(1.12, 1.0, 0.8), leaf.y) * leaf.w;
+        surface = matt_surface(MODEL_HEDGE, albedo, normal + pattern.grb * vec3f(1.4, 1.4, 0.6) + leaf.xyz);
     } else {
         var facade = FacadeSurface(
             in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.45 + stains.g * 0.26),

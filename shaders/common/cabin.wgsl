@@ -54,7 +54,14 @@ fn trace_cabin(model: VehicleModel, start: vec3f, ray: vec3f, is_driven: bool, s
         let top = mix(vec3f(0.03, 0.04, 0.07), vec3f(0.4, 0.36 * random.w + 0.05, 0.36 * random.w + 0.05), random.z * random.z);
         hit = nearer_ellipsoid(hit, start, ray, head, vec3f(0.09, 0.072, 0.11), skin);
         hit = nearer_ellipsoid(hit, start, ray, head + vec3f(-0.022, 0.0, 0.032), vec3f(0.094, 0.08, 0.092), hair);
-        hit = nearer_ellipsoid(hit, start, ray, head - vec3f(0.0, 0.0, 0.34), vec3f(0.13, 0.23, 0.25), top);
+        hit = nearer_ellipsoid(hit, start, ray, head - vec3f(0.0, 0.0, 0.5), vec3f(0.12, 0.18, 0.38), top);
+        hit = nearer_ellipsoid(hit, start, ray, head - vec3f(0.0, 0.0, 0.22), vec3f(0.09, 0.235, 0.085), top);
+        for (var side = -1.0; side < 2.0; side += 2.0) {
+            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.04, side * 0.21, -0.32), vec3f(0.07, 0.052, 0.15), top);
+            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.26, side * 0.19, -0.35), vec3f(0.24, 0.042, 0.05), top);
+            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.52, side * 0.17, -0.29), vec3f(0.06, 0.035, 0.05), skin);
+            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.074, side * 0.03, 0.008), vec3f(0.012, 0.015, 0.008), hair);
+        }
         hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.52, 0.0, -0.3), vec3f(0.05, 0.18, 0.17), SEAT_ALBEDO * 0.5);
     }
     let is_open = hit.distance > 1e2 && exit.z > low.z && exit.z < high.z && !is_pillar;

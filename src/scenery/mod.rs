@@ -108,7 +108,7 @@ impl Scenery {
         for TownBuilding { footprint, building, plazas } in &buildings {
             built.add_ring(&footprint.corners);
             if let Some(forecourt) = &building.forecourt {
-                built.add_ring(&forecourt.paved_ring());
+                built.add_ring(&forecourt.paved().map(DVec3::truncate));
                 forecourt.parking_rings().for_each(|ring| built.add_ring(&ring));
             }
             let terrace = building.yard.map(|yard| yard.terrace().map(DVec3::truncate));
@@ -169,7 +169,8 @@ impl Scenery {
         ground: &Ground,
         key: TileKey,
     ) -> Vec<(Vec<Vec<DVec2>>, std::ops::Range<f64>)> {
-        let mapped: Vec<_> = self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).collect();
+        let mapped: Vec<_> =
+            self.map_buildings.iter().flat_map(|map| map.in_tile((ground, &self.built), key)).collect();
         let buildings = mapped.iter().chain(self.town_buildings.in_tile(key).map(|placed| &placed.building));
         buildings.filter(|it| it.facade.is_some()).map(|it| (it.plan.clone(), it.base_m..it.eaves_m)).collect()
     }
@@ -194,7 +195,10 @@ impl Scenery {
         let mut add = |building: &_| {
             meshes.iter_mut().for_each(|(detail, mesh)| mesh_building(building, *detail, origin, mesh));
         };
-        self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).for_each(|building| add(&building));
+        self.map_buildings
+            .iter()
+            .flat_map(|map| map.in_tile((ground, &self.built), key))
+            .for_each(|building| add(&building));
         self.town_buildings.in_tile(key).for_each(|placed| add(&placed.building));
         // Paths and plazas lie too low to cast much shadow, so only the first mesh gets them.
         if let Some((detail, mesh)) = meshes.first_mut().filter(|(detail, _)| *detail != TileDetail::Distant) {

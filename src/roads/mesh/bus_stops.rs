@@ -71,7 +71,13 @@ fn add_shelter(shelter: &mut RoadFixture, name: Option<&str>) {
 fn add_flag(sign: &mut RoadFixture) {
     sign.add_pole(0.04, 3.0);
     sign.mesh.cuboid(vec3(0.03, -0.012, 2.45), vec3(0.55, 0.012, 2.95), FLAG);
-    sign.mesh.cuboid(vec3(-0.05, -0.16, 1.3), vec3(0.06, 0.16, 1.85), POSTER);
+    sign.mesh.cuboid(vec3(-0.05, -0.16, 1.3), vec3(0.06, 0.16, 1.85), FRAME);
+    let timetable = Quad([(-0.14, 1.32), (0.14, 1.32), (0.14, 1.83), (-0.14, 1.83)].map(|(y, z)| vec3(0.065, y, z)));
+    sign.mesh.quad(timetable, Surface::matte(0xE4E2DA));
+    sign.mesh.quad(timetable.sub_quad(0.0..1.0, 0.86..1.0, 0.004), FLAG);
+    for up in (0..7u8).map(|row| 0.08 + 0.11 * f32::from(row)) {
+        sign.mesh.quad(timetable.sub_quad(0.1..0.9, up..up + 0.03, 0.004), FRAME.shaded(2.5));
+    }
     let face = Quad([(0.08, 2.6), (0.5, 2.6), (0.5, 2.8), (0.08, 2.8)].map(|(x, z)| Vec3::new(x, 0.0, z)));
     for side in [face, face.reversed()] {
         add_lettering(&mut sign.mesh, side.sub_quad(0.0..1.0, 0.0..1.0, 0.018), "Bus", DARK_LETTERS);

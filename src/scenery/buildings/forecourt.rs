@@ -6,8 +6,8 @@ use crate::geom::Driveway;
 
 /// The distance from a forecourt's edge to the kerb. The edge lies under the pavement, which hides the join.
 pub(super) const FORECOURT_TO_KERB_M: f64 = 1.6;
-/// A front garden reaches this far beyond each side of its house.
-pub(super) const SIDE_GARDEN_M: f64 = 2.6;
+/// The path through a front garden is this wide.
+const PATH_WIDTH_M: f64 = 1.5;
 /// The spaces are this wide, so that a car can turn into one between two others.
 pub(super) const SPACE_WIDTH_M: f64 = 3.2;
 /// The middle of a parked car is this far from the wall, and at least this far from the path to the door.
@@ -31,6 +31,8 @@ pub(in crate::scenery) struct Forecourt {
     pub corners: [DVec3; 4],
     /// Whether the forecourt is a lawn with a boundary and a central path, rather than paved all over.
     pub is_garden: bool,
+    /// The distances by which a garden reaches beyond the left and the right of its house.
+    pub side_gardens_m: [f64; 2],
     pub parking: ForecourtParking,
 }
 
@@ -45,14 +47,14 @@ impl Forecourt {
         [a.lerp(b, from), a.lerp(b, to), d.lerp(c, to), d.lerp(c, from)]
     }
 
-    /// The ring round the part of the forecourt on which nothing grows, apart from a driveway.
-    pub(in crate::scenery) fn paved_ring(&self) -> [DVec2; 4] {
-        self.strip(if self.is_garden { [0.4, 0.6] } else { [0.0, 1.0] }.map(|share| share * self.width_m()))
-            .map(DVec3::truncate)
+    /// The part of the forecourt that is paved, apart from a driveway.
+    pub(in crate::scenery) fn paved(&self) -> [DVec3; 4] {
+        let middle_m = self.width_m() / 2.0;
+        if self.is_garden { self.strip([-0.5, 0.5].map(|side| middle_m + side * PATH_WIDTH_M)) } else { self.corners }
     }
 
     pub(in crate::scenery) fn garden_ring(&self) -> [DVec2; 4] {
-        self.strip([-SIDE_GARDEN_M, self.width_m() + SIDE_GARDEN_M]).map(DVec3::truncate)
+        self.strip([-self.side_gardens_m[0], self.width_m() + self.side_gardens_m[1]]).map(DVec3::truncate)
     }
 
     /// The distance from the left to the middle of each parking space.

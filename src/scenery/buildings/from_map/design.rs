@@ -35,6 +35,7 @@ pub(super) struct MapBuildingDesign {
     facade: Option<Facade>,
     /// The preferred roof. A plan that one ridge cannot span gets a hipped roof in place of a gabled roof.
     roof: Roof,
+    pub has_gardens: bool,
     seed: u64,
 }
 
@@ -118,7 +119,17 @@ impl MapBuildingDesign {
             has_fittings: used_as != BuildingUse::Outbuilding && mapped.role == BuildingRole::Whole,
             has_steeple: used_as == BuildingUse::Worship && !is_flat,
         };
-        Self { eaves_m, underside_m, floors, facade: (used_as != BuildingUse::Canopy).then_some(facade), roof, seed }
+        let is_home = used_as == BuildingUse::House || used_as == BuildingUse::Flats && !is_central;
+        let has_gardens = is_home && !is_raised && mapped.role == BuildingRole::Whole;
+        Self {
+            eaves_m,
+            underside_m,
+            floors,
+            facade: (used_as != BuildingUse::Canopy).then_some(facade),
+            roof,
+            has_gardens,
+            seed,
+        }
     }
 
     /// The heights of the road surfaces whose traffic would run into the building.

@@ -3,6 +3,7 @@
 mod density;
 mod design;
 mod doors;
+mod gardens;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -12,11 +13,12 @@ use std::sync::Arc;
 use self::density::BuildingDensity;
 use self::design::MapBuildingDesign;
 use self::doors::place_doors;
+use self::gardens::PlotSurroundings;
 use self::site::BuildingSite;
 use super::building::BuildingDescription;
 use crate::geom::{TileDetail, TileIndex, TileKey};
 use crate::scenery::mapped::{BuildingRole, MapFeatures, RegionalClimate};
-use crate::terrain::Ground;
+use crate::terrain::{Ground, PolygonSet};
 
 pub(in crate::scenery) struct MapBuildings {
     features: Arc<MapFeatures>,
@@ -45,9 +47,10 @@ impl MapBuildings {
     }
 
     /// Describes the buildings of a tile. An outline that a road cuts through gives one building for each part.
+    /// `built` is the ground that buildings and footways take.
     pub(in crate::scenery) fn in_tile(
         &self,
-        ground: &Ground,
+        (ground, built): (&Ground, &PolygonSet),
         key: TileKey,
     ) -> impl Iterator<Item = BuildingDescription> {
         let describe = move |&(index, part): &(usize, usize)| {
@@ -60,6 +63,9 @@ impl MapBuildings {
                 let mut building = design.building(&site, plan);
                 if key.detail() == TileDetail::Near {
                     building.doors = place_doors(&mapped.outlines[part], &building, ground);
+                }
+                if design.has_gardens && key.detail() != TileDetail::Distant {
+                    PlotSurroundings { ground, built }.add_gardens(&mut building);
                 }
                 building
             }))

@@ -13,7 +13,7 @@ use crate::scenery::mapped::test_maps::{building, land, rectangle, reversed, roa
 fn meshed(building: MappedBuilding, ground: &Ground, level: u8) -> Mesh {
     let map = MapBuildings::new(Arc::new(MapFeatures { buildings: vec![building], ..Default::default() }), 48.0);
     let mut mesh = Mesh::default();
-    for building in map.in_tile(ground, TileKey::containing(level, DVec2::ONE)) {
+    for building in map.in_tile((ground, &Default::default()), TileKey::containing(level, DVec2::ONE)) {
         mesh_building(&building, TileDetail::Distant, DVec3::ZERO, &mut mesh);
     }
     mesh
@@ -61,4 +61,28 @@ fn a_building_gives_way_to_a_road_but_not_to_a_tunnel_or_a_high_bridge() {
     let over_a_tunnel = meshed(astride.clone(), &Ground::new(land(|_| 5.0), &[road(Support::Tunnel, -1.0)]), 0);
     assert!(over_a_tunnel.aabb().min.z > 3.7, "its footings hang into the tunnel");
     assert_eq!([area_m2(Support::Tunnel, -5.0), area_m2(Support::Deck, 40.0)], [2400.0; 2]);
+}
+
+#[test]
+fn a_house_gets_a_garden_to_its_street_and_a_yard_that_keep_off_whatever_else_is_built() {
+    let ground = Ground::new(land(|_| 100.0), &[road(Support::Ground, 100.0)]);
+    let house = MappedBuilding {
+        used_as: crate::scenery::mapped::BuildingUse::House,
+        ..building(rectangle([10.0, 40.0], [20.0, 48.0]), Vec::new())
+    };
+    let map = MapBuildings::new(Arc::new(MapFeatures { buildings: vec![house], ..Default::default() }), 48.0);
+    let beside = |others: &[Vec<DVec2>]| {
+        let mut built = PolygonSet::default();
+        others.iter().for_each(|ring| built.add_ring(ring));
+        map.in_tile((&ground, &built), TileKey::containing(0, DVec2::ONE)).next().unwrap()
+    };
+    let described = beside(&[rectangle([22.0, 40.0], [30.0, 48.0]), rectangle([0.0, 20.0], [30.0, 28.0])]);
+    let garden = Aabb::from_points(described.forecourt.unwrap().garden_ring());
+    assert!(
+        garden.min.abs_diff_eq(DVec2::new(6.0, 48.0), 0.1) && garden.max.abs_diff_eq(DVec2::new(21.0, 54.9), 0.1),
+        "{garden:?}"
+    );
+    assert!(described.doors.iter().any(|door| door.0.truncate() == DVec2::new(15.0, 48.0)));
+    assert!(described.yard.unwrap().corners.iter().all(|corner| (34.0..=40.0).contains(&corner.y)));
+    assert!(beside(&[rectangle([0.0, 51.0], [30.0, 53.0])]).forecourt.is_none());
 }

@@ -10,9 +10,7 @@ use super::wall_plane::WallPlane;
 use crate::geom::{Material, Mesh, Quad, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::ShopFronts;
-use crate::scenery::buildings::forecourt::{
-    FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SIDE_GARDEN_M, SPACE_WIDTH_M,
-};
+use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SPACE_WIDTH_M};
 
 pub(super) const PAVING: Surface = Surface::new(Material::Paving, 0x8C8880);
 const SPACE_LINE: Surface = Surface::matte(0xDCDCD4);
@@ -29,22 +27,22 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
         return;
     }
     let ground = Quad(forecourt.corners.map(|corner| builder.local(corner.truncate(), corner.z)));
-    let across = if forecourt.is_garden { 0.43..0.57 } else { 0.0..1.0 };
-    add_paving(builder.mesh, ground.sub_quad(across, 0.0..1.0, 0.0).0);
     let driveways = forecourt
         .spaces_m()
         .filter(|_| forecourt.is_garden)
         .map(|at_m| forecourt.strip([at_m - SPACE_WIDTH_M / 2.0, at_m + SPACE_WIDTH_M / 2.0]));
-    for piece in driveways {
+    for piece in [forecourt.paved()].into_iter().chain(driveways) {
         let corners = piece.map(|corner| builder.local(corner.truncate(), corner.z));
         add_paving(builder.mesh, corners);
+    }
+    let (wall, rng) = (WallPlane::between(ground.0[3], ground.0[2]), &mut Rng::with_seed(!builder.building.seed));
+    if forecourt.is_garden {
+        add_front_garden(builder, (ground, forecourt), rng);
     }
     if builder.detail != TileDetail::Near {
         return;
     }
-    let (wall, rng) = (WallPlane::between(ground.0[3], ground.0[2]), &mut Rng::with_seed(!builder.building.seed));
     if forecourt.is_garden {
-        add_front_garden(builder, (ground, forecourt.spaces_m().next()), rng);
         add_wheelie_bin(builder.mesh, wall, 0.4, rng);
     } else if forecourt.parking == ForecourtParking::CarPark {
         add_space_lines(builder, forecourt);
@@ -74,12 +72,13 @@ fn add_space_lines(builder: &mut BuildingMeshBuilder, forecourt: &Forecourt) {
     }
 }
 
-/// `driveway_m` is the distance from the left to the middle of the garden's driveway, if it has one.
-fn add_front_garden(builder: &mut BuildingMeshBuilder, (ground, driveway_m): (Quad, Option<f64>), rng: &mut Rng) {
+/// `ground` has the forecourt's corners in the mesh.
+fn add_front_garden(builder: &mut BuildingMeshBuilder, (ground, forecourt): (Quad, &Forecourt), rng: &mut Rng) {
     let depth_share = (BOUNDARY_TO_KERB_M - FORECOURT_TO_KERB_M as f32) / ground.0[0].distance(ground.0[3]);
     let [left, right, ..] = ground.sub_quad(0.0..1.0, depth_share..1.0, -0.1).0;
     let (front, boundary) = (WallPlane::between(left, right), PlotBoundary::low(rng));
-    let [first_m, last_m] = [-SIDE_GARDEN_M as f32, front.width_m + SIDE_GARDEN_M as f32];
+    let ([left_m, right_m], driveway_m) = (forecourt.side_gardens_m, forecourt.spaces_m().next());
+    let [first_m, last_m] = [-left_m as f32, front.width_m + right_m as f32];
     let (wall, middle_m) = (WallPlane::between(ground.0[3], ground.0[2]), front.width_m / 2.0);
     for x in [first_m, last_m] {
         boundary.add_between(builder.mesh, [front.point(x, 0.0, 0), wall.point(x, -0.1, 0)], builder.detail);

@@ -202,6 +202,7 @@ impl LotPlacer<'_> {
     fn forecourt(&self, footprint: &BuildingFootprint, to_kerb_m: f64, style: &TownBuildingStyle) -> Forecourt {
         /// The land lies a little under the road, so this brings the paving almost up to the pavement.
         const PAVING_THICKNESS_M: f64 = 0.2;
+        const SIDE_GARDEN_M: f64 = 2.6;
         let [left, right, back_right, back_left] = footprint.corners;
         let out =
             |front: DVec2, back: DVec2| front + (front - back).normalize_or_zero() * (to_kerb_m - FORECOURT_TO_KERB_M);
@@ -209,6 +210,7 @@ impl LotPlacer<'_> {
         Forecourt {
             corners: plan.map(|at| at.extend(self.heights.height_m(at) + PAVING_THICKNESS_M)),
             is_garden: style.has_garden,
+            side_gardens_m: [SIDE_GARDEN_M; 2],
             parking: style.parking,
         }
     }

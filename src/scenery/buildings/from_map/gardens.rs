@@ -1,0 +1,120 @@
+//! Gives a mapped house a front garden that reaches to its street, and a yard behind it, since maps seldom show plots.
+
+use glam::{DVec2, DVec3};
+
+use crate::geom::{Segment, ring_edges};
+use crate::scenery::buildings::building::{BuildingDescription, Yard};
+use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking};
+use crate::terrain::{Ground, PolygonSet};
+
+const MIN_WALL_M: f64 = 4.0;
+/// A front garden needs its wall to lie between these distances from the kerb, and no further askew than this.
+const WALL_TO_KERB_M: std::ops::Range<f64> = 4.5..20.0;
+const MAX_SKEW_M: f64 = 4.0;
+/// A plot takes half of the free ground beside its house and behind it, up to these distances.
+const MAX_SIDE_M: f64 = 4.0;
+const MAX_YARD_M: f64 = 13.0;
+const MIN_YARD_M: f64 = 4.5;
+/// A boundary keeps this far from a kerb, which is behind the pavement.
+const KERB_CLEARANCE_M: f64 = 2.6;
+/// Boundaries are straight, so a plot may be no steeper than this.
+const MAX_GRADE: f64 = 0.2;
+const PROBE_STEP_M: f64 = 1.0;
+/// The path to the door lies this far above the ground.
+const PATH_THICKNESS_M: f64 = 0.16;
+
+/// The land round a house: its roads, and the buildings and footways that stand on it.
+#[derive(Clone, Copy)]
+pub(super) struct PlotSurroundings<'a> {
+    pub ground: &'a Ground,
+    pub built: &'a PolygonSet,
+}
+
+impl PlotSurroundings<'_> {
+    /// Adds whichever of a front garden with its door and a yard there is room for.
+    pub(super) fn add_gardens(self, building: &mut BuildingDescription) {
+        let walls: Vec<Segment> = ring_edges(&building.plan[0]).filter(|wall| wall.length_m() > MIN_WALL_M).collect();
+        let facing_streets = walls.iter().filter_map(|&wall| Some((wall, self.depths_to_kerb_m(wall)?)));
+        let Some((front, depths_m)) = facing_streets.min_by(|a, b| a.1[0].total_cmp(&b.1[0])) else { return };
+        building.forecourt = self.front_garden(front, depths_m);
+        if let Some(Forecourt { corners: [.., right, left], .. }) = building.forecourt {
+            let foot = left.midpoint(right);
+            if building.doors.iter().all(|door| door.0.distance(foot) > 1.5) {
+                building.doors.push((foot, outward(front)));
+            }
+        }
+        let opposite = walls.into_iter().filter(|wall| wall.direction().dot(front.direction()) < -0.9);
+        building.yard = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m())).and_then(|back| self.yard(back));
+    }
+
+    /// The distance to the kerb from each end of a wall, if the wall faces a street across a garden.
+    fn depths_to_kerb_m(self, wall: Segment) -> Option<[f64; 2]> {
+        let depth_m = |start: DVec2| {
+            let mut out_m = 0.0;
+            loop {
+                let clear_m =
+                    self.ground.distance_to_road(start + outward(wall) * out_m, WALL_TO_KERB_M.end - out_m)?;
+                out_m += clear_m;
+                if clear_m < 0.1 {
+                    return Some(out_m);
+                }
+            }
+        };
+        let depths_m = [depth_m(wall.from)?, depth_m(wall.to)?];
+        let fits =
+            depths_m.iter().all(|it| WALL_TO_KERB_M.contains(it)) && (depths_m[0] - depths_m[1]).abs() < MAX_SKEW_M;
+        fits.then_some(depths_m)
+    }
+
+    /// How far a line can run from a point before it meets anything, up to `most_m`.
+    fn free_m(self, start: DVec2, direction: DVec2, most_m: f64) -> f64 {
+        let steps = (0..).map(|step| (f64::from(step) + 0.5) * PROBE_STEP_M).take_while(|&out_m| out_m < most_m);
+        let is_taken = |&out_m: &f64| {
+            let place = start + direction * out_m;
+            self.built.contains(place) || self.ground.distance_to_road(place, KERB_CLEARANCE_M).is_some()
+        };
+        { steps }.find(is_taken).map_or(most_m, |out_m| out_m - PROBE_STEP_M / 2.0)
+    }
+
+    /// The least free distance straight out from the middle of a wall and from near its ends.
+    fn free_before_m(self, wall: Segment, most_m: f64) -> f64 {
+        let starts = [0.05, 0.5, 0.95].map(|share| wall.from.lerp(wall.to, share));
+        starts.into_iter().fold(most_m, |most_m, start| self.free_m(start, outward(wall), most_m))
+    }
+
+    /// The corners of a plot on the ground, unless it is too steep.
+    fn on_ground(self, plan: [DVec2; 4], lift_m: f64) -> Option<[DVec3; 4]> {
+        let corners = plan.map(|at| at.extend(self.ground.height(at, 0.0) + lift_m));
+        let is_gentle = |rank: usize| {
+            let edge = corners[(rank + 1) % 4] - corners[rank];
+            edge.z.abs() < MAX_GRADE * edge.truncate().length()
+        };
+        (0..4).all(is_gentle).then_some(corners)
+    }
+
+    fn front_garden(self, wall: Segment, depths_m: [f64; 2]) -> Option<Forecourt> {
+        let lawn_m = depths_m[0].min(depths_m[1]) - KERB_CLEARANCE_M - PROBE_STEP_M / 2.0;
+        if self.free_before_m(wall, lawn_m) < lawn_m {
+            return None;
+        }
+        let ends = [(wall.from, depths_m[0], -wall.direction()), (wall.to, depths_m[1], wall.direction())];
+        let [near_left, near_right] =
+            ends.map(|(end, depth_m, _)| end + outward(wall) * (depth_m - FORECOURT_TO_KERB_M));
+        let side_gardens_m = ends.map(|(end, depth_m, aside)| {
+            let starts = [-1.0, depth_m - KERB_CLEARANCE_M - PROBE_STEP_M].map(|out_m| end + outward(wall) * out_m);
+            starts.into_iter().fold(2.0 * MAX_SIDE_M, |most_m, start| self.free_m(start, aside, most_m)) / 2.0
+        });
+        let corners = self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?;
+        Some(Forecourt { corners, is_garden: true, side_gardens_m, parking: ForecourtParking::None })
+    }
+
+    fn yard(self, wall: Segment) -> Option<Yard> {
+        let depth_m = Some(self.free_before_m(wall, 2.0 * MAX_YARD_M) / 2.0).filter(|&depth_m| depth_m > MIN_YARD_M)?;
+        let behind = outward(wall) * depth_m;
+        Some(Yard { corners: self.on_ground([wall.to, wall.from, wall.from + behind, wall.to + behind], 0.0)? })
+    }
+}
+
+fn outward(wall: Segment) -> DVec2 {
+    -wall.direction().perp()
+}
