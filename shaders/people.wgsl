@@ -134,6 +134,10 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     var point = PosedPoint(vertex.position, vertex.normal.xyz);
     // A person who stands shifts its weight from one leg to the other now and then. The left leg is positive.
     let weight = clamp(5.0 * slow_wave(person, 18u), -1.0, 1.0);
+    // Whatever a coat or a skirt covers is drawn in, so that it never swings out through the cloth.
+    let is_covered = vertex.surface.a == 4u && tags.x == 0 && z > 0.7
+        && (has_accessory(person.seed, ACCESSORY_COAT) || has_accessory(person.seed, ACCESSORY_SKIRT));
+    point.position *= select(vec3f(1.0), vec3f(0.5, 0.8, 1.0), is_covered);
     let is_loose = u32(tags.x) == ACCESSORY_SKIRT || u32(tags.x) == ACCESSORY_COAT;
     if limb == LIMB_LEG {
         let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);

@@ -97,7 +97,7 @@ fn paving_albedo(position_m: vec2f, slabs: f32, filter_width: vec2f) -> vec3f {
     );
 }
 
-// The darkening from a street's ironwork and dirt: manhole covers, gully gratings, and the oil down each lane.
+// The darkening from a street's ironwork and dirt: manhole covers, gully gratings, gutters, and the oil down each lane.
 fn street_darkening(strip: vec4f, markings: u32, seed: f32, filter_width: vec2f) -> f32 {
     const COVER_SPACING_M = 43.0;
     let lanes = f32((markings & 0xFFu) + ((markings >> 8u) & 0xFFu));
@@ -109,7 +109,8 @@ fn street_darkening(strip: vec4f, markings: u32, seed: f32, filter_width: vec2f)
     let to_edge_m = min(strip.x, strip.z - strip.x);
     let grating = band_coverage(to_edge_m - 0.2, 0.16, filter_width.x) * band_coverage(abs(along_m) - 11.0, 0.25, filter_width.y);
     let oil = saturate(1.0 - abs(fract(strip.x / strip.z * lanes) - 0.5) * 7.0) * saturate(1.0 - min(strip.y, strip.w - strip.y) / 25.0);
-    return cover + grating * (0.4 + 0.5 * dash_coverage(along_m, 0.07, 0.5, filter_width.y)) + oil * 0.22;
+    let gutter = saturate(1.0 - to_edge_m / 0.55) * 0.3;
+    return gutter + cover + grating * (0.4 + 0.5 * dash_coverage(along_m, 0.07, 0.5, filter_width.y)) + oil * 0.22;
 }
 
 // The albedo of a wall of coursed stone. `position_m` is measured down the wall and along it.
@@ -205,7 +206,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         albedo = mix(GRASS_BANK_ALBEDO, vec3f(0.22, 0.17, 0.11), frame.aridity)
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
-    let paint_left = saturate(0.84 + grit.g * 0.8 + stains.g * 0.6);
+    let paint_left = saturate(0.8 + grit.g * 1.0 + stains.g * 0.9 - 0.45 * smoothstep(0.03, 0.16, stains.a + grit.a * 0.6));
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
 
     var surface = matt_surface(MODEL_ROAD, albedo, in.normal);

@@ -126,7 +126,10 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
             let boards = running_bond(vec2f(planar_uv.x * 7.0, 0.5), vec2f(0.09, 0.0), vec2f(planar_width.x * 7.0, 1e-3));
             facade.albedo *= (1.0 + 0.4 * boards.y) * (1.0 - 0.7 * boards.x);
         } else if has_shaded_windows(material) {
-            facade = shade_facade(facade.albedo, material, in.material.y, in.facade_uv, filter_width.xy);
+            // A window lies 14 cm behind its wall, and a bay and a floor both measure about 3.1 m.
+            let view = vec2f(dot(in.position.xy, vec2f(-normal.y, normal.x)), in.position.z) / max(-dot(in.position, normal), 1e-3);
+            let recess = clamp(view * (0.14 / 3.1), vec2f(-0.25), vec2f(0.25));
+            facade = shade_facade(facade.albedo, material, in.material.y, in.facade_uv, recess, filter_width.xy);
         }
         surface.albedo = facade.albedo;
         if facade.glass > 0.0 {

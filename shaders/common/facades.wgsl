@@ -7,6 +7,7 @@
 // The trim bit for shutters beside the windows.
 const TRIM_SHUTTERS = 1u;
 const WINDOW_FRAME_ALBEDO = vec3f(0.62, 0.61, 0.58);
+const SILL_ALBEDO = vec3f(0.42, 0.41, 0.38);
 const PANE_ALBEDO = vec3f(0.006, 0.009, 0.012);
 // The height of a balcony's front, as a fraction of a floor.
 const BALCONY_FRONT_HEIGHT = 0.3;
@@ -30,8 +31,8 @@ fn woodwork_colour(trim: u32) -> vec3f {
 }
 
 // Draws the windows on a wall. `uv` is in bays along the wall and floors up it, and `filter_width` is a pixel's size in
-// the same units.
-fn shade_facade(wall: vec3f, material: u32, trim: u32, uv: vec2f, filter_width: vec2f) -> FacadeSurface {
+// the same units. `recess` is the offset from `uv` to where the view meets the plane that the windows are set back to.
+fn shade_facade(wall: vec3f, material: u32, trim: u32, uv: vec2f, recess: vec2f, filter_width: vec2f) -> FacadeSurface {
     if uv.y < 0.0 {
         return FacadeSurface(wall * 0.62, 0.0);
     }
@@ -60,12 +61,22 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, uv: vec2f, filter_width: 
             albedo =
                 mix(albedo, woodwork_colour(trim), window_coverage(uv, half_width * 2.05, sill, 0.8, filter_width));
         }
-        albedo *= 1.0 - 0.35 * window_coverage(uv, half_width + 0.04, sill - 0.075, sill, filter_width);
-        albedo =
-            mix(albedo, WINDOW_FRAME_ALBEDO, window_coverage(uv, half_width + 0.03, sill - 0.045, 0.835, filter_width));
-        glass = window_coverage(uv, half_width, sill, 0.8, filter_width);
-        glass -= window_coverage(uv, 0.011, sill, 0.8, filter_width)
-            + window_coverage(uv, half_width, 0.65, 0.668, filter_width);
+        // Rain runs off the ends of the sill, and leaves dirt below them.
+        let streaks = window_coverage(uv, half_width + 0.05, 0.0, sill, filter_width) - 0.7 * window_coverage(uv, half_width, 0.0, sill, filter_width);
+        albedo *= 1.0 - 0.2 * streaks * saturate(fract(uv.y) / sill);
+        albedo *= 1.0 - 0.4 * window_coverage(uv, half_width + 0.045, sill - 0.09, sill, filter_width);
+        albedo = mix(albedo, SILL_ALBEDO, window_coverage(uv, half_width + 0.05, sill - 0.065, sill - 0.03, filter_width));
+        let opening = window_coverage(uv, half_width + 0.03, sill - 0.03, 0.835, filter_width);
+        let inner = uv + recess;
+        let window = opening * window_coverage(inner, half_width + 0.03, sill - 0.03, 0.835, filter_width);
+        albedo = mix(albedo, wall * select(0.62, 0.42, recess.y > abs(recess.x)), opening - window);
+        albedo = mix(albedo, WINDOW_FRAME_ALBEDO * (1.0 - 0.45 * smoothstep(0.7, 0.835, fract(inner.y))), window);
+        glass = window_coverage(inner, half_width, sill, 0.8, filter_width);
+        // Some buildings have a mullion in each window, some a transom, and some both.
+        let bars = (trim >> 2u) & 3u;
+        glass -= window_coverage(inner, 0.011, sill, 0.8, filter_width) * f32(bars != 1u)
+            + window_coverage(inner, half_width, 0.65, 0.668, filter_width) * f32(bars != 2u);
+        glass *= opening;
     }
     return FacadeSurface(mix(albedo, pane, saturate(glass)), saturate(glass));
 }

@@ -94,6 +94,8 @@ pub(super) fn add_pedestrian_signal(
     let half = vec3(0.11, 0.16, SignalHead::LAMP_SPACING_M);
     pole.mesh.cuboid(HEAD - half, HEAD + half, SIGNAL_HOUSING);
     pole.mesh.cuboid(vec3(-0.05, 0.04, 1.05), vec3(0.06, 0.13, 1.28), PUSH_BUTTON);
+    pole.mesh.cuboid(vec3(-0.035, 0.13, 1.17), vec3(0.045, 0.134, 1.26), SIGNAL_HOUSING);
+    pole.mesh.lathe(vec3(0.005, 0.13, 1.11), Vec3::Y, &[(0.024, 0.0), (0.022, 0.012), (0.0, 0.014)], 6, SIGNAL_HOUSING);
     let position = shifted(pole.foot, facing, f64::from(HEAD.x + half.x + 0.03)) + DVec3::Z * f64::from(HEAD.z);
     tile.signals.push(SignalHead {
         junction,

@@ -33,6 +33,8 @@ pub(in crate::scenery) struct Forecourt {
     pub is_garden: bool,
     /// The distances by which a garden reaches beyond the left and the right of its house.
     pub side_gardens_m: [f64; 2],
+    /// Whether a neighbour's garden adjoins on the right. The boundary between the two is then the neighbour's.
+    pub has_neighbour_on_right: bool,
     pub parking: ForecourtParking,
 }
 

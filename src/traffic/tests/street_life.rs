@@ -393,14 +393,14 @@ fn everyone_is_drawn_coming_and_going_through_an_open_door_and_no_vehicle_fades(
 
 #[test]
 fn no_space_is_offered_that_lacks_two_free_ones_behind_it() {
-    let traffic = written(
-        "traffic = { vehicles = 0, mix = { lorry = 1 } }\n[[road]]\npoints = [[0, 0], [60, 0]]\nparking = true",
-        &[],
-    );
-    let parking = &traffic.state.parking;
-    for edge in traffic.network().edges.ids() {
+    let mut traffic = written("traffic.vehicles = 0\n[[road]]\npoints = [[0, 0], [200, 0]]\nparking = true", &[]);
+    let (edges, parking) = (traffic.network.edges.ids(), &mut traffic.state.parking);
+    for edge in edges {
         let row = parking.spaces.rows_of(edge).at_kerb;
-        let offered = parking.space_to_enter(edge, 0.0, VehicleKind::Car);
-        assert!(row.len() >= 4 && offered.is_none_or(|space| row.offset_of(space) >= 2), "{offered:?} in {row:?}");
+        let (_, vehicle, _) = parking.in_row(row).next().unwrap();
+        for free in 0..5 {
+            row.iter().enumerate().for_each(|(rank, space)| parking.set(space, (rank >= free).then_some(vehicle)));
+            assert_eq!(parking.space_to_enter(edge, 0.0, VehicleKind::Van).is_some(), free >= 3, "{free} in {row:?}");
+        }
     }
 }

@@ -105,7 +105,13 @@ impl PlotSurroundings<'_> {
             starts.into_iter().fold(2.0 * MAX_SIDE_M, |most_m, start| self.free_m(start, aside, most_m)) / 2.0
         });
         let corners = self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?;
-        Some(Forecourt { corners, is_garden: true, side_gardens_m, parking: ForecourtParking::None })
+        Some(Forecourt {
+            corners,
+            is_garden: true,
+            side_gardens_m,
+            has_neighbour_on_right: side_gardens_m[1] < MAX_SIDE_M / 2.0,
+            parking: ForecourtParking::None,
+        })
     }
 
     fn yard(self, wall: Segment) -> Option<Yard> {

@@ -100,6 +100,9 @@ impl PlotBoundary {
         for up_m in [0.25, 0.7] {
             line.add_box(mesh, 0.0..line.width_m, -0.04..0.0, up_m..up_m + 0.07, self.surface);
         }
+        for x in spaced(line.width_m, 2.0) {
+            line.add_box(mesh, x - 0.04..x + 0.04, -0.1..-0.02, -FOOTING_M..self.height_m + 0.06, self.surface);
+        }
         for x in spaced(line.width_m, 0.2) {
             let picket = line.rectangle(x - 0.045..x + 0.045, -0.3..self.height_m, 1);
             mesh.quad(picket, self.surface);

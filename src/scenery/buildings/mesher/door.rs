@@ -29,3 +29,14 @@ pub(super) fn add_door(mesh: &mut Mesh, plane: WallPlane, x: f32, joinery: Surfa
     plane.add_projecting_box(mesh, x - 0.85..x + 0.85, 2.45..2.66, 0.3, STONE);
     plane.add_projecting_box(mesh, x - 0.73..x + 0.73, -FOOTING_M..0.04, 0.3, STONE.shaded(0.75));
 }
+
+/// Adds a glazed door with a push bar, which stands in a shop's window. Its middle is at `x`.
+pub(super) fn add_shop_door(mesh: &mut Mesh, plane: WallPlane, x: f32, joinery: Surface) {
+    for jamb_m in [x - 0.58, x + 0.5] {
+        plane.add_projecting_box(mesh, jamb_m..jamb_m + 0.08, -FOOTING_M..2.2, 0.1, joinery);
+    }
+    for z in [-FOOTING_M..0.25, 2.08..2.2] {
+        plane.add_projecting_box(mesh, x - 0.5..x + 0.5, z, 0.08, joinery);
+    }
+    plane.add_projecting_box(mesh, x - 0.5..x + 0.5, 1.0..1.05, 0.12, ZINC.shaded(1.8));
+}

@@ -26,7 +26,7 @@ use self::builder::BuildingMeshBuilder;
 use self::door::JOINERY_COLOURS;
 pub(in crate::scenery) use self::plaza::mesh_plaza;
 use self::wall_plane::WallPlane;
-use super::building::{BuildingDescription, RoofShape};
+use super::building::{BuildingDescription, RoofShape, ShopFronts};
 use crate::geom::{Mesh, Surface, TileDetail};
 
 /// Adds a building to a mesh whose positions are relative to `origin`.
@@ -42,7 +42,12 @@ pub(in crate::scenery) fn mesh_building(
     for &(foot, facing) in &building.doors {
         let [left, right] = [-1.0, 1.0].map(|side| builder.local(foot.truncate() + facing.perp() * side, foot.z));
         let joinery = Surface::matte(JOINERY_COLOURS[building.seed as usize % JOINERY_COLOURS.len()]);
-        door::add_door(builder.mesh, WallPlane::between(left, right), 1.0, joinery, detail);
+        match facade.shop_fronts {
+            ShopFronts::None => door::add_door(builder.mesh, WallPlane::between(left, right), 1.0, joinery, detail),
+            ShopFronts::FrontWall | ShopFronts::AllWalls => {
+                door::add_shop_door(builder.mesh, WallPlane::between(left, right), 1.0, joinery)
+            }
+        }
     }
     if building.base_m == building.ground_floor_m {
         for [a, b, c] in builder.triangulate(&building.plan, building.base_m) {

@@ -90,7 +90,26 @@ fn add_sandwich_board(mesh: &mut Mesh, line: WallPlane, x: f32) {
 }
 
 pub(super) fn add_wheelie_bin(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mut Rng) {
-    line.add_box(mesh, x..x + 0.52, 0.15..0.75, -0.2..0.95, Surface::matte(0x33373A));
+    const PLASTIC: Surface = Surface::matte(0x33373A);
+    let level = |inset_m: f32, up_m: f32| {
+        let corners = [
+            (inset_m, 0.75 - inset_m),
+            (0.52 - inset_m, 0.75 - inset_m),
+            (0.52 - inset_m, 0.2 + inset_m),
+            (inset_m, 0.2 + inset_m),
+        ];
+        corners.map(|(along_m, out_m)| line.moved_out(out_m).point(x + along_m, up_m, 0))
+    };
+    let (foot, rim) = (level(0.07, -0.2), level(0.0, 0.95));
+    (0..4).for_each(|side| mesh.face(&[foot[side], foot[(side + 1) % 4], rim[(side + 1) % 4], rim[side]], PLASTIC));
+    let [left, right] = [x, x + 0.52].map(|along_m| line.moved_out(0.24).point(along_m, 0.1, 0));
+    mesh.lathe(
+        left,
+        (right - left).normalize(),
+        &[(0.0, 0.0), (0.11, 0.0), (0.11, 0.52), (0.0, 0.52)],
+        7,
+        PLASTIC.shaded(0.5),
+    );
     let lid = Surface::matte(rng.pick([0x2E5A34, 0x24467A, 0x33373A, 0xB8982A]));
     line.add_box(mesh, x - 0.02..x + 0.54, 0.12..0.79, 0.95..1.02, lid);
 }

@@ -25,7 +25,7 @@ const TRADES: [(ShopInterior, [&str; 6]); 5] = [
     (ShopInterior::Shelves, ["Books", "Pharmacy", "Hardware", "Toys", "Wines", "News"]),
     (ShopInterior::Clothes, ["Tailor", "Fashion", "Vintage", "Sports", "Outfitter", "Laundry"]),
     (ShopInterior::Tables, ["Cafe", "Bistro", "Pizzeria", "Noodles", "Tea Room", "Bar"]),
-    (ShopInterior::Produce, ["Bakery", "Grocer", "Deli", "Butcher", "Cheese", "Flowers"]),
+    (ShopInterior::Produce, ["Fruit", "Grocer", "Deli", "Market", "Farm Shop", "Organic"]),
     (ShopInterior::Showroom, ["Gallery", "Travel", "Optician", "Jeweller", "Phones", "Prints"]),
 ];
 const PREFIXES: [&str; 16] = [

@@ -16,7 +16,7 @@ use crate::scenery::buildings::building::{
 /// Walls whose directions have a dot product above this value form one curved front, and share its window bays.
 const CURVED_FRONT_COSINE: f64 = 0.92;
 /// The most bays in one front, which is about as many as a vertex's pattern coordinate can count.
-const MAX_BAYS: f64 = 500.0;
+const MAX_BAYS: f64 = 499.0;
 const BALCONY_DEPTH_M: f32 = 1.15;
 /// The height of a balcony's front as a fraction of a floor. `facades.wgsl` draws distant balconies as high.
 const BALCONY_FRONT: f32 = 0.3;
@@ -70,6 +70,16 @@ fn add_modelled_wall(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: S
     wall.add_to(builder.mesh, building.seed);
 }
 
+/// The number of bays on a front that has room for `bays`. It is odd, so that a door in the middle takes the place of
+/// one window.
+fn shaded_bay_count(bays: f64) -> f64 {
+    match bays {
+        ..0.75 => 0.0,
+        ..1.35 => 1.0,
+        _ => (2.0 * (bays / 2.0).floor() + 1.0).clamp(3.0, MAX_BAYS),
+    }
+}
+
 /// Adds one quad for each wall of a straight or gently curved front, with a whole number of bays across the front.
 fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &[Segment], has_shops: bool) {
     let BuildingDescription { base_m, ground_floor_m, eaves_m, floors, .. } = *builder.building;
@@ -77,7 +87,7 @@ fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &
     let (bays, window_trim) = match facade.technique {
         FacadeTechnique::Modelled => (odd_bay_count(width_m as f32, MODELLED_BAY_M).into(), 0),
         FacadeTechnique::Shaded { bay_m, has_shutters, variant } => (
-            (width_m / bay_m + 0.25).floor().min(MAX_BAYS),
+            shaded_bay_count(width_m / bay_m),
             (TRIM_SHUTTERS * i8::from(has_shutters)) | (variant << TRIM_VARIANT_SHIFT),
         ),
     };

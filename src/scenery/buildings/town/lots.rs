@@ -22,6 +22,8 @@ const BACK_LOT_SETBACK_M: f64 = 27.0;
 const SEARCH_STEP_M: f64 = 2.0;
 /// The greatest difference in the ground's height across a building.
 const MAX_GROUND_RANGE_M: f64 = 3.2;
+/// A front garden reaches this far beyond each side of its house, which is nearly half way to the next house.
+const SIDE_GARDEN_M: f64 = 2.9;
 
 /// A generated building, with the footprint by which it was placed.
 pub(in crate::scenery) struct TownBuilding {
@@ -61,6 +63,11 @@ pub(in crate::scenery) fn place_town_buildings(
                 .map(|share| occupied.floors_at(wall.from.lerp(wall.to, share) - wall.direction().perp() * 0.5))
         };
         building.hidden_floors = footprint.walls().map(|wall| hidden(wall).into_iter().min().unwrap_or(0)).collect();
+        if let Some(forecourt) = &mut building.forecourt {
+            let [left, right, back_right, _] = footprint.corners;
+            let next_door = right.midpoint(back_right) + (right - left).normalize() * (2.0 * SIDE_GARDEN_M + 1.0);
+            forecourt.has_neighbour_on_right = occupied.floors_at(next_door) > 0;
+        }
         let glazing = building.facade.map(|facade| facade.glazing);
         if building.forecourt.is_some() && (glazing == Some(Glazing::Windows) || is_in_a_row(building)) {
             building.yard = fit_yard((ground, &heights), footprint, (occupied, &mut yards));
@@ -202,7 +209,7 @@ impl LotPlacer<'_> {
     fn forecourt(&self, footprint: &BuildingFootprint, to_kerb_m: f64, style: &TownBuildingStyle) -> Forecourt {
         /// The land lies a little under the road, so this brings the paving almost up to the pavement.
         const PAVING_THICKNESS_M: f64 = 0.2;
-        const SIDE_GARDEN_M: f64 = 2.6;
+
         let [left, right, back_right, back_left] = footprint.corners;
         let out =
             |front: DVec2, back: DVec2| front + (front - back).normalize_or_zero() * (to_kerb_m - FORECOURT_TO_KERB_M);
@@ -211,6 +218,7 @@ impl LotPlacer<'_> {
             corners: plan.map(|at| at.extend(self.heights.height_m(at) + PAVING_THICKNESS_M)),
             is_garden: style.has_garden,
             side_gardens_m: [SIDE_GARDEN_M; 2],
+            has_neighbour_on_right: false,
             parking: style.parking,
         }
     }
