@@ -56,22 +56,25 @@ impl RandomTrips {
 
     /// Asks for a new trip for each one that has ended, and tries to start those in the backlog in turn.
     pub(super) fn update(&mut self, context: &mut RoutingContext) {
-        let clock = context.state.clock;
+        let (clock, wanted) = (context.state.clock, context.state.settings.vehicles);
+        if wanted != self.fleet_size {
+            self.resize_fleet(context, wanted);
+        }
 
         let is_overloaded =
             LazyCell::new(|| self.backlog.iter().any(|trip| clock.seconds_since(trip.asked) > OVERLOADED_AFTER_S));
         while let Some(id) = context.state.vehicles.take_stopped() {
-            chain_trip(context, id, *is_overloaded);
+            let type_id = context.state.vehicles[id].type_id;
+            if context.state.vehicles.random_count_of(type_id) <= self.fleet_by_type[type_id] {
+                chain_trip(context, id, *is_overloaded);
+            }
         }
         let (now, state) = (clock.now(), &mut *context.state);
-        let wanted = state.settings.vehicles;
+
         let missing = wanted.saturating_sub(state.vehicles.random_count()) as usize;
         for surplus in self.backlog.drain(missing.min(self.backlog.len())..) {
             self.waiting_by_type[surplus.type_id] -= 1;
             state.ledger.withdraw(surplus, now);
-        }
-        if wanted != self.fleet_size {
-            self.resize_fleet(context, wanted);
         }
         self.ask_for_missing(context.state, missing);
         for _ in 0..ATTEMPTS_PER_TICK + wanted / VEHICLES_PER_EXTRA_ATTEMPT {

@@ -5,7 +5,7 @@ use super::bus_lines::next_stop_after;
 use super::departure::{Departure, is_congested, random_itinerary, spawn, take_over_body};
 use crate::traffic::commit::lane_change::shift_to_centre_line;
 use crate::traffic::commit::trip_end::complete_trip;
-use crate::traffic::decide::kerb::{fits_passing_place, kerb_shift_m};
+use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::TripSource;
@@ -23,10 +23,11 @@ pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloa
     let RoutingContext { network, state, planner, random } = context;
     let (own, vehicle) = (state.occupancy.current(id).clone(), &state.vehicles[id]);
     let (lane, shift_m) = (&network.lanes[own.lane], kerb_shift_m(own.size()));
-    // The move back into the lane must be over before the junction.
+    // The move back into the lane must be over before the junction, and is too short to get out of a parking bay.
     let shift_m = shift_m.min(lane.stop_line_m - own.nose_m());
     let left_m = shift_to_centre_line(network, (own.lane, own.position_m), state.motion.axle(id), shift_m).from_m;
     let can_go_on = (shift_m > kerb_shift_m(own.size()) / 2.0 || shift_m > 0.0 && left_m.abs() < IN_LANE_M)
+        && left_m.abs() < kerb_offset_m(network, own.lane, state.vehicles.type_of(id)).abs() + IN_LANE_M
         && state.occupancy.is_between_junctions(id)
         && fits_passing_place(lane, own.class)
         && state.vehicles.random_count() <= state.settings.vehicles

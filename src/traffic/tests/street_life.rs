@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec2;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::judge::{Judge, SAMPLE_S};
 use super::{assert_all, fixture, read, scene, written};
 use crate::formats::Scene;
 use crate::geom::{Aabb, GridIndex, TileKey, encloses};
 use crate::traffic::query::reason::DrivingReason;
-use crate::traffic::{PersonView, Traffic, TrafficCommand, VehicleKind};
+use crate::traffic::{Traffic, TrafficCommand, VehicleKind};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
@@ -352,17 +352,28 @@ fn a_bus_that_passes_a_breakdown_at_its_stop_calls_beyond_it() {
             ),
             &[],
         );
-        let mut judge = Judge::default();
-        judge.watch(&mut traffic, 600.0);
+        let (mut judge, mut called) = (Judge::default(), FxHashSet::default());
+        for _ in 0..600 {
+            judge.watch(&mut traffic, 1.0);
+            let beyond = traffic.vehicles().filter(|view| (310.0..400.0).contains(&view.pose.centre.x));
+            called
+                .extend(beyond.filter(|view| traffic.state.routes.is_at_stop(view.slot.unwrap())).map(|view| view.id));
+        }
         judge.verdict(&traffic).unwrap();
         assert_eq!((traffic.stats().breakdowns, traffic.stats().demand.arrived), (1, 3), "{stop_m}");
+        assert!(stop_m < 300 || called.len() == 3, "{stop_m}: {called:?}");
     }
 }
 
 #[test]
+#[cfg(feature = "viewer")]
 fn everyone_is_drawn_coming_and_going_through_an_open_door_and_no_vehicle_fades() {
+    use rustc_hash::FxHashMap;
+
+    use crate::traffic::{PersonView, VisibleStreetLife};
+
     let (mut traffic, mut judge) = (scene("assets/scenes/town.toml", &[]), Judge::default());
-    let (mut life, mut before) = (crate::traffic::VisibleStreetLife::default(), FxHashMap::default());
+    let (mut life, mut before) = (VisibleStreetLife::default(), FxHashMap::default());
     let (mut of_buildings, mut of_buses) = (0, 0);
     for sample in 0..3000 {
         judge.watch(&mut traffic, SAMPLE_S);
@@ -403,4 +414,16 @@ fn no_space_is_offered_that_lacks_two_free_ones_behind_it() {
             assert_eq!(parking.space_to_enter(edge, 0.0, VehicleKind::Van).is_some(), free >= 3, "{free} in {row:?}");
         }
     }
+}
+
+#[test]
+fn a_fleet_that_has_shrunk_goes_back_to_its_mix() {
+    let mut traffic = scene(
+        "assets/scenes/town.toml",
+        &["traffic.mix={car = 9, lorry = 1}", "traffic.vehicles=500", "traffic.pedestrians=0"],
+    );
+    traffic.command(TrafficCommand::SetVehicles(100));
+    (0..24_000).for_each(|_| traffic.step());
+    let lorries = traffic.vehicles().filter(|view| view.kind == VehicleKind::Lorry).count();
+    assert!((95..=100).contains(&traffic.stats().vehicles) && (3..=18).contains(&lorries), "{lorries}");
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geom::{Segment, ring_edges};
+use crate::geom::{Aabb, Segment, ring_edges};
 use crate::scenery::buildings::building::{BuildingDescription, Yard};
 use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking};
 use crate::terrain::{Ground, PolygonSet};
@@ -19,7 +19,10 @@ const MIN_YARD_M: f64 = 4.5;
 const KERB_CLEARANCE_M: f64 = 2.6;
 /// Boundaries are straight, so a plot may be no steeper than this.
 const MAX_GRADE: f64 = 0.2;
+const SAME_LEVEL_M: f64 = 3.0;
 const PROBE_STEP_M: f64 = 1.0;
+/// A yard keeps this far inside its plot, so that two neighbours' fences do not coincide.
+const INSET_M: f64 = 0.2;
 /// The path to the door lies this far above the ground.
 const PATH_THICKNESS_M: f64 = 0.16;
 
@@ -56,7 +59,14 @@ impl PlotSurroundings<'_> {
                     self.ground.distance_to_road(start + outward(wall) * out_m, WALL_TO_KERB_M.end - out_m)?;
                 out_m += clear_m;
                 if clear_m < 0.1 {
-                    return Some(out_m);
+                    // A tunnel or a viaduct is no street to this house.
+                    let (kerb, level_m) = (start + outward(wall) * out_m, self.ground.height(start, 0.0));
+                    let level = self.ground.carriageway_outlines(
+                        Aabb::around(kerb, 0.5),
+                        0.5,
+                        level_m - SAME_LEVEL_M..level_m + SAME_LEVEL_M,
+                    );
+                    return (!level.is_empty()).then_some(out_m);
                 }
             }
         };
@@ -104,20 +114,22 @@ impl PlotSurroundings<'_> {
             let starts = [-1.0, depth_m - KERB_CLEARANCE_M - PROBE_STEP_M].map(|out_m| end + outward(wall) * out_m);
             starts.into_iter().fold(2.0 * MAX_SIDE_M, |most_m, start| self.free_m(start, aside, most_m)) / 2.0
         });
+        let next_door = wall.to + wall.direction() * (2.0 * side_gardens_m[1] + PROBE_STEP_M / 2.0) - outward(wall);
         let corners = self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?;
         Some(Forecourt {
             corners,
             is_garden: true,
             side_gardens_m,
-            has_neighbour_on_right: side_gardens_m[1] < MAX_SIDE_M / 2.0,
+            has_neighbour_on_right: self.built.contains(next_door),
             parking: ForecourtParking::None,
         })
     }
 
     fn yard(self, wall: Segment) -> Option<Yard> {
         let depth_m = Some(self.free_before_m(wall, 2.0 * MAX_YARD_M) / 2.0).filter(|&depth_m| depth_m > MIN_YARD_M)?;
-        let behind = outward(wall) * depth_m;
-        Some(Yard { corners: self.on_ground([wall.to, wall.from, wall.from + behind, wall.to + behind], 0.0)? })
+        let (behind, inset) = (outward(wall) * (depth_m - INSET_M), wall.direction() * INSET_M);
+        let [left, right] = [wall.to - inset, wall.from + inset];
+        Some(Yard { corners: self.on_ground([left, right, right + behind, left + behind], 0.0)? })
     }
 }
 

@@ -82,6 +82,12 @@ fn a_house_gets_a_garden_to_its_street_and_a_yard_that_keep_off_whatever_else_is
         garden.min.abs_diff_eq(DVec2::new(6.0, 48.0), 0.1) && garden.max.abs_diff_eq(DVec2::new(21.0, 54.9), 0.1),
         "{garden:?}"
     );
+    // Seen from the street, the west is on the right.
+    let with_western_neighbour = beside(&[rectangle([0.0, 40.0], [5.0, 48.0])]);
+    assert_eq!(
+        [&described, &with_western_neighbour].map(|it| it.forecourt.unwrap().has_neighbour_on_right),
+        [false, true]
+    );
     assert!(described.doors.iter().any(|door| door.0.truncate() == DVec2::new(15.0, 48.0)));
     assert!(described.yard.unwrap().corners.iter().all(|corner| (34.0..=40.0).contains(&corner.y)));
     assert!(beside(&[rectangle([0.0, 51.0], [30.0, 53.0])]).forecourt.is_none());

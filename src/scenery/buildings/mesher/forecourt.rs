@@ -80,8 +80,13 @@ fn add_front_garden(builder: &mut BuildingMeshBuilder, (ground, forecourt): (Qua
     let ([left_m, right_m], driveway_m) = (forecourt.side_gardens_m, forecourt.spaces_m().next());
     let [first_m, last_m] = [-left_m as f32, front.width_m + right_m as f32];
     let (wall, middle_m) = (WallPlane::between(ground.0[3], ground.0[2]), front.width_m / 2.0);
-    for x in [first_m].into_iter().chain((!forecourt.has_neighbour_on_right).then_some(last_m)) {
-        boundary.add_between(builder.mesh, [front.point(x, 0.0, 0), wall.point(x, -0.1, 0)], builder.detail);
+    let sides = [[first_m; 2], [last_m, wall.width_m + right_m as f32]];
+    for [at_front_m, at_wall_m] in sides.into_iter().take(if forecourt.has_neighbour_on_right { 1 } else { 2 }) {
+        boundary.add_between(
+            builder.mesh,
+            [front.point(at_front_m, 0.0, 0), wall.point(at_wall_m, -0.1, 0)],
+            builder.detail,
+        );
     }
     let openings_m = [(middle_m, HALF_PATH_M)].into_iter().chain(driveway_m.map(|at_m| (at_m as f32, HALF_GATEWAY_M)));
     let posts_m: Vec<f32> = [first_m]

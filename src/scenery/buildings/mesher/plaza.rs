@@ -32,12 +32,11 @@ pub(in crate::scenery) fn mesh_plaza(
 ) {
     let place = |at: DVec2| (at.extend(ground.height(at, 0.0) + THICKNESS_M) - origin).as_vec3();
     let corners = plaza.outline.corners;
-    let beside_building = corners[0].midpoint(corners[1]).move_towards(plaza.outline.centre(), 0.5);
-    let level_m = ground.height(beside_building, 0.0);
+    let level_m = ground.height(plaza.anchor, 0.0);
     let heights_m = level_m - SAME_LEVEL_M..level_m + SAME_LEVEL_M;
     let roads = ground.carriageway_outlines(Aabb::from_points(corners), KERB_CLEARANCE_M, heights_m);
     let parts = subtract_rings(&[corners.into()], &roads);
-    let Some(plan) = parts.iter().find(|plan| encloses(&plan[0], beside_building)) else { return };
+    let Some(plan) = parts.iter().find(|plan| encloses(&plan[0], plaza.anchor)) else { return };
     let on_ground = |point: Vec3| place(origin.truncate() + point.truncate().as_dvec2());
     triangulate(plan, place).into_iter().for_each(|triangle| add_draped(mesh, triangle, &on_ground));
     if detail != TileDetail::Near {

@@ -75,7 +75,7 @@ fn add_modelled_wall(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: S
 fn shaded_bay_count(bays: f64) -> f64 {
     match bays {
         ..0.75 => 0.0,
-        ..1.35 => 1.0,
+        ..1.6 => 1.0,
         _ => (2.0 * (bays / 2.0).floor() + 1.0).clamp(3.0, MAX_BAYS),
     }
 }

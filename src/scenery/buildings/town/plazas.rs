@@ -18,8 +18,10 @@ const FURNITURE_SIZE_M: f64 = 3.0;
 const FURNITURE_SPACING_M: f64 = 5.5;
 
 pub(in crate::scenery) struct Plaza {
-    /// The paving before the roads are cut out of it. Its first edge lies along the building.
+    /// The paving before the roads are cut out of it.
     pub outline: BuildingFootprint,
+    /// A point of the paving at its building. Whatever a road cuts off from there is left unpaved.
+    pub anchor: DVec2,
     /// The middle of each piece of furniture, and the direction that it faces.
     pub furniture: Vec<(DVec2, DVec2)>,
 }
@@ -55,7 +57,11 @@ pub(super) fn pave_sides(ground: &Ground, building: &BuildingFootprint, taken: T
             let rows = rows.filter(|out_m| out_m + FURNITURE_SIZE_M < width_m);
             let furniture =
                 rows.flat_map(|out_m| furnish(ground, along_wall, outward * out_m, (buildings, yards))).collect();
-            plazas.push(Plaza { outline: BuildingFootprint { corners }, furniture });
+            plazas.push(Plaza {
+                outline: BuildingFootprint { corners },
+                anchor: front.midpoint(back) + outward * 0.5,
+                furniture,
+            });
         }
     }
     plazas
@@ -70,7 +76,7 @@ pub(super) fn pave_round(ground: &Ground, building: &BuildingFootprint, (buildin
         BuildingFootprint::rectangle(building.centre(), facing, width_m + 2.0 * APRON_M, depth_m + 2.0 * APRON_M);
     let out = |wall: Segment| -wall.direction().perp() * (APRON_M - FURNITURE_SIZE_M / 2.0);
     let furniture = building.walls().flat_map(|wall| furnish(ground, wall, out(wall), (buildings, yards))).collect();
-    Plaza { outline, furniture }
+    Plaza { outline, anchor: building.centre(), furniture }
 }
 
 /// Takes the free places for furniture in a row that lies at an offset from a wall.
