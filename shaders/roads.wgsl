@@ -206,7 +206,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         albedo = mix(GRASS_BANK_ALBEDO, vec3f(0.22, 0.17, 0.11), frame.aridity)
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
-    let paint_left = saturate(0.8 + grit.g * 1.0 + stains.g * 0.9 - 0.45 * smoothstep(0.03, 0.16, stains.a + grit.a * 0.6));
+    let paint_left = saturate(0.86 + grit.g * 0.8 + stains.g * 0.6 - 0.35 * smoothstep(0.06, 0.2, stains.a + grit.a * 0.6));
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
 
     var surface = matt_surface(MODEL_ROAD, albedo, in.normal);

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::doorways::{DoorwayView, PASSAGE_S};
+use super::doorways::PASSAGE_S;
+use super::view::DoorwayView;
 use crate::roads::streetside::{DoorId, DoorPath};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::{TripId, VehicleId};

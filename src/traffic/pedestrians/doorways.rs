@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use glam::{DVec3, FloatExt, Vec2};
 
-use super::view::PersonView;
+use super::view::{DoorwayView, PersonView};
 use crate::roads::streetside::THRESHOLD_M;
 use crate::traffic::clock::{Tick, TickClock};
 
@@ -20,18 +20,6 @@ const SHUT_AFTER_S: f32 = 0.8;
 const WALL_TO_OPENING_M: f64 = 0.14;
 /// The list has room for this many passages from the start, so that a steady tick does not allocate.
 const USUAL_PASSAGES: usize = 256;
-
-/// An open door.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct DoorwayView {
-    /// The middle of the sill, and the unit vector that leads in.
-    pub sill: DVec3,
-    pub inward: Vec2,
-    pub is_of_bus: bool,
-    /// The time since the door began to open, and the time until it is shut.
-    pub open_for_s: f32,
-    pub shut_in_s: f32,
-}
 
 /// One person's way between a threshold and the inside.
 #[derive(Clone, Copy)]
@@ -47,16 +35,14 @@ pub(super) struct DoorPassage {
 /// The passages that are under way, in the order in which they started.
 pub(super) struct DoorPassages(VecDeque<DoorPassage>);
 
-impl DoorwayView {
-    /// The door behind a building's threshold and up its step, as it begins to open for one person.
-    pub(super) fn behind((threshold, step_m): (DVec3, f32), inward: Vec2, is_entering: bool) -> Self {
-        Self {
-            sill: threshold + (inward * (THRESHOLD_M - WALL_TO_OPENING_M) as f32).extend(step_m).as_dvec3(),
-            inward,
-            is_of_bus: false,
-            open_for_s: 0.0,
-            shut_in_s: PASSAGE_S + if is_entering { 0.0 } else { SHUT_AFTER_S },
-        }
+/// The door behind a building's threshold and up its step, as it begins to open for one person.
+pub(super) fn doorway_behind((threshold, step_m): (DVec3, f32), inward: Vec2, is_entering: bool) -> DoorwayView {
+    DoorwayView {
+        sill: threshold + (inward * (THRESHOLD_M - WALL_TO_OPENING_M) as f32).extend(step_m).as_dvec3(),
+        inward,
+        is_of_bus: false,
+        open_for_s: 0.0,
+        shut_in_s: PASSAGE_S + if is_entering { 0.0 } else { SHUT_AFTER_S },
     }
 }
 

@@ -22,8 +22,8 @@ use smallvec::SmallVec;
 
 use self::bus_calls::BusCalls;
 use self::crowd::Crowd;
-pub(crate) use self::doorways::DoorwayView;
-use self::doorways::{DoorPassage, DoorPassages, PASSAGE_S};
+
+use self::doorways::{DoorPassage, DoorPassages, PASSAGE_S, doorway_behind};
 use self::neighbour_grid::NearbyBuffer;
 use self::person::{Entrance, Person, PersonId, Stride};
 #[cfg(any(test, feature = "viewer"))]
@@ -32,7 +32,7 @@ use self::population::{Population, is_in_use};
 use self::route_search::RouteSearch;
 use self::stays::{StayContext, decide_stay};
 use self::turning_areas::TurningArea;
-pub(crate) use self::view::PersonView;
+pub(crate) use self::view::{DoorwayView, PersonView};
 use self::walk::{DECISION_PERIOD_S, WalkContext, decide_stride};
 use super::clock::Tick;
 use super::model::walking::FREE_SPEED_M_S;
@@ -217,7 +217,7 @@ impl Pedestrians {
                 let Person { origin, destination, segment, .. } = self.crowd.people[id];
                 let step_m = destination.map_or(0.0, |door| state.pedestrian_claims.walkways().doors[door].step_m);
                 let of_building =
-                    DoorwayView::behind((origin + segment.ends[1].position.as_dvec3(), step_m), segment.along, true);
+                    doorway_behind((origin + segment.ends[1].position.as_dvec3(), step_m), segment.along, true);
                 let of_bus = bus.flatten().filter(|_| end == DoorKind::Bus);
                 self.start_passage(state, id, of_bus.map_or(of_building, |(_, doorway)| doorway), true);
                 return false;
@@ -356,7 +356,7 @@ impl Pedestrians {
             self.crowd.people[id].entrance = Entrance::ThroughDoorUntil(outside_at);
             self.crowd.strides[id].until = outside_at;
             let doorway =
-                of_bus.unwrap_or(DoorwayView::behind((origin, walkways.doors[door].step_m), -segment.along, false));
+                of_bus.unwrap_or(doorway_behind((origin, walkways.doors[door].step_m), -segment.along, false));
             self.start_passage(state, id, doorway, false);
         }
     }

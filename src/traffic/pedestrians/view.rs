@@ -1,8 +1,7 @@
-//! A person as it is drawn and exported.
+//! A person as it is drawn and exported, and the open door that it may be passing through.
 
 use glam::{DVec3, Vec2};
 
-use super::doorways::DoorwayView;
 use super::person::{Entrance, Person, Stride};
 use super::walk::DECISION_PERIOD_S;
 use crate::roads::streetside::Walkways;
@@ -27,6 +26,18 @@ pub(crate) struct PersonView {
     pub opacity: f32,
     /// The doorway that the person is passing through, which frames as much of it as is inside.
     pub doorway: Option<DoorwayView>,
+}
+
+/// An open door.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DoorwayView {
+    /// The middle of the sill, and the unit vector that leads in.
+    pub sill: DVec3,
+    pub inward: Vec2,
+    pub is_of_bus: bool,
+    /// The time since the door began to open, and the time until it is shut.
+    pub open_for_s: f32,
+    pub shut_in_s: f32,
 }
 
 impl PersonView {
