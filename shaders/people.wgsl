@@ -1,19 +1,11 @@
 // People on foot: one instanced figure, which each person's seed dresses and its stride poses.
-// Uses: doorway, hash, materials
+// Uses: doorway, materials, person_instance, person_surface
 
-// The limbs, palette entries and accessories have the numbers of src/render/person_model.rs.
+// The limbs have the numbers of src/render/person_model.rs.
+const LIMB_TRUNK = 0u;
 const LIMB_LEG = 1u;
 const LIMB_ARM = 2u;
 const LIMB_HEAD = 3u;
-const ACCESSORY_LONG_HAIR = 1u;
-const ACCESSORY_SKIRT = 2u;
-const ACCESSORY_COAT = 3u;
-const ACCESSORY_RUCKSACK = 4u;
-const ACCESSORY_HANDBAG = 5u;
-const ACCESSORY_CAP = 6u;
-const ACCESSORY_PHONE = 7u;
-const ACCESSORY_SCARF = 8u;
-
 // The x and the height of each joint in the standing figure.
 const ANKLE = vec2f(-0.01, 0.08);
 const KNEE = vec2f(0.005, 0.49);
@@ -22,17 +14,6 @@ const ELBOW = vec2f(-0.018, 1.1);
 const SHOULDER = vec2f(-0.01, 1.39);
 const NECK = vec2f(-0.01, 1.5);
 
-struct PersonInstance {
-    // The point under the person (xyz), and its opacity (w).
-    @location(3) position: vec4f,
-    // The unit heading (xy), and the offset to where the person was in the previous frame (zw).
-    @location(4) motion: vec4f,
-    // The share of a stride that has been made, now (x) and in the previous frame (y), the speed (z), and the
-    // share of the cycle of idle movements that has passed (w).
-    @location(5) gait: vec4f,
-    @location(6) seed: u32,
-}
-
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) normal: vec3f,
@@ -40,8 +21,8 @@ struct Varyings {
     @location(1) at_rest: vec3f,
     // The albedo (rgb) and the person's opacity (a).
     @location(2) @interpolate(flat) albedo: vec4f,
-    // The palette entry, and the person's seed.
-    @location(3) @interpolate(flat) identity: vec2u,
+    // The palette entry, the person's seed, the limb and the accessory.
+    @location(3) @interpolate(flat) identity: vec4u,
     // The point's clip coordinates x, y and w in the previous frame.
     @location(4) previous_clip: vec3f,
     // The point's depth behind a doorway (x), and how far the view of it clears the gap's two sides and its top (yzw).
@@ -53,65 +34,10 @@ struct PosedPoint {
     normal: vec3f,
 }
 
-// One of a person's independent random numbers, from 0 to 1.
-fn trait_of(seed: u32, index: u32) -> f32 {
-    return f32(strong_hash_u32(seed * 32u + index) >> 8u) / 16777216.0;
-}
-
 // A sine with a period of 8 to 16 s that is a person's own. A whole number of periods fills the idle cycle.
 fn slow_wave(person: PersonInstance, index: u32) -> f32 {
     let own = trait_of(person.seed, index);
     return sin(6.2832 * (person.gait.w * floor(16.0 + 16.0 * own) + 37.0 * own));
-}
-
-fn is_slight(seed: u32) -> bool {
-    return trait_of(seed, 0u) < 0.5;
-}
-
-fn has_accessory(seed: u32, accessory: u32) -> bool {
-    let clothes = trait_of(seed, 1u);
-    let luggage = trait_of(seed, 2u);
-    switch accessory {
-        case ACCESSORY_LONG_HAIR: { return trait_of(seed, 3u) < select(0.06, 0.75, is_slight(seed)); }
-        case ACCESSORY_SKIRT: { return is_slight(seed) && clothes < 0.3; }
-        case ACCESSORY_COAT: { return clothes > 0.75; }
-        case ACCESSORY_RUCKSACK: { return luggage < 0.2; }
-        case ACCESSORY_HANDBAG: { return luggage > 0.75; }
-        case ACCESSORY_CAP: { return trait_of(seed, 15u) < 0.14; }
-        case ACCESSORY_PHONE: { return trait_of(seed, 16u) < 0.22; }
-        case ACCESSORY_SCARF: { return clothes > 0.6 && trait_of(seed, 17u) < 0.45; }
-        default: { return true; }
-    }
-}
-
-fn colour_of_hex(hex: u32) -> vec3f {
-    return linear_from_srgb(unpack4x8unorm(hex).zyx);
-}
-
-fn palette_colour(seed: u32, entry: u32) -> vec3f {
-    var tops = array(
-        0x22262Eu, 0x1C2B48u, 0x4A5240u, 0xD8D6D0u, 0x8A2C2Au, 0x5E6670u, 0xB09A74u, 0x3A6288u, 0x18181Au, 0xC08A30u,
-        0x6A4634u, 0x9CB0C4u, 0x2E5A50u, 0xB8788Au, 0x30343Au, 0xE4E0D4u,
-    );
-    var trousers = array(0x27364Eu, 0x1A1B1Eu, 0x3C5270u, 0x45474Cu, 0x9C8C6Cu, 0x1E2638u, 0x5A7090u, 0x4A3C30u);
-    var hair = array(0x16120Fu, 0x2C1E14u, 0x4A3120u, 0x1C1612u, 0xA8874Eu, 0x74482Au, 0x9A9894u, 0x35261Au);
-    let darkness = trait_of(seed, 4u);
-    let skin = mix(colour_of_hex(0xE0B498u), colour_of_hex(0x5A3A28u), smoothstep(0.2, 1.0, darkness));
-    let top = colour_of_hex(tops[u32(trait_of(seed, 5u) * 16.0)]);
-    let legs = colour_of_hex(trousers[u32(trait_of(seed, 6u) * 8.0)]);
-    let accent = colour_of_hex(tops[u32(trait_of(seed, 7u) * 16.0)]);
-    let has_short_sleeves = trait_of(seed, 8u) < 0.3 && !has_accessory(seed, ACCESSORY_COAT);
-    switch entry {
-        case 1u: { return colour_of_hex(hair[select(u32(trait_of(seed, 9u) * 8.0), 0u, darkness > 0.65)]); }
-        case 2u: { return top; }
-        case 3u: { return select(top, skin, has_short_sleeves); }
-        case 4u: { return legs; }
-        case 5u: { return select(legs, skin, has_accessory(seed, ACCESSORY_SKIRT)); }
-        case 6u: { return select(vec3f(0.02, 0.016, 0.014), vec3f(0.6), trait_of(seed, 10u) < 0.3); }
-        case 7u: { return accent * 0.7; }
-        case 8u: { return select(accent, top, has_short_sleeves); }
-        default: { return skin; }
-    }
 }
 
 // Swings what hangs below a joint forward by an angle. The bend fades in across the joint, so the limb stays whole.
@@ -135,9 +61,16 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     // A person who stands shifts its weight from one leg to the other now and then. The left leg is positive.
     let weight = clamp(5.0 * slow_wave(person, 18u), -1.0, 1.0);
     // Whatever a coat or a skirt covers is drawn in, so that it never swings out through the cloth.
-    let is_covered = vertex.surface.a == 4u && tags.x == 0 && z > 0.7
+    let is_covered = vertex.surface.a == PALETTE_TROUSERS && tags.x == 0 && z > 0.7
         && (has_accessory(person.seed, ACCESSORY_COAT) || has_accessory(person.seed, ACCESSORY_SKIRT));
     point.position *= select(vec3f(1.0), vec3f(0.5, 0.8, 1.0), is_covered);
+    // A slight figure has a waist and a bust, and a heavy one a belly.
+    if limb == LIMB_TRUNK && vertex.surface.a == PALETTE_TOP {
+        let front = saturate(vertex.position.x * 12.0);
+        let slight = f32(is_slight(person.seed));
+        point.position.y *= 1.0 - 0.1 * slight * bell((z - 1.1) / 0.1);
+        point.position.x += front * (0.028 * slight * bell((z - 1.26) / 0.06) + 0.06 * pow(trait_of(person.seed, 14u), 3.0) * bell((z - 1.06) / 0.13));
+    }
     let is_loose = u32(tags.x) == ACCESSORY_SKIRT || u32(tags.x) == ACCESSORY_COAT;
     if limb == LIMB_LEG {
         let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);
@@ -203,8 +136,8 @@ fn vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance, 
         frame.clip_from_world * vec4f(pulled, 1.0),
         now.normal,
         vertex.position,
-        vec4f(vertex_albedo(vertex) * palette_colour(person.seed, vertex.surface.a), person.position.w),
-        vec2u(vertex.surface.a, person.seed),
+        vec4f(palette_colour(person.seed, vertex.surface.a), person.position.w),
+        vec4u(vertex.surface.a, person.seed, u32(round(vertex.normal.w * 127.0)), u32(tags.x)),
         previous_clip.xyw,
         vec4f(depth_m, on_plane.y - gap.opening.z, gap.opening.w - on_plane.y, DOORWAY_HEIGHT_M - on_plane.z),
     );
@@ -216,35 +149,26 @@ fn shadow_vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonIns
     return cascade_from_world * vec4f(person.position.xyz + pose(vertex, tags, person, person.gait.x).position * size, 1.0);
 }
 
-// The brightness of the stripes, seams and hems at a point of a garment.
-fn tailoring(entry: u32, seed: u32, at: vec3f, filter_width_m: f32) -> f32 {
-    let is_top = entry == 2u || entry == 3u;
-    let style = trait_of(seed, 20u);
-    let stripes = smoothstep(-0.4, 0.4, sin(at.z * 75.0)) + select(0.0, smoothstep(-0.4, 0.4, sin((at.x + at.y) * 75.0)), style < 0.08);
-    let pattern = select(1.0, mix(0.55 + 0.6 * stripes, 0.9, saturate(filter_width_m * 40.0)), is_top && style < 0.2);
-    let seam_m = select(abs(abs(at.y) - 0.165), min(abs(at.z - 0.95), abs(abs(at.y) - 0.172) + saturate(1.25 - at.z)), is_top);
-    let seam = saturate(1.0 - seam_m / max(0.012, filter_width_m)) * saturate(0.012 / filter_width_m);
-    // Little light gets between the legs, or between an arm and the body.
-    let hidden = select(saturate(1.0 - abs(at.y) / 0.06) * step(at.z, 0.85), saturate(1.0 - abs(abs(at.y) - 0.172) / 0.035) * step(at.z, 1.33), is_top);
-    return pattern * (1.0 - 0.35 * seam) * (1.0 - 0.4 * hidden);
-}
-
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4u {
     let entry = in.identity.x;
     // Hair lies in long strands, and cloth in shorter folds.
-    let stretch = select(vec2f(0.45, 0.27), vec2f(1.6, 0.15), entry == 1u);
-    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(entry != 0u);
+    let stretch = select(vec2f(0.45, 0.27), vec2f(1.6, 0.15), entry == PALETTE_HAIR);
+    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(entry != PALETTE_SKIN);
     let filter_width_m = max(length(fwidth(in.at_rest)), 1e-4);
     if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 || (in.indoors.x > 0.0 && any(in.indoors.yzw < vec3f(0.0))) {
         discard;
     }
-    var albedo = in.albedo.rgb * (1.0 + folds.a * 0.7);
-    if entry >= 2u && entry <= 5u {
-        albedo *= tailoring(entry, in.identity.y, in.at_rest, filter_width_m);
+    let point = FigurePoint(in.at_rest, filter_width_m, in.identity.y);
+    var detail = FigureDetail(in.albedo.rgb * (1.0 + folds.a * 0.6), 0.0);
+    if in.identity.z == LIMB_HEAD && entry == PALETTE_SKIN {
+        detail.albedo = face_albedo(in.albedo.rgb, point);
+    } else if entry >= PALETTE_TOP && entry <= PALETTE_SHOE {
+        detail = garment_detail(detail.albedo, entry, in.identity.z == LIMB_ARM, in.identity.w, point);
     }
+    let albedo = detail.albedo;
     let daylight = daylight_indoors(in.indoors.x);
-    var surface = matt_surface(MODEL_MOVING, albedo * daylight, normalize(normalize(in.normal) + folds.rgb * 1.1));
+    var surface = matt_surface(MODEL_MOVING, albedo * daylight, normalize(normalize(in.normal) + folds.rgb * 0.7 + vec3f(0.0, 0.0, detail.crease)));
     surface.emission = albedo * indoor_lamplight() * ((1.0 - daylight) * (0.45 + 0.3 * in.normal.z));
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

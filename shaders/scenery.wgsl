@@ -26,7 +26,17 @@ fn shadow_vertex(@location(0) position: vec3f, @location(8) origin: vec3f) -> @b
 }
 
 fn has_shaded_windows(material: u32) -> bool {
-    return material >= MATERIAL_WINDOWS && material <= MATERIAL_RIBBON_WINDOWS;
+    return (material >= MATERIAL_WINDOWS && material <= MATERIAL_RIBBON_WINDOWS) || material == MATERIAL_WINDOW || material == MATERIAL_BRICK_WINDOWS;
+}
+
+fn facade_point(in: Varyings, normal: vec3f, filter_width: vec2f) -> FacadePoint {
+    // A window lies 17 cm behind its wall, and a bay and a floor both measure about 3.1 m.
+    const DEPTH = 0.17 / 3.1;
+    let along = vec2f(-normal.y, normal.x);
+    let view = vec2f(dot(in.position.xy, along), in.position.z) / max(-dot(in.position, normal), 1e-3);
+    let sun = vec2f(dot(frame.light_direction.xy, along), frame.light_direction.z) / max(dot(frame.light_direction, normal), 0.05);
+    let is_sunlit = dot(frame.light_direction, normal) > 0.0;
+    return FacadePoint(in.facade_uv, filter_width, clamp(view * DEPTH, vec2f(-0.3), vec2f(0.3)), sun * (DEPTH * f32(is_sunlit)));
 }
 
 // A surface of which some or all is glass or polished metal.
@@ -37,7 +47,7 @@ fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_wid
     var pane_normal = normal;
     if has_room {
         behind = window_interior(in.material.y, material == MATERIAL_GLASS, in.facade_uv, filter_width, in.position, normal);
-        behind.albedo += facade.albedo * 0.4;
+        behind.albedo = (behind.albedo + facade.albedo * 0.4) * (1.0 - 0.6 * facade.shadow);
     }
     if QUALITY > LOW && has_room {
         // Each pane is tilted a little at random, so that it reflects its own piece of the sky.
@@ -98,7 +108,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         let albedo = in.albedo * (0.72 + pattern.g * 0.7 + pattern.a * 0.4) * mix(vec3f(1.0), vec3f(1.12, 1.0, 0.8), leaf.y) * leaf.w;
         surface = matt_surface(MODEL_HEDGE, albedo, normal + pattern.grb * vec3f(1.4, 1.4, 0.6) + leaf.xyz);
     } else {
-        var facade = FacadeSurface(
+        var facade = flat_facade(
             in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.45 + stains.g * 0.26),
             f32(material == MATERIAL_GLASS || material == MATERIAL_METAL),
         );
@@ -114,7 +124,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
             facade.albedo *= (1.02 + pattern.g * 0.3 + stains.a * 0.5 + 0.4 * laid.y) * (1.0 - 0.5 * laid.x);
             let moss = smoothstep(0.04, 0.22, stains.r + pattern.r * 0.4 + 0.05 * normal.y);
             facade.albedo = mix(facade.albedo, vec3f(0.075, 0.075, 0.05), 0.45 * moss);
-        } else if material == MATERIAL_BRICK {
+        } else if material == MATERIAL_BRICK || material == MATERIAL_BRICK_WINDOWS {
             let per_m = vec2f(4.5, 13.0);
             let bricks = running_bond(planar_uv * per_m, vec2f(0.05, 0.15), planar_width * per_m);
             facade.albedo = mix(facade.albedo * (0.9 + 0.6 * bricks.y), vec3f(0.27, 0.255, 0.23), bricks.x * 0.8);
@@ -125,15 +135,23 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         } else if material == MATERIAL_BOARDS {
             let boards = running_bond(vec2f(planar_uv.x * 7.0, 0.5), vec2f(0.09, 0.0), vec2f(planar_width.x * 7.0, 1e-3));
             facade.albedo *= (1.0 + 0.4 * boards.y) * (1.0 - 0.7 * boards.x);
-        } else if has_shaded_windows(material) {
-            // A window lies 14 cm behind its wall, and a bay and a floor both measure about 3.1 m.
-            let view = vec2f(dot(in.position.xy, vec2f(-normal.y, normal.x)), in.position.z) / max(-dot(in.position, normal), 1e-3);
-            let recess = clamp(view * (0.14 / 3.1), vec2f(-0.25), vec2f(0.25));
-            facade = shade_facade(facade.albedo, material, in.material.y, in.facade_uv, recess, filter_width.xy);
+        } else if material == MATERIAL_LOUVRES {
+            facade.albedo *= louvre_shade(fine.z, filter_width.z);
+        }
+        if has_shaded_windows(material) {
+            let at = facade_point(in, normal, filter_width.xy);
+            if material == MATERIAL_WINDOW {
+                facade = shade_window(at, in.material.y, MODELLED_OPENING, SILL_ALBEDO * 1.25);
+            } else {
+                facade = shade_facade(facade.albedo, material, in.material.y, at);
+            }
+            // A point in the shadow of the wall's own relief is turned edge on to the sun, and so keeps its skylight.
+            let tilted = normalize(normal + vec3f(vec2f(-normal.y, normal.x) * facade.tilt.x, facade.tilt.y));
+            surface.normal = tilted - frame.light_direction * (0.97 * facade.shadow * saturate(dot(tilted, frame.light_direction)));
         }
         surface.albedo = facade.albedo;
         if facade.glass > 0.0 {
-            surface = glazed_surface(in, facade, normal, filter_width.xy);
+            surface = glazed_surface(in, facade, normalize(mix(surface.normal, normal, saturate(facade.glass * 2.0))), filter_width.xy);
         }
     }
     return pack_solid(surface);

@@ -1,5 +1,5 @@
 // Interior mapping for vehicles: the view ray is traced from the glass to the seats, the driver and the far windows.
-// Uses: hash, vehicle_instance
+// Uses: hash, ray_shapes, vehicle_instance
 
 // What is seen through a vehicle's glass: an albedo, and the share of the view that leaves by another window.
 struct CabinView {
@@ -7,63 +7,64 @@ struct CabinView {
     see_through: f32,
 }
 
-struct CabinHit {
-    distance: f32,
-    albedo: vec3f,
-}
+const SEAT = vec4f(0.045, 0.045, 0.05, 0.0);
 
-fn nearer_ellipsoid(hit: CabinHit, start: vec3f, ray: vec3f, centre: vec3f, radii: vec3f, albedo: vec3f) -> CabinHit {
-    let offset = (start - centre) / radii;
-    let direction = ray / radii;
-    let approach = -dot(offset, direction);
-    let discriminant = approach * approach - dot(direction, direction) * (dot(offset, offset) - 1.0);
-    let distance = (approach - sqrt(max(discriminant, 0.0))) / dot(direction, direction);
-    if discriminant <= 0.0 || approach <= 0.0 || distance >= hit.distance {
-        return hit;
+// A seated person's head and shoulders, with hair and a face.
+fn nearer_occupant(known: RayHit, ray: Ray, head: vec3f, random: vec4f, skin: vec4f, top: vec4f) -> RayHit {
+    let hair = mix(vec4f(0.012, 0.008, 0.006, 0.0), vec4f(0.2, 0.13, 0.06, 0.0), random.y * random.y * random.y);
+    var hit = nearer_ellipsoid(known, ray, head, vec3f(0.09, 0.07, 0.11), skin);
+    let on_face = ray.start + ray.direction * hit.distance - head;
+    let eyes = length(vec2f(abs(on_face.y) - 0.03, (on_face.z - 0.012) * 1.8));
+    let mouth = length(vec2f(on_face.y * 0.6, (on_face.z + 0.052) * 2.5));
+    if hit.distance < known.distance && on_face.x > 0.0 {
+        hit.paint *= mix(0.2, 1.0, smoothstep(0.008, 0.024, eyes)) * mix(0.55, 1.0, smoothstep(0.008, 0.018, mouth));
     }
-    // The light comes in from above and from the window that is looked through.
-    let normal = offset + direction * distance;
-    return CabinHit(distance, albedo * (0.4 + 0.25 * normal.z - 0.35 * dot(normal, ray)));
+    let long_m = 0.05 * step(0.6, random.w);
+    hit = nearer_ellipsoid(hit, ray, head + vec3f(-0.022, 0.0, 0.032 - long_m), vec3f(0.094, 0.078, 0.09 + long_m), hair);
+    hit = nearer_ellipsoid(hit, ray, head + vec3f(0.086, 0.0, -0.015), vec3f(0.018, 0.013, 0.024), skin);
+    hit = nearer_ellipsoid(hit, ray, head - vec3f(0.012, 0.0, 0.11), vec3f(0.05, 0.048, 0.09), skin * 0.7);
+    hit = nearer_ellipsoid(hit, ray, head - vec3f(0.0, 0.0, 0.5), vec3f(0.13, 0.19, 0.37), top);
+    return nearer_ellipsoid(hit, ray, head - vec3f(0.01, 0.0, 0.235), vec3f(0.09, 0.225, 0.085), top);
 }
 
-// `start` and the unit vector `ray` are in the model's coordinates.
-fn trace_cabin(model: VehicleModel, start: vec3f, ray: vec3f, is_driven: bool, seed: u32) -> CabinView {
-    const SEAT_ALBEDO = vec3f(0.035, 0.035, 0.038);
+// `start` and the unit vector `direction` are in the model's coordinates.
+fn trace_cabin(model: VehicleModel, start: vec3f, direction: vec3f, is_driven: bool, seed: u32) -> CabinView {
+    let ray = make_ray(start, direction);
     let low = vec3f(model.cabin.x, 0.14 - model.body.y, model.cabin.z);
     let high = vec3f(model.cabin.y, model.body.y - 0.14, model.cabin.w);
-    let to_walls = (select(low, high, ray > vec3f(0.0)) - start) / select(ray, vec3f(1e-5), ray == vec3f(0.0));
-    let exit = start + ray * min(to_walls.x, to_walls.y);
+    let to_walls = (select(low, high, ray.direction > vec3f(0.0)) - start) / ray.direction;
+    let exit = start + direction * min(to_walls.x, to_walls.y);
     let head = vec3f(
         model.axle_and_driver.z, model.axle_and_driver.w * vehicle_uniforms.driver_side, min(low.z + 0.22, high.z - 0.1),
     );
     let is_pillar = abs(exit.x - head.x + 0.2) < 0.06 || min(exit.x - low.x, high.x - exit.x) + high.y - abs(exit.y) < 0.16;
-    var hit = CabinHit(1e3, vec3f(0.0));
+    var hit = RayHit(1e3, vec3f(0.0), vec4f(0.0));
     for (var side = -1.0; side < 2.0; side += 2.0) {
         let seat = vec3f(head.x - 0.17, head.y * side, head.z);
-        hit = nearer_ellipsoid(hit, start, ray, seat - vec3f(0.0, 0.0, 0.02), vec3f(0.06, 0.125, 0.095), SEAT_ALBEDO);
-        hit = nearer_ellipsoid(hit, start, ray, seat - vec3f(-0.04, 0.0, 0.5), vec3f(0.12, 0.27, 0.4), SEAT_ALBEDO);
+        hit = nearer_ellipsoid(hit, ray, seat - vec3f(0.0, 0.0, 0.02), vec3f(0.06, 0.125, 0.095), SEAT);
+        hit = nearer_ellipsoid(hit, ray, seat - vec3f(-0.04, 0.0, 0.5), vec3f(0.12, 0.27, 0.4), SEAT);
     }
     // A bus has a row of seats every metre, and any other vehicle one more row at most.
-    let row_x = head.x - 1.0 - clamp(round(head.x - 1.0 - (start + ray * 0.6).x), 0.0, max(floor(head.x - 1.0 - low.x), 0.0));
+    let row_x = head.x - 1.0 - clamp(round(head.x - 1.0 - (start + direction * 0.6).x), 0.0, max(floor(head.x - 1.0 - low.x), 0.0));
     let row = vec3f(row_x, abs(head.y) * sign(start.y), head.z - 0.2);
-    hit = nearer_ellipsoid(hit, start, ray, row, vec3f(0.08, 0.24, 0.26), SEAT_ALBEDO);
-    if is_driven {
-        let random = unpack4x8unorm(strong_hash_u32(seed));
-        let skin = mix(vec3f(0.5, 0.3, 0.21), vec3f(0.1, 0.05, 0.03), random.x * random.x);
-        let hair = mix(vec3f(0.012, 0.008, 0.006), vec3f(0.2, 0.13, 0.06), random.y * random.y * random.y);
-        let top = mix(vec3f(0.03, 0.04, 0.07), vec3f(0.4, 0.36 * random.w + 0.05, 0.36 * random.w + 0.05), random.z * random.z);
-        hit = nearer_ellipsoid(hit, start, ray, head, vec3f(0.09, 0.072, 0.11), skin);
-        hit = nearer_ellipsoid(hit, start, ray, head + vec3f(-0.022, 0.0, 0.032), vec3f(0.094, 0.08, 0.092), hair);
-        hit = nearer_ellipsoid(hit, start, ray, head - vec3f(0.0, 0.0, 0.5), vec3f(0.12, 0.18, 0.38), top);
-        hit = nearer_ellipsoid(hit, start, ray, head - vec3f(0.0, 0.0, 0.22), vec3f(0.09, 0.235, 0.085), top);
-        for (var side = -1.0; side < 2.0; side += 2.0) {
-            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.04, side * 0.21, -0.32), vec3f(0.07, 0.052, 0.15), top);
-            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.26, side * 0.19, -0.35), vec3f(0.24, 0.042, 0.05), top);
-            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.52, side * 0.17, -0.29), vec3f(0.06, 0.035, 0.05), skin);
-            hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.074, side * 0.03, 0.008), vec3f(0.012, 0.015, 0.008), hair);
+    hit = nearer_ellipsoid(hit, ray, row, vec3f(0.08, 0.24, 0.26), SEAT);
+    // One vehicle in four has a passenger in front, unless it is a bus.
+    let has_passenger = (seed & 0x300u) == 0u && high.x - low.x < 6.0;
+    for (var rank = 0u; is_driven && rank <= u32(has_passenger); rank++) {
+        let random = unpack4x8unorm(strong_hash_u32(seed + rank));
+        let skin = mix(vec4f(0.52, 0.31, 0.22, 0.0), vec4f(0.12, 0.06, 0.035, 0.0), random.x * random.x);
+        let top = vec4f(mix(vec3f(0.03, 0.04, 0.07), vec3f(0.45, vec2f(0.4 * random.w + 0.05)), random.z * random.z), 0.0);
+        hit = nearer_occupant(hit, ray, head * vec3f(1.0, 1.0 - 2.0 * f32(rank), 1.0), random, skin, top);
+        for (var side = -1.0; side < 2.0 && rank == 0u; side += 2.0) {
+            hit = nearer_ellipsoid(hit, ray, head + vec3f(0.04, side * 0.2, -0.33), vec3f(0.07, 0.052, 0.15), top);
+            hit = nearer_ellipsoid(hit, ray, head + vec3f(0.26, side * 0.18, -0.35), vec3f(0.24, 0.042, 0.05), top);
+            hit = nearer_ellipsoid(hit, ray, head + vec3f(0.5, side * 0.16, -0.28), vec3f(0.055, 0.03, 0.045), skin);
         }
-        hit = nearer_ellipsoid(hit, start, ray, head + vec3f(0.52, 0.0, -0.3), vec3f(0.05, 0.18, 0.17), SEAT_ALBEDO * 0.5);
     }
+    hit = nearer_ellipsoid(hit, ray, head + vec3f(0.52, 0.0, -0.33), vec3f(0.04, 0.18, 0.17), SEAT * 0.4);
+    hit = nearer_box(hit, ray, vec3f(head.x + 0.5, 0.0, high.z - 0.06), vec3f(0.015, 0.11, 0.028), SEAT * 0.3);
     let is_open = hit.distance > 1e2 && exit.z > low.z && exit.z < high.z && !is_pillar;
-    return CabinView(select(hit.albedo, vec3f(0.008), hit.distance > 1e2), f32(is_open));
+    // The light comes in through the windscreen and through the window that is looked through.
+    let light = 0.5 + 0.2 * hit.normal.z + 0.2 * hit.normal.x - 0.4 * dot(hit.normal, direction);
+    return CabinView(select(hit.paint.rgb * light, vec3f(0.008), hit.distance > 1e2), f32(is_open));
 }

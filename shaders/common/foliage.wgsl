@@ -39,7 +39,7 @@ struct SpeciesUniforms {
 }
 
 @group(1) @binding(0) var<uniform> foliage: FoliageUniforms;
-@group(1) @binding(1) var<uniform> species_table: array<SpeciesUniforms, 20>;
+@group(1) @binding(1) var<uniform> species_table: array<SpeciesUniforms, 21>;
 // The textures of the models' leaf cards, bark and stone.
 @group(1) @binding(2) var card_textures: texture_2d_array<f32>;
 @group(1) @binding(3) var card_sampler: sampler;

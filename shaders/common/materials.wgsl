@@ -20,6 +20,9 @@ const MATERIAL_PAVING = 15u;
 const MATERIAL_BOARDS = 16u;
 const MATERIAL_SIGN = 17u;
 const MATERIAL_PLATE = 18u;
+const MATERIAL_WINDOW = 19u;
+const MATERIAL_BRICK_WINDOWS = 20u;
+const MATERIAL_LOUVRES = 21u;
 
 struct MeshVertex {
     @location(0) position: vec3f,

@@ -4,57 +4,89 @@ use glam::{Vec2, vec2};
 
 use super::mesh::{Mesh, Quad, Surface};
 
-/// A glyph's points lie on a grid this wide and this high, and the next glyph starts this far along.
+/// A glyph's points lie on a grid this wide and this high, and the next glyph starts this far beyond it.
 const GLYPH_SIZE: Vec2 = vec2(4.0, 6.0);
-const ADVANCE: f32 = 6.0;
-const HALF_STROKE: f32 = 0.5;
+const GLYPH_GAP: f32 = 1.9;
+const HALF_STROKE: f32 = 0.48;
+/// The places along a curve at which its straight pieces end.
+const CURVE_SHARES: [f32; 3] = [0.33, 0.67, 1.0];
 /// A long text is narrowed to this share of its width before it is made smaller.
 const MIN_CONDENSING: f32 = 0.62;
 
-/// The polylines of a character. Each point is two digits, for its column and for its row from the bottom.
+/// The strokes of a character. Each point is two digits, for its column and for its row from the bottom. A point after
+/// `~` is the control point of a quadratic curve to the next.
 fn strokes(character: char) -> &'static str {
     match character {
         'A' => "002640 1232",
-        'B' => "00063645443303 3342413000",
-        'C' => "4536160501103041",
-        'D' => "00063645413000",
+        'B' => "000626~4645~4323 0323~4342~402000",
+        'C' => "45~4626~060402~0020~4041",
+        'D' => "000616~4643~401000",
         'E' => "46060040 0333",
         'F' => "460600 0333",
-        'G' => "45361605011030414323",
+        'G' => "45~4626~060402~0020~40424323",
         'H' => "0006 4046 0343",
-        'I' => "2026 1030 1636",
-        'J' => "4641301001",
+        'I' => "0006",
+        'J' => "4642~4020~0002",
         'K' => "0006 4602 1340",
         'L' => "060040",
-        'M' => "0006224640",
+        'M' => "0006214640",
         'N' => "00064046",
-        'O' | '0' => "100105163645413010",
-        'P' => "00063645443303",
-        'Q' => "100105163645413010 2240",
-        'R' => "00063645443303 2340",
-        'S' => "453616050413334241301001",
+        'O' | '0' => "20~000204~0626~464442~4020",
+        'P' => "000626~4644~422202",
+        'Q' => "20~000204~0626~464442~4020 2240",
+        'R' => "000626~4645~432303 2340",
+        'S' => "45~4626~0605~0423~4241~4020~0001",
         'T' => "0646 2620",
-        'U' => "060110304146",
+        'U' => "0602~0020~404246",
         'V' => "062046",
-        'W' => "0610243046",
+        'W' => "0610253046",
         'X' => "0046 0640",
         'Y' => "062346 2320",
         'Z' => "06460040",
         '1' => "152620",
-        '2' => "05163645440040",
-        '3' => "05163645443323 334241301001",
+        '2' => "05~0626~4644~430040",
+        '3' => "05~0626~4645~4323~4342~4020~0001",
         '4' => "30360242",
-        '5' => "460603334241301001",
-        '6' => "36160501103041423303",
+        '5' => "46060424~4442~4020~0001",
+        '6' => "36~0602~0020~4042~4424~0402",
         '7' => "064610",
-        '8' => "13040516364544331302011030414233",
-        '9' => "10304145361605041343",
-        '-' => "1333",
-        '/' => "1036",
-        '.' => "1020",
-        '\'' => "2625",
+        '8' => "23~0305~0626~4645~4323~0302~0020~4042~4323",
+        '9' => "10~4044~4626~0604~0222~4244",
+        '-' => "0343",
+        '/' => "0046",
+        '.' => "0001",
+        '\'' => "0605",
         _ => "",
     }
+}
+
+/// The width that a character's grid is drawn at.
+fn glyph_width(character: char) -> f32 {
+    match character {
+        'I' | '.' | '\'' => 0.0,
+        ' ' | '-' | '/' => 1.8,
+        'E' | 'F' | 'J' | 'L' | '0'..='9' => 3.2,
+        'A' | 'C' | 'G' | 'O' | 'Q' | 'V' => 4.4,
+        'M' => 5.2,
+        'W' => 6.4,
+        _ => 3.8,
+    }
+}
+
+/// The corners of one stroke on its glyph's grid, with each curve cut into straight pieces.
+fn stroke_points(stroke: &str) -> Vec<Vec2> {
+    let mut points: Vec<Vec2> = Vec::new();
+    for run in stroke.split('~') {
+        let mut own =
+            run.as_bytes().as_chunks().0.iter().map(|it: &[u8; 2]| Vec2::from(it.map(|digit| f32::from(digit - b'0'))));
+        if let Some(&from) = points.last()
+            && let (Some(control), Some(to)) = (own.next(), own.next())
+        {
+            points.extend(CURVE_SHARES.map(|share| from.lerp(control, share).lerp(control.lerp(to, share), share)));
+        }
+        points.extend(own);
+    }
+    points
 }
 
 /// Writes a text in the middle of a quad, as large as fits. Other alphabets are transliterated into capitals.
@@ -63,21 +95,22 @@ pub(crate) fn add_lettering(mesh: &mut Mesh, area: Quad, text: &str, surface: Su
     let [bottom_left, bottom_right, top_right, top_left] = area.0;
     let (right, width_m) = (bottom_right - bottom_left).normalize_and_length();
     let (up, height_m) = (top_left - bottom_left).normalize_and_length();
-    let size = vec2((text.len().max(1) - 1) as f32 * ADVANCE + GLYPH_SIZE.x, GLYPH_SIZE.y);
+    let length: f32 = text.chars().map(|character| glyph_width(character) + GLYPH_GAP).sum();
+    let (size, mut left) = (vec2((length - GLYPH_GAP).max(0.0), GLYPH_SIZE.y), 0.0);
     let fitting_m = vec2(width_m, height_m) / (size + 2.0 * HALF_STROKE);
     let scale_m = vec2(fitting_m.min_element(), fitting_m.y.min(fitting_m.x / MIN_CONDENSING));
-    for (rank, character) in text.chars().enumerate() {
-        let point =
-            |[column, row]: [u8; 2]| vec2(f32::from(column - b'0') + rank as f32 * ADVANCE, f32::from(row - b'0'));
-        for line in strokes(character).split(' ') {
-            for [from, to] in line.as_bytes().as_chunks().0.array_windows().map(|ends: &[[u8; 2]; 2]| ends.map(point)) {
+    for character in text.chars() {
+        let place = |point: Vec2| vec2(left + point.x * glyph_width(character) / GLYPH_SIZE.x, point.y);
+        for stroke in strokes(character).split(' ') {
+            for [from, to] in stroke_points(stroke).array_windows().map(|ends: &[Vec2; 2]| ends.map(place)) {
                 let along = (to - from).normalize() * HALF_STROKE;
-                let (from, to, beside) = (from - along * 0.6, to + along * 0.6, along.perp());
+                let (from, to, beside) = (from - along * 0.5, to + along * 0.5, along.perp());
                 let corners =
                     [from - beside, to - beside, to + beside, from + beside].map(|at| (at - size / 2.0) * scale_m);
                 mesh.face(&corners.map(|at| bottom_left.midpoint(top_right) + right * at.x + up * at.y), surface);
             }
         }
+        left += glyph_width(character) + GLYPH_GAP;
     }
 }
 

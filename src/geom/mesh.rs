@@ -45,6 +45,12 @@ pub(crate) enum Material {
     Sign = 17,
     /// A number plate, on which the shader draws characters.
     Plate = 18,
+    /// One window of a modelled wall, in which the shader draws the reveals, the frame and the room.
+    Window = 19,
+    /// A wall of bricks on which the shader draws separate windows.
+    BrickWindows = 20,
+    /// A shutter on which the shader draws level slats.
+    Louvres = 21,
 }
 
 /// The colour and the material of a face.

@@ -1,9 +1,9 @@
 //! Geometry types that every layer may use. This module depends on nothing else in the crate.
 
 mod aabb;
+mod clusters;
 mod corridor;
 mod curves;
-
 mod dubins;
 mod frontage;
 mod grid;
@@ -18,6 +18,7 @@ mod spatial_hash;
 mod tiles;
 
 pub(crate) use aabb::Aabb;
+pub(crate) use clusters::{ClusteredMesh, MeshCluster};
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
 pub(crate) use dubins::dubins_path;

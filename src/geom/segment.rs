@@ -26,6 +26,11 @@ impl Segment {
         self.vector().normalize_or_zero()
     }
 
+    /// The unit vector to the segment's right, which points out of an anticlockwise ring.
+    pub(crate) fn outward(self) -> DVec2 {
+        -self.direction().perp()
+    }
+
     pub(crate) fn length_m(self) -> f64 {
         self.from.distance(self.to)
     }

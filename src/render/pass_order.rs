@@ -234,6 +234,7 @@ impl RenderPasses {
                     self.vehicle_lights.draw_glares(pass, vehicles);
                 }
                 bind_placeholder(pass);
+                self.people.draw_blob_shadows(pass);
                 if is_night {
                     self.street_lamps.draw_glares(pass);
                 }

@@ -5,12 +5,12 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, vec2, vec3};
 
 use crate::geom::{Mesh, MeshVertex, Surface};
 
 /// The number of levels of detail.
-pub(crate) const PERSON_LODS: usize = 3;
+pub(crate) const PERSON_LODS: usize = 4;
 
 /// The part of the body that a vertex moves with, in its `variant`. `people.wgsl` has the same numbers for all three
 /// of these enums.
@@ -33,7 +33,6 @@ enum PersonMaterial {
     Shin = 5,
     Shoe = 6,
     Bag = 7,
-    Shirt = 8,
 }
 
 /// The accessory that a person must have for a vertex to be drawn, in its `pattern`.
@@ -72,11 +71,24 @@ const ARM: [Ring; 7] = [
     [1.385, -0.01, 0.172, 0.054, 0.05],
     [1.42, -0.01, 0.13, 0.03, 0.03],
 ];
-const HAND: [Ring; 4] = [
-    [0.72, 0.015, 0.215, 0.008, 0.004],
-    [0.75, 0.014, 0.219, 0.03, 0.014],
-    [0.82, 0.012, 0.224, 0.04, 0.019],
-    [0.88, 0.005, 0.222, 0.023, 0.019],
+const PALM: [Ring; 4] = [
+    [0.775, 0.014, 0.22, 0.03, 0.008],
+    [0.79, 0.014, 0.222, 0.039, 0.014],
+    [0.835, 0.01, 0.224, 0.036, 0.018],
+    [0.885, 0.005, 0.222, 0.023, 0.018],
+];
+/// A finger that hangs half curled. Its x is measured from its place along the palm.
+const FINGER: [Ring; 4] = [
+    [0.712, 0.0, 0.198, 0.002, 0.002],
+    [0.718, 0.0, 0.202, 0.008, 0.008],
+    [0.752, 0.0, 0.219, 0.0095, 0.01],
+    [0.795, 0.0, 0.223, 0.01, 0.011],
+];
+const EAR: [Ring; 4] = [
+    [1.572, 0.0, 0.068, 0.0, 0.0],
+    [1.582, -0.002, 0.072, 0.01, 0.006],
+    [1.615, -0.008, 0.076, 0.016, 0.007],
+    [1.63, -0.008, 0.074, 0.0, 0.0],
 ];
 const HIPS: [Ring; 3] =
     [[0.8, 0.0, 0.0, 0.04, 0.06], [0.87, -0.01, 0.0, 0.112, 0.165], [0.98, -0.005, 0.0, 0.105, 0.158]];
@@ -91,27 +103,39 @@ const CHEST: [Ring; 7] = [
 ];
 const NECK: [Ring; 2] = [[1.46, -0.01, 0.0, 0.046, 0.044], [1.56, 0.0, 0.0, 0.047, 0.044]];
 const HEAD: [Ring; 7] = [
-    [1.495, 0.055, 0.0, 0.015, 0.015],
-    [1.515, 0.035, 0.0, 0.056, 0.046],
-    [1.56, 0.017, 0.0, 0.082, 0.065],
-    [1.61, 0.007, 0.0, 0.092, 0.073],
-    [1.66, 0.005, 0.0, 0.092, 0.072],
-    [1.7, 0.002, 0.0, 0.062, 0.05],
+    [1.497, 0.045, 0.0, 0.012, 0.012],
+    [1.513, 0.034, 0.0, 0.054, 0.041],
+    [1.555, 0.015, 0.0, 0.079, 0.063],
+    [1.61, 0.002, 0.0, 0.092, 0.072],
+    [1.66, 0.0, 0.0, 0.093, 0.071],
+    [1.7, -0.002, 0.0, 0.064, 0.05],
     [1.715, 0.0, 0.0, 0.0, 0.0],
+];
+/// The bumps and hollows of one half of a face: the y and the height of each, its reach each way, and its relief.
+/// They are the tip, the wings and the bridge of the nose, an eye socket, a brow, a cheek, the lips and the chin.
+const FACE_RELIEF: [[f32; 5]; 8] = [
+    [0.0, 1.578, 0.011, 0.012, 0.016],
+    [0.013, 1.571, 0.008, 0.007, 0.006],
+    [0.0, 1.603, 0.009, 0.022, 0.011],
+    [0.03, 1.614, 0.019, 0.012, -0.008],
+    [0.028, 1.635, 0.028, 0.009, 0.003],
+    [0.044, 1.585, 0.02, 0.017, 0.005],
+    [0.0, 1.546, 0.021, 0.009, 0.004],
+    [0.0, 1.513, 0.02, 0.011, 0.004],
 ];
 const THUMB: [Ring; 3] =
     [[0.765, 0.062, 0.208, 0.004, 0.004], [0.8, 0.055, 0.212, 0.012, 0.011], [0.85, 0.028, 0.218, 0.014, 0.013]];
 /// The hair is set back, so that the face shows in front of it.
 const HAIR: [Ring; 6] = [
-    [1.545, -0.035, 0.0, 0.04, 0.05],
-    [1.6, -0.028, 0.0, 0.07, 0.076],
-    [1.645, -0.012, 0.0, 0.092, 0.081],
-    [1.68, 0.006, 0.0, 0.096, 0.074],
-    [1.715, 0.004, 0.0, 0.066, 0.052],
-    [1.73, 0.0, 0.0, 0.0, 0.0],
+    [1.548, -0.03, 0.0, 0.035, 0.042],
+    [1.6, -0.031, 0.0, 0.066, 0.069],
+    [1.648, -0.018, 0.0, 0.087, 0.079],
+    [1.685, -0.002, 0.0, 0.092, 0.071],
+    [1.716, 0.0, 0.0, 0.064, 0.05],
+    [1.732, 0.0, 0.0, 0.0, 0.0],
 ];
 const LONG_HAIR: [Ring; 4] = [
-    [1.36, -0.1, 0.0, 0.015, 0.06],
+    [1.36, -0.105, 0.0, 0.008, 0.05],
     [1.46, -0.065, 0.0, 0.055, 0.092],
     [1.57, -0.033, 0.0, 0.078, 0.088],
     [1.66, -0.012, 0.0, 0.09, 0.082],
@@ -120,12 +144,6 @@ const SKIRT: [Ring; 3] =
     [[0.54, 0.0, 0.0, 0.17, 0.205], [0.78, -0.005, 0.0, 0.14, 0.188], [0.95, -0.007, 0.0, 0.115, 0.168]];
 const COAT: [Ring; 3] =
     [[0.66, -0.005, 0.0, 0.16, 0.2], [0.86, -0.005, 0.0, 0.138, 0.187], [1.08, 0.0, 0.0, 0.11, 0.154]];
-const SHIRT: [Ring; 4] = [
-    [0.95, 0.102, 0.0, 0.02, 0.03],
-    [1.22, 0.114, 0.0, 0.024, 0.042],
-    [1.33, 0.106, 0.0, 0.024, 0.044],
-    [1.46, 0.04, 0.0, 0.022, 0.045],
-];
 const RUCKSACK: [Ring; 5] = [
     [1.0, -0.16, 0.0, 0.0, 0.0],
     [1.02, -0.17, 0.0, 0.075, 0.13],
@@ -172,14 +190,39 @@ pub(crate) fn person_meshes() -> [Mesh; PERSON_LODS] {
     })
 }
 
+/// The factor on a point of a circle that makes it a superellipse. An `exponent` of 2 leaves it round.
+fn squared_off(point: Vec2, exponent: f32) -> f32 {
+    point.abs().powf(exponent).element_sum().powf(-1.0 / exponent)
+}
+
+/// Puts `steps - 1` rings between each two, on a Catmull-Rom spline.
+fn subdivided(rings: &[Ring], steps: u8) -> Vec<Ring> {
+    let between = |index: usize, share: f32| -> Ring {
+        let [a, b, c, d] =
+            [index.saturating_sub(1), index, index + 1, (index + 2).min(rings.len() - 1)].map(|at| rings[at]);
+        std::array::from_fn(|part| {
+            // The slopes are taken over height, since the rings are unevenly spaced.
+            let slope = |from: Ring, to: Ring| (to[part] - from[part]) * (c[0] - b[0]) / (to[0] - from[0]).max(1e-4);
+            let chord = c[part] - b[part];
+            let bulge = (1.0 - share) * (slope(a, c) - chord) - share * (slope(b, d) - chord);
+            b[part] + share * (chord + (1.0 - share) * bulge * f32::from(c[0] > b[0]))
+        })
+    };
+    let shares = (0..steps).map(|step| f32::from(step) / f32::from(steps));
+    let inner = (0..rings.len() - 1).flat_map(|index| shares.clone().map(move |share| between(index, share)));
+    inner.chain(rings.last().copied()).collect()
+}
+
 impl FigureBuilder {
     fn add_body(&mut self) {
         use {Accessory::*, Limb::*, PersonMaterial::*};
         self.add_part(&CHEST, 1.0, (Trunk, Top, Always));
-        self.add_part(&HEAD, 1.0, (Head, Skin, Always));
+        match self.lod {
+            0 => self.add_sculpted_head(),
+            _ => self.add_part(&HEAD, 1.0, (Head, Skin, Always)),
+        }
         for side in [1.0, -1.0] {
-            self.add_part(&LEG[..=4], side, (Leg, Shin, Always));
-            self.add_part(&LEG[4..], side, (Leg, Trousers, Always));
+            self.add_limb(&LEG, side, (Leg, Trousers), (Shin, LEG[4][0]));
         }
         if self.lod == PERSON_LODS - 1 {
             return;
@@ -190,11 +233,10 @@ impl FigureBuilder {
         self.add_part(&COAT, 1.0, (Trunk, Top, Coat));
         self.add_part(&RUCKSACK, 1.0, (Trunk, Bag, Rucksack));
         for side in [1.0, -1.0] {
-            self.add_part(&ARM[..=3], side, (Arm, Forearm, Always));
-            self.add_part(&ARM[3..], side, (Arm, Top, Always));
+            self.add_limb(&ARM, side, (Arm, Top), (Forearm, ARM[3][0]));
             self.add_part(&SHOE, side, (Leg, Shoe, Always));
         }
-        if self.lod > 0 {
+        if self.lod > 1 {
             return;
         }
         self.add_part(&HIPS, 1.0, (Trunk, Trousers, Always));
@@ -202,49 +244,83 @@ impl FigureBuilder {
         self.add_part(&SCARF, 1.0, (Trunk, Bag, Scarf));
         self.add_part(&PHONE, 1.0, (Arm, Shoe, Phone));
         self.add_part(&NECK, 1.0, (Trunk, Skin, Always));
-        self.add_part(&SHIRT, 1.0, (Trunk, Shirt, Always));
         self.add_part(&HANDBAG, -1.0, (Arm, Bag, Handbag));
         for side in [1.0, -1.0] {
-            self.add_part(&HAND, side, (Arm, Skin, Always));
-            self.add_part(&THUMB, side, (Arm, Skin, Always));
+            self.add_part(&PALM, side, (Arm, Skin, Always));
+            self.add_thin_part(&THUMB, side, Arm);
+            self.add_thin_part(&EAR, side, Head);
+            for along_m in [-0.013, 0.005, 0.023, 0.041] {
+                self.add_thin_part(&FINGER.map(|[z, x, y, depth, width]| [z, x + along_m, y, depth, width]), side, Arm);
+            }
         }
-        self.add_face();
     }
 
     /// Adds a tube through rings. The coarser levels have fewer sides, and keep fewer of the rings.
     fn add_part(&mut self, rings: &[Ring], side: f32, tags: (Limb, PersonMaterial, Accessory)) {
-        let (sides, stride) = [(10_u8, 1), (5, 2), (3, 4)][self.lod];
+        let (sides, stride) = [(18_u8, 1), (8, 1), (5, 2), (3, 4)][self.lod];
+        let kept = rings.iter().enumerate().filter(|&(index, _)| index % stride == 0 || index + 1 == rings.len());
+        let kept: Vec<Ring> = kept.map(|(_, &ring)| ring).collect();
+        let exponent = match tags {
+            (_, _, Accessory::Rucksack | Accessory::Handbag | Accessory::Phone) => 4.0,
+            (Limb::Trunk, PersonMaterial::Top | PersonMaterial::Trousers, _) => 2.4,
+            _ => 2.0,
+        };
+        let rows = self.rows(&subdivided(&kept, if self.lod == 0 { 3 } else { 1 }), side, sides, exponent);
+        self.append(&rows, side, tags);
+    }
+
+    /// Adds a limb whose triangles below a height have another material, with no crease between the two.
+    fn add_limb(
+        &mut self,
+        rings: &[Ring],
+        side: f32,
+        (limb, upper): (Limb, PersonMaterial),
+        (lower, below_m): (PersonMaterial, f32),
+    ) {
+        let first = self.mesh.vertices.len();
+        self.add_part(rings, side, (limb, upper, Accessory::Always));
+        // A triangle takes its material from its first vertex, which is on its lower ring.
+        let lower_vertices = self.mesh.vertices[first..].iter_mut().filter(|it| it.position[2] < below_m - 1e-3);
+        lower_vertices.for_each(|vertex| vertex.material = lower as u8);
+    }
+
+    fn add_thin_part(&mut self, rings: &[Ring], side: f32, limb: Limb) {
+        let rows = self.rows(rings, side, if self.lod == 0 { 6 } else { 3 }, 2.0);
+        self.append(&rows, side, (limb, PersonMaterial::Skin, Accessory::Always));
+    }
+
+    /// The head has most of its vertices on the face.
+    fn add_sculpted_head(&mut self) {
+        const HALF_COLUMNS: i8 = 17;
+        let point = |[z, x, _, half_depth_m, half_width_m]: Ring, column: i8| {
+            let share = f32::from(column) / f32::from(HALF_COLUMNS);
+            let round = Vec2::from_angle(TAU / 2.0 * share * (0.3 + 0.7 * share * share));
+            let at = round * squared_off(round, 2.25) * vec2(half_depth_m, half_width_m);
+            let relief_m = FACE_RELIEF.iter().map(|&[y, height, reach_y, reach_z, relief_m]| {
+                relief_m * (-vec2((at.y.abs() - y) / reach_y, (z - height) / reach_z).length_squared()).exp()
+            });
+            vec3(x + at.x + relief_m.sum::<f32>() * round.x.max(0.0), at.y, z)
+        };
+        let row = |ring: Ring| (-HALF_COLUMNS..HALF_COLUMNS).map(|column| point(ring, column)).collect();
+        let rows: Vec<Vec<Vec3>> = subdivided(&HEAD, 7).into_iter().map(row).collect();
+        self.append(&rows, 1.0, (Limb::Head, PersonMaterial::Skin, Accessory::Always));
+    }
+
+    fn rows(&self, rings: &[Ring], side: f32, sides: u8, exponent: f32) -> Vec<Vec<Vec3>> {
         // A polygon of few sides is drawn larger, to cover as much as the ellipse.
-        let growth = [1.02, 1.1, 1.4][self.lod];
-        let ring = |&[z, x, y, half_depth_m, half_width_m]: &Ring| -> Vec<Vec3> {
-            let around = (0..sides).map(|step| Vec2::from_angle(TAU * f32::from(step) / f32::from(sides)) * growth);
+        let growth = [1.0, 1.03, 1.1, 1.4][self.lod];
+        let row = |&[z, x, y, half_depth_m, half_width_m]: &Ring| {
+            let around = (0..sides).map(|step| Vec2::from_angle(TAU * f32::from(step) / f32::from(sides)));
+            let around = around.map(|at| at * squared_off(at, exponent) * growth);
             around.map(|at| vec3(x + at.x * half_depth_m, y * side + at.y * half_width_m, z)).collect()
         };
-        let kept = rings.iter().enumerate().filter(|&(index, _)| index % stride == 0 || index + 1 == rings.len());
-        let mut part = Mesh::default();
-        part.loft(&kept.map(|(_, it)| ring(it)).collect::<Vec<_>>(), true, Surface::matte(0xFFFFFF));
-        self.append(&part, side, tags);
+        rings.iter().map(row).collect()
     }
 
-    fn add_face(&mut self) {
-        let mut face = Mesh::default();
-        for side in [1.0, -1.0] {
-            face.cuboid(vec3(0.08, side * 0.02, 1.612), vec3(0.0925, side * 0.043, 1.622), Surface::matte(0x484040));
-            face.cuboid(vec3(0.08, side * 0.016, 1.634), vec3(0.0935, side * 0.048, 1.639), Surface::matte(0x807070));
-        }
-        face.cuboid(vec3(0.08, -0.02, 1.548), vec3(0.098, 0.02, 1.555), Surface::matte(0xD8A8A0));
-        face.lathe(
-            vec3(0.097, 0.0, 1.572),
-            Vec3::Z,
-            &[(0.0, 0.0), (0.018, 0.006), (0.003, 0.05)],
-            4,
-            Surface::matte(0xFFFFFF),
-        );
-        self.append(&face, 1.0, (Limb::Head, PersonMaterial::Skin, Accessory::Always));
-    }
-
-    fn append(&mut self, part: &Mesh, side: f32, (limb, palette, accessory): (Limb, PersonMaterial, Accessory)) {
+    fn append(&mut self, rows: &[Vec<Vec3>], side: f32, (limb, palette, accessory): (Limb, PersonMaterial, Accessory)) {
         let (variant, material, pattern) = (limb as i8, palette as u8, [accessory as i16, side as i16]);
-        self.mesh.append(part, |vertex| MeshVertex { variant, material, pattern, ..vertex });
+        let mut part = Mesh::default();
+        part.loft(rows, true, Surface::matte(0xFFFFFF));
+        self.mesh.append(&part, |vertex| MeshVertex { variant, material, pattern, ..vertex });
     }
 }

@@ -236,7 +236,7 @@ impl Renderer {
 
         resources.chunks.prepare(gpu, frame);
         passes.terrain.prepare(gpu, frame, &resources.chunks, views, detail, counts);
-        resources.tiles.prepare(gpu, camera, road_fade, views, counts);
+        resources.tiles.prepare(gpu, camera, (road_fade, detail), views, counts);
         {
             let _scope = timing::scope("drawing/plants");
             resources.foliage.prepare(gpu, frame, detail);

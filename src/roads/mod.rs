@@ -44,7 +44,7 @@ pub(crate) use road::{
     RoadSide, RoadStructure, TurnRestriction,
 };
 pub(crate) use side::Side;
-pub(crate) use streetside::cross_section::PAVEMENT_WIDTH_M;
+pub(crate) use streetside::cross_section::{PAVEMENT_WIDTH_M, tree_places};
 pub(crate) use summary::NetworkSummary;
 pub(crate) use turn_classification::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};
 pub(crate) use unconnected::UnconnectedLanes;

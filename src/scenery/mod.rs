@@ -17,8 +17,8 @@ use glam::{DVec2, DVec3};
 
 pub(crate) use self::buildings::mapped_doorways;
 use self::buildings::{
-    BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway, mesh_building, mesh_plaza,
-    place_town_buildings,
+    BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway,
+    mesh_building, mesh_plaza, place_town_buildings,
 };
 use self::mapped::BuildingIndex;
 pub(crate) use self::mapped::{landcover, sea};
@@ -28,11 +28,11 @@ pub(crate) use self::plants::models::{PlantLibrary, PlantTextureArray, PlantVert
 pub(crate) use self::plants::{
     FixedPosition, GrassBlock, GrassCell, GrassPatch, PlantBatch, PlantInstance, ROW_REACH_M,
 };
-use self::plants::{Vegetation, plant_roadside_rows, plant_trees};
+use self::plants::{TreePit, Vegetation, mesh_tree_pit, plant_kerb_trees, plant_roadside_rows, plant_trees};
 pub(crate) use self::random::RngExt;
 pub(crate) use self::settlement::{Park, TownArea};
 pub(crate) use self::street::TownStreet;
-use crate::geom::{Footpath, Frontage, Mesh, TileDetail, TileIndex, TileKey, encloses};
+use crate::geom::{ClusteredMesh, Footpath, Frontage, TileDetail, TileIndex, TileKey, encloses};
 use crate::terrain::{ChunkKey, Ground, PolygonSet};
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
@@ -42,6 +42,7 @@ pub(crate) struct Scenery {
     map_buildings: Option<MapBuildings>,
     park_paths: TileIndex<Footpath>,
     map_paths: Option<MappedPaths>,
+    tree_pits: TileIndex<TreePit>,
     /// The ground under buildings and their paving, where nothing grows.
     built: PolygonSet,
     /// The plants, or `None` if nothing grows.
@@ -85,9 +86,12 @@ impl Scenery {
         } else {
             plant_trees(ground, streets, towns, &occupied, &mut rng)
         };
+        let mut kerb_trees = plant_kerb_trees(streets, towns, &occupied, &mut rng);
         if !std::ptr::eq(ground, edited) {
             const ROAD_CLEARANCE_M: f64 = 2.0;
             const MAX_GROUND_CHANGE_M: f64 = 0.8;
+            const KERB_REACH_M: f64 = 4.0;
+            const SAME_KERB_M: f64 = 0.1;
             let is_unmoved = |at: DVec2| (edited.height(at, 0.0) - ground.height(at, 0.0)).abs() < MAX_GROUND_CHANGE_M;
             let is_clear = |at: DVec2| edited.distance_to_road(at, ROAD_CLEARANCE_M).is_none();
             buildings.retain(|TownBuilding { footprint, .. }| {
@@ -102,7 +106,15 @@ impl Scenery {
                 });
             }
             trees.retain(|tree| is_clear(tree.foot));
+            // A tree at a kerb stays only where that kerb does.
+            kerb_trees.retain(|(tree, _)| {
+                let [before_m, after_m] =
+                    [ground, edited].map(|it| it.distance_to_road(tree.foot, KERB_REACH_M).unwrap_or(KERB_REACH_M));
+                (before_m - after_m).abs() < SAME_KERB_M && is_unmoved(tree.foot)
+            });
         }
+        let (kerb_trees, pits): (Vec<_>, Vec<_>) = kerb_trees.into_iter().unzip();
+        trees.extend(kerb_trees);
         let mut built = PolygonSet::default();
         path_rings().for_each(|ring| built.add_ring(&ring));
         for TownBuilding { footprint, building, plazas } in &buildings {
@@ -119,6 +131,7 @@ impl Scenery {
             map_buildings: None,
             park_paths: paths.into_iter().map(|path| (path.points[0].truncate(), path)).collect(),
             map_paths: None,
+            tree_pits: pits.into_iter().map(|pit| (pit.foot.truncate(), pit)).collect(),
             built,
             vegetation: Some(Vegetation::new(trees, !towns.is_empty())),
         }
@@ -184,28 +197,42 @@ impl Scenery {
                 && (self.park_paths.has_any(key) || self.map_paths.as_ref().is_some_and(|map| map.has_any(key)))
     }
 
-    /// Adds a tile's buildings and paths to each mesh, at that mesh's level of detail and relative to `origin`.
-    pub(crate) fn mesh_buildings(
-        &self,
-        ground: &Ground,
-        key: TileKey,
-        origin: DVec3,
-        meshes: &mut [(TileDetail, Mesh)],
-    ) {
-        let mut add = |building: &_| {
-            meshes.iter_mut().for_each(|(detail, mesh)| mesh_building(building, *detail, origin, mesh));
+    /// Adds a tile's buildings and paths to a mesh, relative to `origin`. A tile in full detail gets a cluster for each
+    /// part of it, with simplified buildings too.
+    pub(crate) fn mesh_buildings(&self, ground: &Ground, key: TileKey, origin: DVec3, mesh: &mut ClusteredMesh) {
+        const CLUSTERS_PER_SIDE: f64 = 4.0;
+        let (detail, cell_m) = (key.detail(), key.size_m() / CLUSTERS_PER_SIDE);
+        let mapped: Vec<_> =
+            self.map_buildings.iter().flat_map(|map| map.in_tile((ground, &self.built), key)).collect();
+        let cell_of = |building: &BuildingDescription| {
+            let cell = ((building.plan[0][0] - key.corner()) / cell_m)
+                .clamp(DVec2::ZERO, DVec2::splat(CLUSTERS_PER_SIDE - 1.0));
+            (detail == TileDetail::Near).then(|| cell.as_u8vec2().to_array())
         };
-        self.map_buildings
-            .iter()
-            .flat_map(|map| map.in_tile((ground, &self.built), key))
-            .for_each(|building| add(&building));
-        self.town_buildings.in_tile(key).for_each(|placed| add(&placed.building));
-        // Paths and plazas lie too low to cast much shadow, so only the first mesh gets them.
-        if let Some((detail, mesh)) = meshes.first_mut().filter(|(detail, _)| *detail != TileDetail::Distant) {
-            let mapped = self.map_paths.iter().flat_map(|map| map.in_tile(ground, key));
-            mapped.chain(self.park_paths.in_tile(key).cloned()).for_each(|path| mesh_footpath(&path, origin, mesh));
-            let plazas = self.town_buildings.in_tile(key).flat_map(|placed| &placed.plazas);
-            plazas.for_each(|plaza| mesh_plaza(plaza, ground, *detail, origin, mesh));
+        let mut buildings: Vec<_> =
+            mapped.iter().chain(self.town_buildings.in_tile(key).map(|placed| &placed.building)).collect();
+        buildings.sort_by_key(|building| cell_of(building));
+        for cluster in buildings.chunk_by(|a, b| cell_of(a) == cell_of(b)) {
+            mesh.add_cluster(|full, simplified| {
+                for building in cluster {
+                    mesh_building(building, detail, origin, full);
+                    if detail == TileDetail::Near {
+                        mesh_building(building, TileDetail::Far, origin, simplified);
+                    }
+                }
+            });
+        }
+        if detail != TileDetail::Distant {
+            mesh.add_cluster(|full, _| {
+                let mapped = self.map_paths.iter().flat_map(|map| map.in_tile(ground, key));
+                mapped.chain(self.park_paths.in_tile(key).cloned()).for_each(|path| mesh_footpath(&path, origin, full));
+                let plazas = self.town_buildings.in_tile(key).flat_map(|placed| &placed.plazas);
+                plazas.for_each(|plaza| mesh_plaza(plaza, ground, detail, origin, full));
+                self.tree_pits
+                    .in_tile(key)
+                    .filter(|_| detail == TileDetail::Near)
+                    .for_each(|pit| mesh_tree_pit(pit, origin, full));
+            });
         }
     }
 
@@ -248,7 +275,7 @@ mod tests {
     use glam::dvec2;
 
     use super::*;
-    use crate::geom::{Corridor, Polyline, Support};
+    use crate::geom::{Corridor, Mesh, Polyline, Support};
     use crate::terrain::{HeightField, TerrainSettings};
 
     /// Lays out the scenery of a grid of wavy streets 110 m apart, on the default land.
@@ -262,8 +289,10 @@ mod tests {
         let corridors: Vec<_> = (-4..=4).flat_map(|line| DVec2::AXES.map(|axis| street(line, axis))).collect();
         let ground = Ground::new(field, &corridors);
         let centres: Vec<_> = corridors.into_iter().map(|corridor| Polyline::new(corridor.points)).collect();
-        let streets: Vec<_> =
-            centres.iter().map(|centre| TownStreet { centre, half_width_m: 3.5, is_main: false }).collect();
+        let streets: Vec<_> = centres
+            .iter()
+            .map(|centre| TownStreet { centre, half_width_m: 3.5, is_main: false, tree_places: Vec::new() })
+            .collect();
         let scenery = Scenery::lay_out(&ground, &streets, town.as_slice(), 1);
         (ground, scenery)
     }
@@ -325,7 +354,12 @@ mod tests {
             let line =
                 |from: i32, y: f64| (from..500).map(|step| glam::dvec3(f64::from(step) * 2.0 + 0.3, y, 0.0)).collect();
             let centres = [line(first_step, 0.0), line(0, 300.0), line(0, 700.0)].map(Polyline::new);
-            let streets = centres.each_ref().map(|centre| TownStreet { centre, half_width_m: 7.0, is_main: true });
+            let streets = centres.each_ref().map(|centre| TownStreet {
+                centre,
+                half_width_m: 7.0,
+                is_main: true,
+                tree_places: Vec::new(),
+            });
             let ground = Ground::new(HeightField::new(&TerrainSettings::default()), &[]);
             let planted = plant_roadside_rows(&ground, &streets, 1);
             let far = planted.iter().filter(|tree| tree.foot.x > 100.0 || tree.foot.y > 100.0);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::distant_roads::lift_onto_land;
-use crate::geom::{Aabb, Mesh, TileDetail, TileKey};
+use crate::geom::{Aabb, ClusteredMesh, TileKey};
 use crate::roads::Network;
 use crate::roads::mesh::{RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead};
 use crate::scenery::{GrassPatch, PlantBatch, Scenery};
@@ -51,10 +51,8 @@ pub(crate) struct TileMeshes {
     pub bounds: Aabb<Vec3>,
     /// The road surfaces.
     pub surfaces: RoadSurfaces,
-    /// The mesh of the buildings, bridges and signs.
-    pub solids: Mesh,
-    /// A simpler mesh of the solids for coarse shadow maps. Only a tile in full detail has one.
-    pub shadow_casters: Option<Mesh>,
+    /// The buildings, bridges and signs. Only a tile in full detail has simplified ones too.
+    pub solids: ClusteredMesh,
     pub signals: Vec<SignalHead>,
     /// The trees and other plants that stand in the tile.
     pub plant_batch: PlantBatch,
@@ -122,16 +120,14 @@ impl WorldGeometry {
         if self.regions.iter().any(|part| part.region.is_some()) {
             lift_onto_land(&mut surfaces, origin, key.level, |point, spacing_m| self.ground.height(point, spacing_m));
         }
-        let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
-        let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
+        let mut solids = ClusteredMesh::default();
+        solids.add_cluster(|full, _| *full = structures);
         self.regions_overlapping(key)
-            .for_each(|part| part.scenery.mesh_buildings(&self.ground, key, origin, &mut meshes));
-        let mut meshes = meshes.into_iter().map(|(_, mesh)| mesh);
-        let (solids, casters) = (meshes.next().unwrap_or_default(), meshes.next());
-        let positions = solids.vertices.iter().map(|vertex| Vec3::from(vertex.position));
-        let bounds = Aabb::from_points(positions.chain(surfaces.vertices.iter().map(|vertex| vertex.position)));
+            .for_each(|part| part.scenery.mesh_buildings(&self.ground, key, origin, &mut solids));
+        let of_roads = Aabb::from_points(surfaces.vertices.iter().map(|vertex| vertex.position));
+        let bounds = solids.clusters.iter().fold(of_roads, |bounds, cluster| bounds.union(cluster.bounds));
         let stand = self.scenery_at(middle).plant_batch(&self.ground, key);
-        TileMeshes { key, origin, bounds, surfaces, solids, shadow_casters: casters, signals, plant_batch: stand }
+        TileMeshes { key, origin, bounds, surfaces, solids, signals, plant_batch: stand }
     }
 
     #[cfg(test)]
@@ -148,7 +144,7 @@ impl WorldGeometry {
 impl TileMeshes {
     /// The number of bytes that the renderer uploads for this tile.
     pub(super) fn upload_bytes(&self) -> usize {
-        let meshes = self.shadow_casters.iter().chain([&self.solids]);
+        let meshes = [&self.solids.full, &self.solids.simplified].into_iter();
         let solids: usize = meshes.map(|mesh| size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..])).sum();
         let surfaces = size_of_val(&self.surfaces.vertices[..]) + size_of_val(&self.surfaces.indices[..]);
         solids + surfaces + size_of_val(&self.plant_batch.plants[..])

@@ -9,16 +9,18 @@ use super::doorways::DoorwayGap;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
-    Gpu, InstanceBuffer, MESH_VERTEX_LAYOUT, ModelSet, PipelineDesc, PipelineFactory, PipelineOutput,
-    ShadowCasterPipelines,
+    Gpu, InstanceBuffer, MESH_VERTEX_LAYOUT, ModelSet, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput,
+    QUAD_VERTICES, ShadowCasterPipelines,
 };
 use crate::render::person_model::{PERSON_LODS, person_meshes};
 use crate::render::resolution::DetailScale;
 use crate::render::view::{MAIN_VIEW, RenderView, ViewKind};
 use crate::traffic::{PEOPLE_SIGHT_M, PersonView};
 
-/// The distances at which the first two levels of detail end, at 1080p.
-const LOD_END_M: [f32; PERSON_LODS - 1] = [28.0, 100.0];
+/// The distances at which all but the last level of detail end, at 1080p.
+const LOD_END_M: [f32; PERSON_LODS - 1] = [10.0, 28.0, 100.0];
+/// Shadow maps get this level of detail, and only the people who are no further off than it reaches have shadows.
+const SHADOW_LOD: usize = 2;
 /// People fade out over this last part of the distance at which they are drawn.
 const FADE_M: f32 = 60.0;
 /// People do not step aside for the camera, so they fade out where their heads would fill its view.
@@ -55,6 +57,7 @@ struct PersonInstance {
 
 pub(crate) struct PeoplePass {
     pipelines: ShadowCasterPipelines,
+    blob_pipeline: Pipeline,
     models: ModelSet,
     instances: InstanceBuffer<PersonInstance>,
     /// The people at each level of detail while they are culled. The lists are empty between frames.
@@ -69,6 +72,9 @@ impl PeoplePass {
         let desc = PipelineDesc::new("people", PipelineOutput::Opaque).vertex_buffers(&[MESH_VERTEX_LAYOUT, LAYOUT]);
         Self {
             pipelines: pipelines.create_shadow_caster(desc),
+            blob_pipeline: pipelines
+                .create(PipelineDesc::new("people_blobs", PipelineOutput::Overlay).vertex_buffers(&[LAYOUT])),
+
             models: ModelSet::new(gpu, "people", &person_meshes()),
             instances: InstanceBuffer::new(gpu, "people"),
             pending: Default::default(),
@@ -109,12 +115,15 @@ impl PeoplePass {
             match *kind {
                 ViewKind::Main => (0..).zip(lods.clone()).for_each(|(lod, people)| self.models.push(view, lod, people)),
                 ViewKind::ObjectShadows { texel_m } if texel_m < MAX_SHADOW_TEXEL_M => {
-                    self.models.push(view, 1, 0..lods[1].end)
+                    self.models.push(view, SHADOW_LOD, 0..lods[SHADOW_LOD].end)
                 }
                 ViewKind::ObjectShadows { .. } | ViewKind::TerrainShadows => {}
             }
         }
         self.models.finish(gpu, counts);
+        if !self.instances.items.is_empty() {
+            counts.add_draw(QUAD_VERTICES as usize, self.instances.items.len(), true);
+        }
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize) {
@@ -122,6 +131,11 @@ impl PeoplePass {
             pass.set_pipeline(self.pipelines.for_view(view));
             pass.set_vertex_buffer(1, self.instances.slice());
         });
+    }
+
+    /// Darkens the ground round each person's feet. Without that, a person in the shade seems to float.
+    pub(crate) fn draw_blob_shadows(&self, pass: &mut wgpu::RenderPass) {
+        self.instances.draw(pass, &self.blob_pipeline, QUAD_VERTICES);
     }
 }
 

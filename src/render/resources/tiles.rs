@@ -6,18 +6,21 @@ use bytemuck::{Pod, cast_slice};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::geom::{Aabb, MeshVertex, TileKey};
+use crate::geom::{Aabb, ClusteredMesh, MeshCluster, MeshVertex, TileKey};
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::gpu::{Allocation, BufferArena, Draw, DrawList, Gpu, InstanceBuffer, Pipeline};
+use crate::render::resolution::DetailScale;
 use crate::render::road_fade::RoadFade;
 use crate::render::view::{MAIN_VIEW, RenderView, ViewKind};
 use crate::roads::mesh::{RoadVertex, SignalHead};
 use crate::world::geometry::TileMeshes;
 use crate::world::streaming::TileEvent;
 
-/// A shadow map with texels wider than this is drawn from a tile's shadow proxy, not from its full scenery mesh.
-const SHADOW_PROXY_TEXEL_M: f32 = 0.1;
+/// A shadow map with texels wider than this is drawn from the simplified scenery.
+const SIMPLIFIED_TEXEL_M: f32 = 0.1;
+/// The scenery is simplified beyond this distance at 1080p, where a window's sill is half a pixel thick.
+const FULL_DETAIL_M: f32 = 170.0;
 
 /// A mesh in an arena, where its indices follow its vertices.
 struct TileMesh {
@@ -32,8 +35,8 @@ struct GpuTile {
     road_surfaces: Option<TileMesh>,
     /// Buildings, bridges, tunnels and signs.
     scenery: Option<TileMesh>,
-    /// A simpler version of the scenery, for coarse shadow maps.
-    shadow_proxy: Option<TileMesh>,
+    simplified_scenery: Option<TileMesh>,
+    clusters: Vec<MeshCluster>,
     signal_heads: Vec<SignalHead>,
 }
 
@@ -94,7 +97,7 @@ impl ResidentTiles {
         &mut self,
         gpu: &Gpu,
         camera: &Camera,
-        fade: RoadFade,
+        (fade, detail): (RoadFade, DetailScale),
         views: &[RenderView],
         counts: &mut DrawCounts,
     ) {
@@ -106,18 +109,19 @@ impl ResidentTiles {
             let distance_m = bounds.nearest_point(Vec3::ZERO).length();
             let is_fading = bounds.min.abs().max(bounds.max.abs()).truncate().length() > fade.start_m();
             for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.intersects_box(bounds)) {
-                let road_surfaces = tile.road_surfaces.as_ref().filter(|_| view.kind == ViewKind::Main);
-                for (set, mesh) in [(&mut self.roads, road_surfaces), (&mut self.scenery, tile.scenery_for(view.kind))]
-                {
-                    let Some(TileMesh { allocation, indices }) = mesh else { continue };
-                    set.draws.push(Draw {
-                        view: index,
-                        group: 2 * allocation.page + usize::from(is_fading && view.kind == ViewKind::Main),
-                        distance_m,
-                        indices: indices.clone(),
-                        base_vertex: allocation.elements.start,
-                        instances: instance..instance + 1,
-                    });
+                let draw = |TileMesh { allocation, indices }: &TileMesh, part: Range<u32>| Draw {
+                    view: index,
+                    group: 2 * allocation.page + usize::from(is_fading && view.kind == ViewKind::Main),
+                    distance_m,
+                    indices: indices.start + part.start..indices.start + part.end,
+                    base_vertex: allocation.elements.start,
+                    instances: instance..instance + 1,
+                };
+                if let Some(mesh) = tile.road_surfaces.as_ref().filter(|_| view.kind == ViewKind::Main) {
+                    self.roads.draws.push(draw(mesh, 0..mesh.indices.len() as u32));
+                }
+                for (mesh, part) in tile.scenery_in(view, origin, detail) {
+                    self.scenery.draws.push_or_extend(draw(mesh, part));
                 }
             }
         }
@@ -136,14 +140,14 @@ impl ResidentTiles {
 
     fn upload(&mut self, gpu: &Gpu, tile: TileMeshes) {
         self.remove(tile.key);
+        let ClusteredMesh { full, simplified, clusters } = tile.solids;
         let uploaded = GpuTile {
             origin: tile.origin,
             bounds: tile.bounds,
             road_surfaces: self.roads.upload(gpu, &tile.surfaces.vertices, &tile.surfaces.indices),
-            scenery: self.scenery.upload(gpu, &tile.solids.vertices, &tile.solids.indices),
-            shadow_proxy: tile
-                .shadow_casters
-                .and_then(|proxy| self.scenery.upload(gpu, &proxy.vertices, &proxy.indices)),
+            scenery: self.scenery.upload(gpu, &full.vertices, &full.indices),
+            simplified_scenery: self.scenery.upload(gpu, &simplified.vertices, &simplified.indices),
+            clusters,
             signal_heads: tile.signals,
         };
         self.resident.insert(tile.key, uploaded);
@@ -152,7 +156,10 @@ impl ResidentTiles {
     fn remove(&mut self, key: TileKey) {
         let Some(tile) = self.resident.remove(&key) else { return };
         tile.road_surfaces.into_iter().for_each(|mesh| self.roads.arena.free(mesh.allocation));
-        tile.scenery.into_iter().chain(tile.shadow_proxy).for_each(|mesh| self.scenery.arena.free(mesh.allocation));
+        tile.scenery
+            .into_iter()
+            .chain(tile.simplified_scenery)
+            .for_each(|mesh| self.scenery.arena.free(mesh.allocation));
     }
 }
 
@@ -178,13 +185,26 @@ impl MeshSet {
 }
 
 impl GpuTile {
-    fn scenery_for(&self, view: ViewKind) -> Option<&TileMesh> {
-        match view {
-            ViewKind::ObjectShadows { texel_m } if texel_m > SHADOW_PROXY_TEXEL_M => {
-                self.shadow_proxy.as_ref().or(self.scenery.as_ref())
+    /// The mesh and the indices of each cluster that a view sees. `origin` is the tile's, relative to the camera.
+    fn scenery_in(
+        &self,
+        view: &RenderView,
+        origin: Vec3,
+        detail: DetailScale,
+    ) -> impl Iterator<Item = (&TileMesh, Range<u32>)> {
+        self.clusters.iter().filter_map(move |cluster| {
+            let bounds =
+                Some(cluster.bounds.map(|corner| corner + origin)).filter(|&it| view.frustum.intersects_box(it))?;
+            let is_coarse = match view.kind {
+                ViewKind::Main => false,
+                ViewKind::ObjectShadows { texel_m } => texel_m > SIMPLIFIED_TEXEL_M,
+                ViewKind::TerrainShadows => return None,
+            };
+            let is_far = bounds.nearest_point(Vec3::ZERO).length() > FULL_DETAIL_M * detail.0;
+            match (is_coarse || is_far) && !cluster.simplified.is_empty() {
+                true => Some((self.simplified_scenery.as_ref()?, cluster.simplified.clone())),
+                false => Some((self.scenery.as_ref()?, cluster.full.clone())),
             }
-            ViewKind::Main | ViewKind::ObjectShadows { .. } => self.scenery.as_ref(),
-            ViewKind::TerrainShadows => None,
-        }
+        })
     }
 }

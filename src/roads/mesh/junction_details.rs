@@ -81,9 +81,7 @@ fn add_yellow_box(junction: &Junction, tile: &mut RoadTile) -> Option<()> {
 
 pub(super) fn add_signs_of_use(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
     let network = context.network;
-    if is_paved_with_bricks(context, junction) {
-        return;
-    }
+
     let is_wide = junction.arms.iter().any(|arm| network.links[arm.link].lanes_forward > 1);
     if junction.kind == JunctionKind::Signals && is_wide && is_between_invented_streets(context, junction) {
         add_yellow_box(junction, tile);

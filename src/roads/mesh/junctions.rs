@@ -30,7 +30,8 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
     if tile.in_tunnel && !context.has_borders {
         return;
     }
-    add_junction_surface(context, junction, tile);
+    let is_bricked = junction_details::is_paved_with_bricks(context, junction);
+    add_junction_surface(context, junction, if is_bricked { RoadFinish::Bricks } else { RoadFinish::Asphalt }, tile);
     if !context.has_borders {
         return;
     }
@@ -80,12 +81,14 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
         }
     }
     if context.detail == TileDetail::Near && junction.arms.len() > 2 && !tile.in_tunnel {
-        junction_details::add_signs_of_use(context, junction, tile);
+        if !is_bricked {
+            junction_details::add_signs_of_use(context, junction, tile);
+        }
         add_direction_signs(context, junction, tile);
     }
 }
 
-fn add_junction_surface(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
+fn add_junction_surface(context: &MeshContext, junction: &Junction, finish: RoadFinish, tile: &mut RoadTile) {
     let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| context.decimated(kerb, |at| at.z)).collect();
     let plan = |corner: u32| (outline[corner as usize] - junction.centre).truncate();
     let mut triangles: Vec<u32> = Vec::new();
@@ -95,8 +98,7 @@ fn add_junction_surface(context: &MeshContext, junction: &Junction, tile: &mut R
             std::mem::swap(b, c);
         }
     }
-    let is_bricked = junction_details::is_paved_with_bricks(context, junction);
-    tile.add_level_surface(&outline, &triangles, if is_bricked { RoadFinish::Bricks } else { RoadFinish::Asphalt });
+    tile.add_level_surface(&outline, &triangles, finish);
     let triangles = triangles.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|at| outline[at as usize]));
     match junction.support {
         Support::Ground => {}

@@ -9,7 +9,7 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::Markings;
 use super::roadside::{self, RoadBorder};
 use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
-use super::{bus_stops, furniture, tunnels};
+use super::{bay_furniture, bus_stops, furniture, tunnels};
 use crate::geom::{Support, TileDetail};
 use crate::roads::network::{Link, LinkId};
 use crate::roads::streetside::cross_section::{
@@ -97,6 +97,14 @@ impl LinkPart {
                 kerb.reverse();
             }
             roadside::add_border(context, &kerb, border, tile);
+            if is_paved && context.detail == TileDetail::Near {
+                bay_furniture::add_bay_furniture(
+                    context,
+                    (link, side),
+                    |at_m| self.has_point(link.point_index_at(at_m)),
+                    tile,
+                );
+            }
             let stop_m = link.side(side).bus_stop_m.filter(|&at_m| self.has_point(link.point_index_at(at_m)));
             if let Some(stop_m) = stop_m.filter(|_| is_paved && context.detail != TileDetail::Distant) {
                 bus_stops::add_bus_stop(context, link, (side, stop_m), tile);

@@ -3,6 +3,7 @@
 //! Road markings have no triangles of their own. A vertex says where it lies on its link and what is painted there, and
 //! the shader draws the lines, so they are sharp at any distance and never z-fight with the asphalt.
 
+mod bay_furniture;
 mod bus_stops;
 mod carriageway_index;
 mod context;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, FloatExt};
 
-use crate::geom::Polyline;
+use crate::geom::{Polyline, Support};
 use crate::roads::network::{ApproachControl, Arm, Junction, JunctionKind, Link, LinkSide};
 use crate::roads::{MAX_STREET_SPEED_M_S, Network, RoadClass, Side};
 
@@ -159,6 +159,29 @@ pub(in crate::roads) fn lamp_places(link: &Link) -> impl Iterator<Item = (usize,
     evenly_spaced_points(link, spacing_m).map(|(rank, at)| (at, Side::BOTH[rank as usize % 2])).filter(|&(at, side)| {
         link.side(side).bus_stop_m.is_none_or(|stop_m| (stop_m - link.centre.distances_m()[at]).abs() > CLEAR_OF_STOP_M)
     })
+}
+
+/// The places on top of a street's kerbs that have room for a tree, each with the direction away from the road. They are
+/// in line with the lamps, so nobody walks there, and they hide no signal and no bus stop.
+pub(crate) fn tree_places(network: &Network, link: &Link) -> Vec<(DVec3, DVec2)> {
+    const SPACING_M: f64 = 12.0;
+    const CLEAR_OF_JUNCTION_M: f64 = 14.0;
+    const CLEAR_OF_LAMP_M: f64 = 4.5;
+    const CLEAR_OF_STOP_M: f64 = 12.0;
+    let along_m = link.centre.distances_m();
+    let has_room = |&(at, side): &(usize, Side)| {
+        let is_clear_of = |other_m: f64, by_m: f64| (other_m - along_m[at]).abs() > by_m;
+        link.support[at] == Support::Ground
+            && [0.0, link.centre.length_m()].into_iter().all(|end_m| is_clear_of(end_m, CLEAR_OF_JUNCTION_M))
+            && link.side(side).bus_stop_m.is_none_or(|stop_m| is_clear_of(stop_m, CLEAR_OF_STOP_M))
+            && lamp_places(link).all(|lamp| lamp.1 != side || is_clear_of(along_m[lamp.0], CLEAR_OF_LAMP_M))
+    };
+    let sides = Side::BOTH.into_iter().filter(|&side| has_walkway(network, link, side));
+    let places = sides.flat_map(|side| evenly_spaced_points(link, SPACING_M).map(move |(_, at)| (at, side)));
+    let kerbs = places.filter(has_room).map(|(at, side)| kerb_point(link, at, side));
+    kerbs
+        .map(|kerb| (shifted(kerb.position, kerb.outward, POLE_SETBACK_M) + DVec3::Z * KERB_HEIGHT_M, kerb.outward))
+        .collect()
 }
 
 /// The kerb from one arm of a junction to the next.

@@ -110,8 +110,8 @@ impl Crossing {
         let (position_m, reach_m) = (self.position_m(point.position.truncate()), point.half_width_m + PERSON_RADIUS_M);
         for (connector, sweep) in space.sweeps_near(point.position) {
             for size in EnvelopeSize::ALL.into_iter().filter(|&size| Some(size) <= sweep.largest) {
-                let touching = sweep.distances_m(point.position.truncate(), size).filter(|it| it.0 < reach_m);
-                let Some((_, last_m)) = touching.last() else { continue };
+                let mut poses = sweep.squared_distances_m2(point.position.truncate(), size);
+                let Some((_, last_m)) = poses.rfind(|it| it.0 < reach_m * reach_m) else { continue };
                 // A body that still touches at the connector's end is clear only when its claim is released.
                 let exit_m = Some(last_m + MAX_POSE_SPACING_M)
                     .filter(|&exit_m| exit_m < network.connectors[connector].path.length_m)

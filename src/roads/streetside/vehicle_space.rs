@@ -35,12 +35,12 @@ struct SweptPose {
 }
 
 impl SweptPose {
-    fn distance_m(&self, point: Vec2, size: EnvelopeSize) -> f32 {
+    fn distance_squared_m2(&self, point: Vec2, size: EnvelopeSize) -> f32 {
         let (envelope, offset) = (size.envelope(), point - self.axle);
         let (ahead_m, beside_m) = (offset.dot(self.heading), offset.perp_dot(self.heading).abs());
         let level_m = ahead_m.clamp(-envelope.rear_m, envelope.front_m);
         let half_width_m = envelope.half_width_m + TRACKING_MARGIN_M + self.lag_rad * level_m.abs();
-        Vec2::new(ahead_m - level_m, (beside_m - half_width_m).max(0.0)).length()
+        Vec2::new(ahead_m - level_m, (beside_m - half_width_m).max(0.0)).length_squared()
     }
 }
 
@@ -105,10 +105,14 @@ impl PathSweep {
         Self { origin, largest, bounds: bounds.expanded(f64::from(2.0 * envelope.half_width_m) + REACH_M), poses }
     }
 
-    /// The distance from a point to each pose's body, with the position of that pose's axle along the path.
-    pub(super) fn distances_m(&self, point: DVec2, size: EnvelopeSize) -> impl Iterator<Item = (f32, f32)> {
+    /// The squared distance from a point to each pose's body, with the position of that pose's axle along the path.
+    pub(super) fn squared_distances_m2(
+        &self,
+        point: DVec2,
+        size: EnvelopeSize,
+    ) -> impl DoubleEndedIterator<Item = (f32, f32)> {
         let local = (point - self.origin.truncate()).as_vec2();
-        self.poses.iter().map(move |pose| (pose.distance_m(local, size), pose.along_m))
+        self.poses.iter().map(move |pose| (pose.distance_squared_m2(local, size), pose.along_m))
     }
 
     fn is_near(&self, point: DVec3) -> bool {
@@ -118,7 +122,7 @@ impl PathSweep {
 
 /// A few segments of a link's centre line, with a circle outside which their carriageway is out of reach.
 #[derive(Clone)]
-struct BoundedRun {
+struct BoundedSegments {
     link: LinkId,
     segments: Range<usize>,
     middle: DVec2,
@@ -160,7 +164,7 @@ pub(super) struct VehicleSpace<'a> {
     sweep_grid: GridIndex<Vec<IdRange<ConnectorId>>>,
     bends: Vec<(LinkId, PathSweep)>,
     bend_grid: GridIndex<Vec<u32>>,
-    run_grid: GridIndex<Vec<BoundedRun>>,
+    run_grid: GridIndex<Vec<BoundedSegments>>,
 }
 
 impl<'a> VehicleSpace<'a> {
@@ -182,8 +186,10 @@ impl<'a> VehicleSpace<'a> {
                     half_width_m + REACH_M + if link.has_parking() { LinkSide::BAY_DEPTH_M } else { OVERHANG_M };
                 let middle = points[first].midpoint(points[segments.end]).truncate();
                 let radius_m = (along_m[segments.end] - along_m[first]) / 2.0 + reach_m;
-                run_grid
-                    .insert_in_box(Aabb::around(middle, radius_m), BoundedRun { link: id, segments, middle, radius_m });
+                run_grid.insert_in_box(
+                    Aabb::around(middle, radius_m),
+                    BoundedSegments { link: id, segments, middle, radius_m },
+                );
             }
         }
         let bends_of =
@@ -201,7 +207,7 @@ impl<'a> VehicleSpace<'a> {
         let bends = self.bend_grid.items_at(point.truncate()).iter().map(|&index| &self.bends[index as usize]);
         let bends = bends.filter(|(link, sweep)| Some(*link) != ignored && sweep.is_near(point)).map(|bend| &bend.1);
         let from_sweeps = self.sweeps_near(point).map(|(_, sweep)| sweep).chain(bends).filter_map(|sweep| {
-            sweep.distances_m(point.truncate(), sweep.largest?).map(|(distance_m, _)| distance_m).reduce(f32::min)
+            sweep.squared_distances_m2(point.truncate(), sweep.largest?).map(|it| it.0).reduce(f32::min).map(f32::sqrt)
         });
         from_sweeps.map(f64::from).fold(self.clearance_from_links_m(point, ignored), f64::min)
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::building::{BuildingDescription, ShopFronts};
 use crate::geom::{Doorway, Segment, ring_edges};
-use crate::scenery::mapped::{BuildingIndex, BuildingRole, BuildingUse, MappedPolygon};
+use crate::scenery::mapped::{BuildingIndex, BuildingRole, BuildingUse};
 
 /// The people who are out on foot at the busiest hour, for each floor of a building and for each shop.
 const PEOPLE_PER_FLOOR: f32 = 0.18;
@@ -25,7 +25,7 @@ pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> O
     let has_shop = building.facade?.shop_fronts != ShopFronts::None;
     Some(Doorway {
         position: middle.truncate(),
-        facing: -wall.direction().perp(),
+        facing: wall.outward(),
         ground_m: Some(middle.z),
         reach_m: FORECOURT_REACH_M,
         step_m: (building.ground_floor_m - middle.z).max(0.0) as f32,
@@ -34,8 +34,8 @@ pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> O
 }
 
 /// The outer walls of a mapped building that are long enough to have a door in the middle.
-pub(super) fn walls_with_doors(outline: &MappedPolygon) -> impl Iterator<Item = Segment> {
-    ring_edges(&outline.outer).filter(|wall| wall.length_m() > MIN_WALL_M)
+pub(super) fn walls_with_doors(outer: &[DVec2]) -> impl Iterator<Item = Segment> {
+    ring_edges(outer).filter(|wall| wall.length_m() > MIN_WALL_M)
 }
 
 /// A door in the middle of every outer wall of a map's buildings that no other building hides.
@@ -48,9 +48,9 @@ pub(crate) fn mapped_doorways(built: &BuildingIndex) -> Vec<Doorway> {
             BuildingUse::House | BuildingUse::Industrial => 2.0 * PEOPLE_PER_FLOOR,
             _ => PEOPLE_PER_FLOOR * building.levels.unwrap_or(4.0).min(MAX_FLOORS.into()),
         };
-        let walls = building.walled_outlines().flat_map(|(_, outline)| walls_with_doors(outline));
+        let walls = building.walled_outlines().flat_map(|(_, outline)| walls_with_doors(&outline.outer));
         walls.filter(move |_| people > 0.0).filter_map(move |wall| {
-            let (position, facing) = (wall.midpoint(), -wall.direction().perp());
+            let (position, facing) = (wall.midpoint(), wall.outward());
             let free_m = free_reach_m(built, position, facing)?;
             Some(Doorway { position, facing, ground_m: None, reach_m: free_m, step_m: 0.0, people })
         })

@@ -77,12 +77,13 @@ impl FootprintIndex {
         !self.0.items_near_box(footprint.aabb()).any(|(other, _)| other.overlaps(footprint))
     }
 
-    pub(super) fn covers(&self, point: DVec2) -> bool {
-        self.0.items_at(point).iter().any(|(footprint, _)| footprint.contains(point))
+    /// The number of floors of whatever covers a point, which is zero for a garden or a piece of furniture.
+    pub(super) fn floors_over(&self, point: DVec2) -> Option<u16> {
+        self.0.items_at(point).iter().find(|(footprint, _)| footprint.contains(point)).map(|&(_, floors)| floors)
     }
 
     /// The number of floors of the building at a point, or zero on open ground.
     pub(super) fn floors_at(&self, point: DVec2) -> u16 {
-        self.0.items_at(point).iter().find(|(footprint, _)| footprint.contains(point)).map_or(0, |&(_, floors)| floors)
+        self.floors_over(point).unwrap_or(0)
     }
 }

@@ -9,6 +9,7 @@ mod from_map;
 mod mesher;
 mod town;
 
+pub(super) use self::building::BuildingDescription;
 pub(super) use self::doorways::generated_doorway;
 pub(crate) use self::doorways::mapped_doorways;
 pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};

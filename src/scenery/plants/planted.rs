@@ -39,12 +39,7 @@ pub(in crate::scenery) fn plant_trees(
 ) -> Vec<PlantedTree> {
     let mut planter = TreePlanter { ground, built, rng, taken: GridIndex::new(TREE_CELL_M), trees: Vec::new() };
     // Only streets inside a town are lined with trees. The country between towns has only wild plants.
-    let is_in = |street: &TownStreet, town: &TownArea| {
-        [street.centre.first(), street.centre.last()]
-            .iter()
-            .all(|end| end.truncate().distance(town.centre) < town.radius_m)
-    };
-    let is_lined = |street: &&TownStreet| towns.iter().any(|town| is_in(street, town));
+    let is_lined = |street: &&TownStreet| towns.iter().any(|town| street.lies_in(town));
     let road_m: f64 = streets.iter().filter(is_lined).map(TownStreet::length_m).sum();
     let lined_share = (MAX_ROADSIDE_TREES * ROW_SPACING_M / (2.0 * road_m)).min(1.0);
     streets.iter().filter(is_lined).for_each(|street| planter.plant_rows(street, lined_share));

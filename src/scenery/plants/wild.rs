@@ -85,6 +85,7 @@ pub(super) fn substitute_for_climate(species: Species, height_m: f64, habitat: &
         Species::Oak | Species::Birch if habitat.arid > 0.6 => (Species::Acacia, 0.55 * height_m),
         _ if habitat.arid > 0.6 => (Species::Palm, 0.85 * height_m),
         Species::Lime | Species::Poplar if habitat.warmth < 0.35 => (Species::Birch, 0.8 * height_m),
+        Species::StreetPlane => (species, height_m),
         _ if habitat.warmth < 0.35 => (Species::Spruce, 0.8 * height_m),
         _ => (species, height_m),
     }

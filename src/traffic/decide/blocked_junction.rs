@@ -8,16 +8,12 @@ use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::traffic_state::TrafficState;
 
-/// Another lane whose queue reaches back across a connector, or is about to: because it overflows,
+/// Another lane whose queue reaches back across a connector, or is about to: because it overflows or is overbooked,
 /// or because a vehicle is held at the start of its single track. A vehicle that was admitted behind it would not be
 /// sure to move on, and yet could take claims at the next junction, or let another onto the track behind it.
 #[inline]
 pub(super) fn queue_across(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId) -> Option<LaneId> {
     let connector = &network.connectors[via];
-    let is_on_track = [connector.from, connector.to].iter().any(|&lane| network.lanes[lane].is_single_track);
-    if !is_on_track && !network.junctions[connector.junction].is_given() {
-        return None;
-    }
     let (junction, size) = (&network.junctions[connector.junction], state.vehicles.type_of(id).size());
     state.occupancy.claims(connector.junction).iter().find_map(|claim| {
         let holder = &state.occupancy[claim.occupant];
@@ -27,7 +23,7 @@ pub(super) fn queue_across(network: &Network, state: &TrafficState, id: VehicleI
         let (lane, unbooked_m) = (&network.lanes[holder.lane], unbooked_m(network, state, holder.lane));
         let last_axle_m = match holder.is_held_at_entry {
             true => holding_line_m(network, holder.lane) - holder.front_m - LINE_MARGIN_M,
-            false if lane.overflow_m > 0.0 && unbooked_m < 0.0 => lane.clear_line_m + unbooked_m,
+            false if unbooked_m < 0.0 => lane.clear_line_m + unbooked_m,
             false => return None,
         };
         let conflict = junction.conflict((via, size), (claim.connector, claim.size))?;

@@ -28,6 +28,8 @@ const REACH_M: f32 = END_ROOM_M + RESERVATION_MARGIN_M;
 const TURN_SPACE_MARGIN_M: f32 = 0.3;
 /// A light vehicle swings only this far over a parking bay, which leaves it clear of the vehicles there.
 const VERGE_BESIDE_SPACES_M: f32 = 0.1;
+/// A road's widening counts in steps of this size, so that few turns have to be planned.
+const WIDTH_STEP_M: f32 = 0.3;
 
 #[expect(clippy::large_enum_variant, reason = "it is rare and short-lived, and a box would allocate during a tick")]
 pub(crate) enum TurnRoundStep {
@@ -71,12 +73,14 @@ pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: Vehic
         return None;
     }
     let lanes_across = stretches.len() as u8 - u8::from(tail_lane.is_some());
-    // The turn is planned for lanes of the usual width. Where they are widened, it would end outside the far one.
+    // Lanes are widened on bends, and a turn that ignored that would end astride the centre line.
     let far_centre = network.paths.at(&network.lanes[far.lane].path, far.position_m);
-    let to_axle = (state.motion.axle(id) - far_centre.position).as_vec2();
-    if far_centre.direction.perp_dot(to_axle).abs() > (f32::from(lanes_across) + 0.5) * lane.width_m {
+    let across_m = far_centre.direction.perp_dot((state.motion.axle(id) - far_centre.position).as_vec2()).abs();
+    let extra_m = (across_m - f32::from(lanes_across) * lane.width_m).max(0.0);
+    if extra_m > lane.width_m / 2.0 {
         return None;
     }
+    let lane_width_m = lane.width_m + (extra_m / WIDTH_STEP_M).floor() * WIDTH_STEP_M / f32::from(lanes_across);
     let verge_m = match (own.size(), network.links[edge.link].has_parking()) {
         (EnvelopeSize::Light, true) => VERGE_BESIDE_SPACES_M,
         (EnvelopeSize::Heavy, true) if [own, far].iter().any(|it| is_parked_beside(network, state, it)) => return None,
@@ -84,7 +88,7 @@ pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: Vehic
     };
     let space = TurnSpace {
         verge_cm: (verge_m * 100.0) as u16,
-        lane_width_cm: (lane.width_m * 100.0) as u16,
+        lane_width_cm: (lane_width_m * 100.0) as u16,
         lanes_across,
         has_tail_room: lane.index == 0 || tail_lane.is_some(),
     };

@@ -45,22 +45,22 @@ pub(crate) struct Walker {
 
 /// The way that a walker has chosen.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct WalkChoice {
+pub(crate) struct ChosenVelocity {
     pub velocity: Vec2,
     /// The distance to the first collision that way, or to the horizon.
     pub free_m: f32,
 }
 
 impl Walker {
-    pub(crate) fn choose(&self, others: &[NearbyPerson]) -> WalkChoice {
+    pub(crate) fn choose(&self, others: &[NearbyPerson]) -> ChosenVelocity {
         if self.desired_speed_m_s == 0.0 {
-            return WalkChoice { velocity: self.step_aside(others), free_m: 0.0 };
+            return ChosenVelocity { velocity: self.step_aside(others), free_m: 0.0 };
         }
         let speed_m_s = self.desired_speed_m_s * self.crowding_factor(others);
         let straight_m =
             self.distances_to_collision_m([Vec4::splat(self.wish.x), Vec4::splat(self.wish.y)], speed_m_s, others).x;
         if straight_m >= HORIZON_M {
-            return WalkChoice { velocity: self.wish * speed_m_s, free_m: HORIZON_M };
+            return ChosenVelocity { velocity: self.wish * speed_m_s, free_m: HORIZON_M };
         }
         let shortfalls_m2 = |free_m: Vec4, cosines: Vec4| free_m * (free_m - 2.0 * HORIZON_M * cosines);
         let mut best = (shortfalls_m2(Vec4::splat(straight_m), Vec4::ONE).x, self.wish, straight_m);
@@ -80,7 +80,7 @@ impl Walker {
                 best = (shortfalls_m2[least], Vec2::new(x[least], y[least]), free_m[least]);
             }
         }
-        WalkChoice { velocity: best.1 * speed_m_s.min(best.2 / TIME_GAP_S), free_m: best.2 }
+        ChosenVelocity { velocity: best.1 * speed_m_s.min(best.2 / TIME_GAP_S), free_m: best.2 }
     }
 
     /// The velocity at which someone who stands shuffles away from those who are too near.

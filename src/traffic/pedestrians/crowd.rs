@@ -1,6 +1,6 @@
 //! The table of the people who are on foot.
 
-use super::neighbour_grid::{NearbyBuffer, NeighbourGrid};
+use super::neighbour_grid::{NeighbourBuffer, NeighbourGrid};
 use super::person::{Person, PersonId, Stride};
 use crate::geom::IdVec;
 
@@ -9,7 +9,7 @@ pub(super) struct Crowd {
     pub people: IdVec<PersonId, Person>,
     pub strides: IdVec<PersonId, Stride>,
     pub grid: NeighbourGrid,
-    pub nearby: NearbyBuffer,
+    pub nearby: NeighbourBuffer,
     free_slots: Vec<PersonId>,
 }
 

@@ -10,6 +10,7 @@ mod kerb;
 mod neighbour_grid;
 mod person;
 mod population;
+mod route_changes;
 mod route_search;
 mod stays;
 mod turning_areas;
@@ -24,11 +25,12 @@ use self::bus_calls::BusCalls;
 use self::crowd::Crowd;
 
 use self::doorways::{DoorPassage, DoorPassages, PASSAGE_S, doorway_behind};
-use self::neighbour_grid::NearbyBuffer;
-use self::person::{Entrance, Person, PersonId, Stride};
+use self::neighbour_grid::NeighbourBuffer;
+use self::person::{Person, PersonFadeIn, PersonId, Stride};
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) use self::population::PEOPLE_SIGHT_M;
 use self::population::{Population, is_in_use};
+use self::route_changes::{give_up_crossing, renumber, skip_ahead};
 use self::route_search::RouteSearch;
 use self::stays::{StayContext, decide_stay};
 use self::turning_areas::TurningArea;
@@ -40,7 +42,7 @@ use super::settings::TimeOfDay;
 use super::traffic_state::TrafficState;
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
-use crate::roads::streetside::{DoorId, DoorKind, WalkwayId, Walkways};
+use crate::roads::streetside::{DoorId, DoorKind, WalkwayId};
 
 /// The slots take turns to decide in blocks of this many, which share cache lines.
 const BLOCK_SLOTS: usize = 32;
@@ -53,9 +55,8 @@ const FILLS_PER_TICK: usize = 24;
 const SPEED_SPREAD: f32 = 0.25;
 /// Nobody leaves a door while someone is this near to it.
 const DOOR_CLEARANCE_M: f32 = 1.0;
-
-/// A threshold that a change of network moves by less than this is the same one.
-const SAME_DOOR_M: f64 = 0.1;
+/// A person who has waited this long at one kerb goes elsewhere, since a jam may stand on a crossing for any time.
+const KERB_PATIENCE_S: f32 = 170.0;
 
 /// Whether a walk begins at its door, or is already under way.
 #[derive(Clone, Copy)]
@@ -203,6 +204,15 @@ impl Pedestrians {
         }
         if person.stays_until.is_none() {
             let had_claim = person.claim.is_some();
+            if person.waiting_s > KERB_PATIENCE_S {
+                let place = self.crowd.strides[id].position(state.clock);
+                give_up_crossing(
+                    state.pedestrian_claims.walkways(),
+                    (&mut self.search, &mut self.random),
+                    &mut self.crowd.people[id],
+                    place,
+                );
+            }
             let context = &mut WalkContext { network, state, turning_areas: &self.turning_areas, period_ticks };
             let is_walking = decide_stride(context, &mut self.crowd, id);
             let Person { claim, waiting_s, ends: [_, end], .. } = self.crowd.people[id];
@@ -294,7 +304,7 @@ impl Pedestrians {
         for _ in 0..missing.min(STARTS_PER_TICK + wanted / PEOPLE_PER_EXTRA_START) {
             let threshold_of = |door: DoorId| state.pedestrian_claims.walkways().doors[door].threshold.position;
             let is_free = |door: DoorId| {
-                let (place, buffer) = (threshold_of(door), &mut NearbyBuffer::default());
+                let (place, buffer) = (threshold_of(door), &mut NeighbourBuffer::default());
                 let near =
                     self.crowd.grid.near((place.truncate(), place.z as f32), (Vec2::ZERO, None), state.clock, buffer);
                 is_in_use(self.population.centre(), place.truncate())
@@ -317,13 +327,17 @@ impl Pedestrians {
     fn start_walk(&mut self, state: &TrafficState, door: DoorId, start: WalkStart) {
         let (walkways, random, id) = (state.pedestrian_claims.walkways(), &mut self.random, self.crowd.take_slot());
         let person = &mut self.crowd.people[id];
-        let Some(to) = self.search.find(walkways, door, random, &mut person.route) else {
+        let Some(to) = self.search.find(walkways, &walkways.doors[door], random, &mut person.route) else {
             return self.crowd.free_slot(id);
         };
         let origin = walkways.doors[door].threshold.position;
         *person = Person {
             number: self.walks_started,
-            entrance: if state.clock.now() == 0 { Entrance::AtOnce } else { Entrance::FadingFrom(state.clock.now()) },
+            fade_in: if state.clock.now() == 0 {
+                PersonFadeIn::AtOnce
+            } else {
+                PersonFadeIn::FadingFrom(state.clock.now())
+            },
             desired_speed_m_s: FREE_SPEED_M_S * (1.0 + SPEED_SPREAD * (random.f32() - random.f32())),
             // Most people keep to the right.
             liked_side: 0.2 - random.f32().sqrt(),
@@ -353,7 +367,7 @@ impl Pedestrians {
         self.walks_started += 1;
         if let (WalkStart::AtDoor(of_bus), DoorKind::Building | DoorKind::Bus) = (start, walkways.doors[door].kind) {
             let outside_at = state.clock.after(PASSAGE_S);
-            self.crowd.people[id].entrance = Entrance::ThroughDoorUntil(outside_at);
+            self.crowd.people[id].fade_in = PersonFadeIn::ThroughDoorUntil(outside_at);
             self.crowd.strides[id].until = outside_at;
             let doorway =
                 of_bus.unwrap_or(doorway_behind((origin, walkways.doors[door].step_m), -segment.along, false));
@@ -387,36 +401,4 @@ impl Pedestrians {
         self.publish_claims(network, state);
         self.calls.renew(state, &mut self.random);
     }
-}
-
-/// Moves a person to a random place on the pavements of its route, and returns the distance along that segment.
-fn skip_ahead(walkways: &Walkways, person: &mut Person, random: &mut Rng) -> f32 {
-    let (mut total_m, mut length_m) = (0.0, 0.0);
-    for (index, [from, to]) in person.route.array_windows().enumerate() {
-        let own_m = from.position.truncate().distance(to.position.truncate());
-        if walkways.crossing_of(from.walkway).is_none() {
-            total_m += own_m;
-            (person.segment_index, length_m) =
-                if random.f32() * total_m <= own_m { (index, own_m) } else { (person.segment_index, length_m) };
-        }
-    }
-    length_m * random.f32()
-}
-
-/// Translates the rest of a person's route, and its claim. `None` if one of its walkways is gone.
-fn renumber(walkways: &Walkways, person: &mut Person, ids: &IdVec<WalkwayId, Option<WalkwayId>>) -> Option<()> {
-    for point in &mut person.route[person.segment_index..] {
-        point.walkway = ids[point.walkway]?;
-    }
-    person.enter_segment(person.segment_index);
-    let (last, origin) = (person.route[person.route.len() - 1], person.origin);
-    let is_same = |&door: &DoorId| {
-        walkways.doors[door].threshold.position.distance(origin + last.position.as_dvec3()) < SAME_DOOR_M
-    };
-    person.destination = walkways.doors_on(last.walkway).iter().find(is_same);
-    if let Some(claim) = &mut person.claim {
-        claim.crossing =
-            person.route[person.segment_index..].iter().find_map(|point| walkways.crossing_of(point.walkway))?;
-    }
-    Some(())
 }

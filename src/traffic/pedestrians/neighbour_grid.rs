@@ -16,9 +16,9 @@ const SAME_LEVEL_M: f32 = 2.0;
 const MAX_NEARBY: usize = 32;
 
 /// The room for the result of one search, with a spare place for the entries that are not kept.
-pub(super) struct NearbyBuffer([NearbyPerson; MAX_NEARBY + 1]);
+pub(super) struct NeighbourBuffer([NearbyPerson; MAX_NEARBY + 1]);
 
-impl Default for NearbyBuffer {
+impl Default for NeighbourBuffer {
     fn default() -> Self {
         Self([NearbyPerson::default(); MAX_NEARBY + 1])
     }
@@ -91,7 +91,7 @@ impl NeighbourGrid {
         (position, z): (DVec2, f32),
         (ahead, except): (Vec2, Option<PersonId>),
         clock: TickClock,
-        buffer: &'a mut NearbyBuffer,
+        buffer: &'a mut NeighbourBuffer,
     ) -> &'a [NearbyPerson] {
         if self.entries.is_empty() {
             return &[];
@@ -144,7 +144,7 @@ mod tests {
             let mut grid = NeighbourGrid::default();
             grid.sort(&strides, clock);
             for at in (0..2000).map(|_| place()) {
-                let buffer = &mut NearbyBuffer::default();
+                let buffer = &mut NeighbourBuffer::default();
                 let found = grid.near((at, 0.0), (Vec2::X, None), clock, buffer);
                 for stride in strides.iter().filter(|it| it.start.distance(at + DVec2::X) < 2.0) {
                     assert_eq!(

@@ -67,7 +67,7 @@ pub(super) struct CrossingClaim {
 
 /// How a person comes into view.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Entrance {
+pub(super) enum PersonFadeIn {
     /// The person is there before the first tick.
     #[default]
     AtOnce,
@@ -79,7 +79,7 @@ pub(super) enum Entrance {
 pub(super) struct Person {
     /// The person's number, which is never reused.
     pub number: u64,
-    pub entrance: Entrance,
+    pub fade_in: PersonFadeIn,
     pub desired_speed_m_s: f32,
     /// The person's place across a walkway, from -1 at its right edge to 1 at its left.
     pub liked_side: f32,

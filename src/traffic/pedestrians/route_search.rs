@@ -43,16 +43,16 @@ impl RouteSearch {
     }
 
     /// Fills `route` with a walk from a door to some other, and returns that other. The route is relative to the
-    /// first door's threshold. `None` if no other can be reached.
+    /// first door's threshold. `None` if no other can be reached. A walk from one end of a crossing does not cross it.
     pub(super) fn find(
         &mut self,
         walkways: &Walkways,
-        from: DoorId,
+        from: &DoorPath,
         random: &mut Rng,
         route: &mut Vec<RoutePoint>,
     ) -> Option<DoorId> {
         let (last_node, destination) = self.choose_destination(walkways, from, random)?;
-        let (from, to) = (&walkways.doors[from], &walkways.doors[destination]);
+        let to = &walkways.doors[destination];
         // The route is written backward from its end, as the search recorded it.
         let mut writer = RouteWriter { walkways, origin: from.threshold.position, route };
         writer.route.clear();
@@ -73,20 +73,20 @@ impl RouteSearch {
     fn choose_destination(
         &mut self,
         walkways: &Walkways,
-        from: DoorId,
+        from: &DoorPath,
         random: &mut Rng,
     ) -> Option<(Option<WalkNodeId>, DoorId)> {
         self.visited.drain(..).for_each(|node| self.visits[node] = None);
         self.open.clear();
-        let DoorPath { walkway: first, foot_index, .. } = walkways.doors[from];
+        let DoorPath { walkway: first, foot_index, .. } = *from;
         let range_m = RANGE_M[0] + (RANGE_M[1] - RANGE_M[0]) * random.f32();
         let (mut chosen, mut total) = (None, 0.0);
         // Nobody walks to where it stands, or from a bus stop back to the same stop.
-        let is_at_stop = matches!(walkways.doors[from].kind, DoorKind::Bus | DoorKind::BusQueue);
+        let is_at_stop = matches!(from.kind, DoorKind::Bus | DoorKind::BusQueue);
         let is_worth_it = |door: &DoorPath| {
             let least_m = if is_at_stop && door.kind == DoorKind::BusQueue { SAME_STOP_M } else { SAME_PLACE_M };
             door.kind != DoorKind::Bus
-                && door.threshold.position.distance_squared(walkways.doors[from].threshold.position) > least_m * least_m
+                && door.threshold.position.distance_squared(from.threshold.position) > least_m * least_m
         };
         let mut consider = |walkway: WalkwayId, node: Option<WalkNodeId>, distance_m: f32| {
             let closeness = (0.05 + distance_m / SHORT_WALK_M).min(1.0);
@@ -100,7 +100,7 @@ impl RouteSearch {
         let share = foot_index / (walkways[first].points.len() - 1) as f32;
         for (node, share) in walkways[first].ends.into_iter().zip([share, 1.0 - share]) {
             self.reach(
-                node,
+                node.filter(|_| share == 0.0 || walkways.crossing_of(first).is_none()),
                 NodeVisit { distance_m: share * walkways[first].length_m, walkway: first, previous: None },
             );
         }

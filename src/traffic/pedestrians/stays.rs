@@ -50,7 +50,9 @@ pub(super) fn decide_stay(
         person.walk_on_from(position, position, (None, DoorKind::Bus));
     } else if clock.now() >= until {
         let Some(from) = person.destination.filter(|_| !context.must_leave) else { return false };
-        let Some(to) = context.search.find(walkways, from, random, &mut person.route) else { return false };
+        let Some(to) = context.search.find(walkways, &walkways.doors[from], random, &mut person.route) else {
+            return false;
+        };
         person.walk_on_from(position, walkways.doors[from].threshold.position, (Some(to), walkways.doors[to].kind));
     }
     // The last steps led away from the road, and a person who stays turns to face it.

@@ -40,7 +40,7 @@ impl TurningArea {
             };
             let (own, body) = (state.occupancy.current(vehicle), state.vehicles.type_of(vehicle).body);
             let point = network.paths.at(&network.lanes[own.lane].path, own.position_m + body.axle_to_centre_m());
-            let (lane_m, across) = (network.lanes[own.lane].width_m, f32::from(space.lanes_across));
+            let (lane_m, across) = (f32::from(space.lane_width_cm) / 100.0, f32::from(space.lanes_across));
             let to_middle = point.direction.perp() * (-network.drive_on.sign() as f32 * lane_m * across / 2.0);
             let corner = Vec2::new(body.length_m / 2.0 + END_ROOM_M, lane_m * (across + 1.0) / 2.0 + space.verge_m());
             let radius_m = (corner.length() + BODY_MARGIN_M).into();

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2};
 
-use super::person::{Entrance, Person, Stride};
+use super::person::{Person, PersonFadeIn, Stride};
 use super::walk::DECISION_PERIOD_S;
 use crate::roads::streetside::Walkways;
 use crate::traffic::clock::TickClock;
@@ -45,10 +45,10 @@ impl PersonView {
         let (position, segment) = (stride.position(clock), person.segment);
         let (local, elapsed_s) = (person.to_local(position), clock.seconds_since(stride.since));
         let drop_m = person.claim.map_or(0.0, |claim| walkways.crossings[claim.crossing].drop_m(position));
-        let opacity = match person.entrance {
-            Entrance::AtOnce => 1.0,
-            Entrance::FadingFrom(tick) => (clock.seconds_since(tick) / FADE_IN_S).min(1.0),
-            Entrance::ThroughDoorUntil(tick) => f32::from(clock.now() >= tick),
+        let opacity = match person.fade_in {
+            PersonFadeIn::AtOnce => 1.0,
+            PersonFadeIn::FadingFrom(tick) => (clock.seconds_since(tick) / FADE_IN_S).min(1.0),
+            PersonFadeIn::ThroughDoorUntil(tick) => f32::from(clock.now() >= tick),
         };
         let turned = (elapsed_s / DECISION_PERIOD_S).min(1.0);
         Self {

@@ -12,7 +12,7 @@ use super::person::{CrossingClaim, Person, PersonId, Stride};
 use super::turning_areas::TurningArea;
 use crate::roads::Network;
 use crate::roads::streetside::{CrossingControl, DoorKind, PERSON_RADIUS_M};
-use crate::traffic::model::walking::{WalkChoice, Walker};
+use crate::traffic::model::walking::{ChosenVelocity, Walker};
 use crate::traffic::traffic_state::TrafficState;
 
 /// The least time between a person's decisions.
@@ -84,7 +84,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     };
     let period_s = clock.seconds(context.period_ticks as u32);
     let to_end_m = segment.length_m - segment.along_m(local) - segment.ends[1].half_width_m;
-    let WalkChoice { velocity: chosen, free_m } = walker.choose(nearby);
+    let ChosenVelocity { velocity: chosen, free_m } = walker.choose(nearby);
     let mut velocity = chosen.clamp_length_max(last_speed_m_s + ACCELERATION_M_S2 * period_s);
     let is_unhindered = !is_waiting && velocity.dot(walker.wish) > UNHINDERED_SPEED_SHARE * walker.desired_speed_m_s;
     let is_blocked = !is_waiting && velocity.dot(walker.wish) < BLOCKED_SPEED_SHARE * walker.desired_speed_m_s;

@@ -171,7 +171,7 @@ fn audit(traffic: &Traffic) -> Result<(), String> {
 /// Runs four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
 pub(super) fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
     let (mut judge, has_incidents) = (Judge::default(), random.bool());
-    let (mut periods, mut closed) = (Vec::new(), None);
+    let (mut periods, mut closed, mut wait_before_removal) = (Vec::new(), None, String::new());
     while periods.len() <= BUSY_PERIODS
         || traffic.stats().vehicles > 0
             && periods.len() < MOST_PERIODS
@@ -187,6 +187,9 @@ pub(super) fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) ->
         for command in disturbance.commands() {
             traffic.command(command);
         }
+        if traffic.stats().demand.removed == 0 {
+            wait_before_removal = longest_wait(traffic);
+        }
         let start = traffic.state.clock.now();
         judge.watch(traffic, PERIOD_S);
         audit(traffic)?;
@@ -201,7 +204,7 @@ pub(super) fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) ->
     if traffic.stats().longest_standstill_s > LONGEST_STANDSTILL_S {
         return Err(format!("a vehicle stood too long: {}", longest_wait(traffic)));
     }
-    judge.verdict(traffic)?;
+    judge.verdict(traffic).map_err(|fault| format!("{fault}\nlast long wait: {wait_before_removal}"))?;
     let left = |view: VehicleView| {
         format!(
             "never drained, with {} left: {:?} {} at {:.0}: {}\n{:?}",

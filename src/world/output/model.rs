@@ -50,7 +50,7 @@ pub(crate) fn model_layers(geometry: &WorldGeometry, area: Aabb, origin: DVec2) 
     let keys = cells(area, TileKey::containing(TILE_LEVEL, origin).size_m()).into_par_iter();
     for tile in keys.map(|cell| geometry.build_tile(TileKey { level: TILE_LEVEL, cell })).collect::<Vec<_>>() {
         append_mesh(&mut roads, tile.surfaces.plain_mesh(), offset(tile.origin));
-        append_mesh(&mut buildings, tile.solids, offset(tile.origin));
+        append_mesh(&mut buildings, tile.solids.full, offset(tile.origin));
     }
     [("land", land, 1.0), ("roads", roads, 0.9), ("buildings", buildings, 0.8)]
         .map(|(name, mesh, roughness)| GltfLayer { name, mesh, roughness })

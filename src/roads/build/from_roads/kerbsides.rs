@@ -1,5 +1,6 @@
 //! Decides what lies along each side of each link: a pavement, a parking bay, a bus stop, and a zebra at either end.
 
+use std::cell::LazyCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -98,14 +99,14 @@ fn widen_for_parking(
     let needs_room = links.ids().any(|id| is_mapped(id) && Side::BOTH.into_iter().any(|side| is_wanted(id, side)));
     let centres = needs_room.then(|| CentreLineGrid::of(links));
     let fit = |id: LinkId| {
+        let (link, centres) = (&links[id], centres.as_ref().filter(|_| is_mapped(id)));
+        let along_m = link.centre.distances_m();
+        let is_bend = |&at: &usize| link.centre.curvature(at).abs() * MIN_PARKING_RADIUS_M >= 1.0;
+        let bends_m = LazyCell::new(|| Vec::from_iter((0..along_m.len()).filter(is_bend).map(|at| along_m[at])));
         Side::BOTH.map(|side| {
-            let (link, centres) = (&links[id], centres.as_ref().filter(|_| is_mapped(id)));
             if !is_wanted(id, side) {
                 return None;
             }
-            let along_m = link.centre.distances_m();
-            let is_bend = |&at: &usize| link.centre.curvature(at).abs() * MIN_PARKING_RADIUS_M >= 1.0;
-            let bends_m: Vec<f64> = (0..along_m.len()).filter(is_bend).map(|at| along_m[at]).collect();
             let has_room = |at: usize| {
                 let next_bend_m =
                     bends_m.get(bends_m.partition_point(|&bend_m| bend_m < along_m[at] - SPACES_TO_BEND_M));

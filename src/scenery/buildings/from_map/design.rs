@@ -23,6 +23,8 @@ const GABLE_SPANS_M: std::ops::Range<f64> = 2.0..14.0;
 const MIN_RAISED_HEIGHT_M: f64 = 0.5;
 
 const MODERN_WALL_COLOURS: [u32; 6] = [0xDAD8D2, 0xC6C4BE, 0xB0B2B4, 0xD6CCB8, 0x9A8E84, 0xE2E0DA];
+/// The colours in the climates' palettes that are those of bricks.
+const BRICK_COLOURS: [u32; 3] = [0xA87860, 0x866252, 0xB89A78];
 const INDUSTRIAL_WALL_COLOURS: [u32; 4] = [0xB8BCBE, 0xC8C6BE, 0x9CA4AA, 0xB4AC9C];
 const FLAT_ROOF_COLOURS: [u32; 6] = [0x74726E, 0x86827C, 0x5E6064, 0x928E86, 0x7C746E, 0x6A6C6C];
 
@@ -102,9 +104,13 @@ impl MapBuildingDesign {
         };
 
         let bay_m = if is_hall { 5.0 } else { rng.between(2.7, 3.5) };
+        let is_brick = BRICK_COLOURS.contains(&wall_colour) && mapped.wall_colour.is_none();
+        let wall = Surface::new(
+            if is_brick { Material::Brick } else { Material::Matte },
+            mapped.wall_colour.unwrap_or(wall_colour),
+        );
         let facade = Facade {
-            wall: Surface::matte(mapped.wall_colour.unwrap_or(wall_colour))
-                .shaded((rng.between(0.8, 0.93) + if is_warm { 0.07 } else { 0.0 }) as f32),
+            wall: wall.shaded((rng.between(0.8, 0.93) + if is_warm { 0.07 } else { 0.0 }) as f32),
             glazing,
             shop_fronts: if has_shops && !is_raised { ShopFronts::AllWalls } else { ShopFronts::None },
             technique: FacadeTechnique::Shaded { bay_m, has_shutters, variant: rng.i8(0..32) },
@@ -223,7 +229,7 @@ fn palette(climate: RegionalClimate) -> ([u32; 8], [u32; 5], f32) {
             0.36,
         ),
         RegionalClimate::Temperate => (
-            [0xE8E2D2, 0xE4D4A8, 0xEAE6DE, 0xD8C0A8, 0xCCD0C0, 0xDDC48C, 0xA87860, 0xD2CCC0],
+            [0xE8E2D2, 0xE4D4A8, 0xEAE6DE, 0xB89A78, 0xCCD0C0, 0xDDC48C, 0xA87860, 0xD2CCC0],
             [0x82503E, 0x8C5C48, 0x6A4A3E, 0x56565A, 0x765244],
             0.75,
         ),

@@ -19,7 +19,7 @@ pub(super) fn place_doors(
     ground: &Ground,
 ) -> Vec<(DVec3, DVec2)> {
     let door = |wall: Segment| {
-        let (middle, facing) = (wall.midpoint(), -wall.direction().perp());
+        let (middle, facing) = (wall.midpoint(), wall.outward());
         [0.5, 1.0]
             .into_iter()
             .find_map(|share| ground.distance_to_road(middle + facing * MAPPED_REACH_M * share, 1.5))?;
@@ -27,11 +27,11 @@ pub(super) fn place_doors(
             Segment::new(middle + facing * 0.5, middle - facing * (Doorway::MAX_CUT_BACK_M + PAVEMENT_WIDTH_M / 2.0));
         let hits = ring_edges(&building.plan[0]).filter_map(|drawn| Some((ray.intersection(drawn)?, drawn)));
         let ((_, share), drawn) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
-        let (foot, facing) = (drawn.from.lerp(drawn.to, share), -drawn.direction().perp());
+        let (foot, facing) = (drawn.from.lerp(drawn.to, share), drawn.outward());
         let height_m = ground.height(foot + facing * 0.5, 0.0) + STEP_M;
         let has_room = share.min(1.0 - share) * drawn.length_m() > 1.0
             && (building.base_m..building.eaves_m - DOOR_HEIGHT_M).contains(&height_m);
         has_room.then_some((foot.extend(height_m), facing))
     };
-    walls_with_doors(outline).filter_map(door).collect()
+    walls_with_doors(&outline.outer).filter_map(door).collect()
 }

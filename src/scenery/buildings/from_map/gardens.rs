@@ -2,12 +2,12 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geom::{Aabb, Segment, ring_edges};
+use crate::geom::{Aabb, Segment};
 use crate::scenery::buildings::building::{BuildingDescription, Yard};
+use crate::scenery::buildings::doorways::walls_with_doors;
 use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking};
 use crate::terrain::{Ground, PolygonSet};
 
-const MIN_WALL_M: f64 = 4.0;
 /// A front garden needs its wall to lie between these distances from the kerb, and no further askew than this.
 const WALL_TO_KERB_M: std::ops::Range<f64> = 4.5..20.0;
 const MAX_SKEW_M: f64 = 4.0;
@@ -36,14 +36,14 @@ pub(super) struct PlotSurroundings<'a> {
 impl PlotSurroundings<'_> {
     /// Adds whichever of a front garden with its door and a yard there is room for.
     pub(super) fn add_gardens(self, building: &mut BuildingDescription) {
-        let walls: Vec<Segment> = ring_edges(&building.plan[0]).filter(|wall| wall.length_m() > MIN_WALL_M).collect();
+        let walls: Vec<Segment> = walls_with_doors(&building.plan[0]).collect();
         let facing_streets = walls.iter().filter_map(|&wall| Some((wall, self.depths_to_kerb_m(wall)?)));
         let Some((front, depths_m)) = facing_streets.min_by(|a, b| a.1[0].total_cmp(&b.1[0])) else { return };
         building.forecourt = self.front_garden(front, depths_m);
         if let Some(Forecourt { corners: [.., right, left], .. }) = building.forecourt {
             let foot = left.midpoint(right);
             if building.doors.iter().all(|door| door.0.distance(foot) > 1.5) {
-                building.doors.push((foot, outward(front)));
+                building.doors.push((foot, front.outward()));
             }
         }
         let opposite = walls.into_iter().filter(|wall| wall.direction().dot(front.direction()) < -0.9);
@@ -56,11 +56,11 @@ impl PlotSurroundings<'_> {
             let mut out_m = 0.0;
             loop {
                 let clear_m =
-                    self.ground.distance_to_road(start + outward(wall) * out_m, WALL_TO_KERB_M.end - out_m)?;
+                    self.ground.distance_to_road(start + wall.outward() * out_m, WALL_TO_KERB_M.end - out_m)?;
                 out_m += clear_m;
                 if clear_m < 0.1 {
                     // A tunnel or a viaduct is no street to this house.
-                    let (kerb, level_m) = (start + outward(wall) * out_m, self.ground.height(start, 0.0));
+                    let (kerb, level_m) = (start + wall.outward() * out_m, self.ground.height(start, 0.0));
                     let level = self.ground.carriageway_outlines(
                         Aabb::around(kerb, 0.5),
                         0.5,
@@ -89,7 +89,7 @@ impl PlotSurroundings<'_> {
     /// The least free distance straight out from the middle of a wall and from near its ends.
     fn free_before_m(self, wall: Segment, most_m: f64) -> f64 {
         let starts = [0.05, 0.5, 0.95].map(|share| wall.from.lerp(wall.to, share));
-        starts.into_iter().fold(most_m, |most_m, start| self.free_m(start, outward(wall), most_m))
+        starts.into_iter().fold(most_m, |most_m, start| self.free_m(start, wall.outward(), most_m))
     }
 
     /// The corners of a plot on the ground, unless it is too steep.
@@ -109,12 +109,12 @@ impl PlotSurroundings<'_> {
         }
         let ends = [(wall.from, depths_m[0], -wall.direction()), (wall.to, depths_m[1], wall.direction())];
         let [near_left, near_right] =
-            ends.map(|(end, depth_m, _)| end + outward(wall) * (depth_m - FORECOURT_TO_KERB_M));
+            ends.map(|(end, depth_m, _)| end + wall.outward() * (depth_m - FORECOURT_TO_KERB_M));
         let side_gardens_m = ends.map(|(end, depth_m, aside)| {
-            let starts = [-1.0, depth_m - KERB_CLEARANCE_M - PROBE_STEP_M].map(|out_m| end + outward(wall) * out_m);
+            let starts = [-1.0, depth_m - KERB_CLEARANCE_M - PROBE_STEP_M].map(|out_m| end + wall.outward() * out_m);
             starts.into_iter().fold(2.0 * MAX_SIDE_M, |most_m, start| self.free_m(start, aside, most_m)) / 2.0
         });
-        let next_door = wall.to + wall.direction() * (2.0 * side_gardens_m[1] + PROBE_STEP_M / 2.0) - outward(wall);
+        let next_door = wall.to + wall.direction() * (2.0 * side_gardens_m[1] + PROBE_STEP_M / 2.0) - wall.outward();
         let corners = self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?;
         Some(Forecourt {
             corners,
@@ -127,12 +127,8 @@ impl PlotSurroundings<'_> {
 
     fn yard(self, wall: Segment) -> Option<Yard> {
         let depth_m = Some(self.free_before_m(wall, 2.0 * MAX_YARD_M) / 2.0).filter(|&depth_m| depth_m > MIN_YARD_M)?;
-        let (behind, inset) = (outward(wall) * (depth_m - INSET_M), wall.direction() * INSET_M);
+        let (behind, inset) = (wall.outward() * (depth_m - INSET_M), wall.direction() * INSET_M);
         let [left, right] = [wall.to - inset, wall.from + inset];
         Some(Yard { corners: self.on_ground([left, right, right + behind, left + behind], 0.0)? })
     }
-}
-
-fn outward(wall: Segment) -> DVec2 {
-    -wall.direction().perp()
 }

@@ -12,16 +12,20 @@ use super::door::{JOINERY_COLOURS, STONE, ZINC, add_door};
 use super::shop_front::add_shop_fronts;
 use super::wall_plane::WallPlane;
 use super::wall_relief::WallRelief;
-use super::window_layout::{MODELLED_BAY_M, odd_bay_count};
+use super::window_layout::{MODELLED_BAY_M, TRIM_VARIANT_SHIFT, odd_bay_count};
 use crate::geom::{Material, Mesh, MeshVertex, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Glazing, STOREY_M};
 
-const WINDOW_FRAME: Surface = Surface::matte(0xF2F0EA);
+const CLOCK_FACE: Surface = Surface::matte(0xF2F0EA);
 
 /// The floors up to this one are near enough to the eye for their sills and lintels to stand out from the wall.
 const FLOORS_IN_RELIEF: u16 = 3;
-const PANE_COLOURS: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
+const PANE_COLOUR: u32 = 0x26323C;
+const WINDOW: Surface = Surface::new(Material::Window, PANE_COLOUR);
+/// The parts of its bay and of its floor that a window's opening is to the shader. `facades.wgsl` has the same.
+const OPENING_BAYS: Range<f32> = 19.0 / 64.0..45.0 / 64.0;
+const OPENING_FLOORS: Range<f32> = 19.0 / 64.0..52.0 / 64.0;
 const TINTED_GLASS_COLOURS: [u32; 4] = [0x3C5A70, 0x35525A, 0x2C3C50, 0x54707F];
 
 pub(super) struct ModelledWall {
@@ -40,20 +44,30 @@ pub(super) struct ModelledWall {
     pub detail: TileDetail,
 }
 
+/// What all the windows of one wall share.
+struct WindowStyle {
+    joinery: Surface,
+    has_shutters: bool,
+    has_surrounds: bool,
+    /// The bits from which the shader picks the frames and their glazing bars.
+    trim: i8,
+    /// The number that the shader knows the wall's first bay by.
+    first_bay: f32,
+}
+
 impl ModelledWall {
     /// Adds the wall to a mesh. All the walls of a building get the same seed, and so the same colours.
     pub(super) fn add_to(&self, mesh: &mut Mesh, seed: u64) {
-        let first = mesh.vertices.len();
-        self.add_faces(mesh, seed);
-        self.number_rooms(&mut mesh.vertices[first..], seed);
+        let side = ((self.plane.point(1.0, 0.0, 0) - self.plane.point(0.0, 0.0, 0)).truncate().to_angle() + TAU) as u64;
+        // Each wall numbers its bays from its own random start, so that no two walls are lit alike.
+        let (first, first_bay) = (mesh.vertices.len(), f32::from(Rng::with_seed(seed ^ side).u16(2..400)));
+        self.add_faces(mesh, seed, first_bay);
+        self.number_rooms(&mut mesh.vertices[first..], first_bay);
     }
 
-    /// Gives each glass vertex its position in bays and floors, from which the shader lights some rooms at night. Each
-    /// wall numbers its bays from its own random start, so that no two walls are lit alike.
-    fn number_rooms(&self, vertices: &mut [MeshVertex], seed: u64) {
+    /// Gives each glass vertex its position in bays and floors, from which the shader lights some rooms at night.
+    fn number_rooms(&self, vertices: &mut [MeshVertex], first_bay: f32) {
         let bays = self.bay_centres_m(MODELLED_BAY_M).count() as f32;
-        let side = ((self.plane.point(1.0, 0.0, 0) - self.plane.point(0.0, 0.0, 0)).truncate().to_angle() + TAU) as u64;
-        let first_bay = f32::from(Rng::with_seed(seed ^ side).u16(2..400));
         for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
             let [along_m, up_m] = self.plane.locate(vertex.position.into());
             let place = [first_bay + along_m / self.plane.width_m * bays, up_m / STOREY_M];
@@ -61,7 +75,7 @@ impl ModelledWall {
         }
     }
 
-    fn add_faces(&self, mesh: &mut Mesh, seed: u64) {
+    fn add_faces(&self, mesh: &mut Mesh, seed: u64, first_bay: f32) {
         let rng = &mut Rng::with_seed(seed);
         let joinery = Surface::matte(rng.pick(JOINERY_COLOURS));
         let tinted = Surface::new(Material::Glass, rng.pick(TINTED_GLASS_COLOURS));
@@ -77,7 +91,14 @@ impl ModelledWall {
         let floors = self.floors.start.max(self.has_shop.into())..self.floors.end;
         match self.glazing {
             Glazing::Windows | Glazing::Balconies => {
-                floors.for_each(|floor| self.add_windows(mesh, (floor, &relief), joinery, has_shutters, rng))
+                let style = WindowStyle {
+                    joinery,
+                    has_shutters,
+                    has_surrounds: rng.chance(0.55),
+                    trim: rng.i8(0..32) << TRIM_VARIANT_SHIFT,
+                    first_bay,
+                };
+                floors.for_each(|floor| self.add_windows(mesh, floor, &relief, &style));
             }
             Glazing::Ribbons => floors.for_each(|floor| {
                 self.add_glass_band(mesh, floor_level_m(floor) + 1.0..floor_level_m(floor) + 2.6, tinted)
@@ -111,28 +132,30 @@ impl ModelledWall {
         (0..count).map(move |bay| (f32::from(bay) + 0.5) * width_m / f32::from(count))
     }
 
-    fn add_windows(
-        &self,
-        mesh: &mut Mesh,
-        (floor, relief): (u16, &WallRelief),
-        joinery: Surface,
-        has_shutters: bool,
-        rng: &mut Rng,
-    ) {
+    fn add_windows(&self, mesh: &mut Mesh, floor: u16, relief: &WallRelief, style: &WindowStyle) {
+        let WindowStyle { joinery, has_shutters, .. } = *style;
         let (level_m, near) = (floor_level_m(floor), self.detail == TileDetail::Near);
         let has_balconies = self.glazing == Glazing::Balconies && floor > 0 && self.plane.width_m > 16.0;
         for (bay, x) in self.bay_centres_m(MODELLED_BAY_M).enumerate() {
             let is_door = self.is_front && floor == 0 && (x - self.plane.width_m / 2.0).abs() < 0.1;
             let is_balcony = has_balconies && bay % 2 == 1;
-            let pane = Surface::new(Material::Glass, rng.pick(PANE_COLOURS));
+
             if is_door {
                 add_door(mesh, self.plane, x, joinery, self.detail);
                 continue;
             }
-            let (half_m, sill_m, head_m) = (if is_balcony { 1.0 } else { 0.58 }, level_m + 0.95, level_m + 2.45);
-            mesh.quad(self.plane.rectangle(x - half_m..x + half_m, sill_m..head_m, 1 + u8::from(!near)), pane);
+            let (half_m, sill_m, head_m) = (if is_balcony { 1.0 } else { 0.62 }, level_m + 0.9, level_m + 2.52);
+            let [bays, floors] = [(OPENING_BAYS, style.first_bay + bay as f32), (OPENING_FLOORS, f32::from(floor))]
+                .map(|(span, first)| first + span.start..first + span.end);
+            mesh.wall(
+                self.plane.rectangle(x - half_m..x + half_m, sill_m..head_m, 1),
+                bays,
+                floors,
+                WINDOW,
+                style.trim,
+            );
             if near {
-                self.add_window_frame(mesh, x - half_m..x + half_m, sill_m..head_m, floor);
+                self.add_window_stonework(mesh, (x - half_m..x + half_m, sill_m..head_m), floor, style);
             }
             if near && !is_balcony && floor < FLOORS_IN_RELIEF + 1 {
                 relief.add_sill_stains(mesh, x - half_m..x + half_m, sill_m - 0.12);
@@ -141,8 +164,13 @@ impl ModelledWall {
                 relief.dress_window(mesh, x - half_m..x + half_m, sill_m..head_m, floor, bay);
             }
             if near && has_shutters {
-                for x in [x - 1.2, x + 0.72] {
-                    mesh.quad(self.plane.rectangle(x..x + 0.48, sill_m..head_m, 1), joinery.shaded(1.25));
+                for x in [x - 1.2, x + 0.66] {
+                    let shutter = self.plane.rectangle(x..x + 0.54, sill_m..head_m, 1);
+                    mesh.quad(shutter, joinery.shaded(1.2));
+                    mesh.quad(
+                        shutter.sub_quad(0.13..0.87, 0.05..0.95, 0.004),
+                        Surface { material: Material::Louvres, ..joinery.shaded(1.2) },
+                    );
                 }
             }
             if is_balcony {
@@ -157,23 +185,28 @@ impl ModelledWall {
         }
     }
 
-    /// Adds what surrounds and divides a window's glass. On the lower floors of the front it stands out from the glass.
-    fn add_window_frame(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, floor: u16) {
-        let (plane, middle_m) = (self.plane, x.start.midpoint(x.end));
-        if self.is_front && floor < FLOORS_IN_RELIEF {
-            for jamb_m in [x.start - 0.1, x.end] {
-                plane.add_projecting_box(mesh, jamb_m..jamb_m + 0.1, z.clone(), 0.1, WINDOW_FRAME);
-            }
-            plane.add_projecting_box(mesh, x.start - 0.16..x.end + 0.16, z.end..z.end + 0.18, 0.13, STONE);
-            plane.add_projecting_box(mesh, x.start - 0.18..x.end + 0.18, z.start - 0.09..z.start, 0.18, STONE);
-        } else {
-            mesh.quad(
-                plane.moved_out(0.012).rectangle(x.start - 0.1..x.end + 0.1, z.start - 0.12..z.end + 0.12, 0),
-                WINDOW_FRAME,
-            );
+    /// Adds a window's sill, and any surround. On the lower floors of the front, the surround has a hood.
+    fn add_window_stonework(&self, mesh: &mut Mesh, (x, z): (Range<f32>, Range<f32>), floor: u16, style: &WindowStyle) {
+        let (plane, is_in_relief) = (self.plane, self.is_front && floor < FLOORS_IN_RELIEF);
+        let (outer, sill) = (x.start - 0.14..x.end + 0.14, z.start - 0.08..z.start);
+        match is_in_relief {
+            true => plane.add_projecting_box(mesh, outer.clone(), sill, 0.16, STONE),
+            false => plane.add_ledge(mesh, outer.clone(), sill, 0.12, STONE),
         }
-        mesh.quad(plane.rectangle(middle_m - 0.03..middle_m + 0.03, z.clone(), 2), WINDOW_FRAME);
-        mesh.quad(plane.rectangle(x, z.end - 0.46..z.end - 0.41, 2), WINDOW_FRAME);
+        if style.has_surrounds {
+            mesh.quad(plane.moved_out(0.014).rectangle(outer.clone(), z.start..z.end + 0.14, 0), STONE);
+            if is_in_relief {
+                plane.add_projecting_box(
+                    mesh,
+                    outer.start - 0.05..outer.end + 0.05,
+                    z.end + 0.12..z.end + 0.2,
+                    0.14,
+                    STONE,
+                );
+            }
+        } else if self.surface.material == Material::Brick {
+            mesh.quad(plane.moved_out(0.014).rectangle(outer, z.end..z.end + 0.23, 0), STONE.shaded(0.85));
+        }
     }
 
     fn add_glass_band(&self, mesh: &mut Mesh, up: Range<f32>, glass: Surface) {
@@ -205,7 +238,7 @@ impl ModelledWall {
         }
         for x in self.bay_centres_m(5.0) {
             for (layer, rim_m, surface) in
-                [(1, 0.25, self.surface.shaded(0.8)), (2, 0.0, Surface::new(Material::Glass, PANE_COLOURS[0]))]
+                [(1, 0.25, self.surface.shaded(0.8)), (2, 0.0, Surface::new(Material::Glass, PANE_COLOUR))]
             {
                 let (half_m, sill_m) = (0.8 + rim_m, head_m - 7.0 - rim_m);
                 let arch = [
@@ -226,7 +259,7 @@ impl ModelledWall {
         for course_m in [clock_m - 9.0, clock_m - 2.8, clock_m + 2.4, clock_m + 11.9] {
             self.plane.add_projecting_box(mesh, -0.2..self.plane.width_m + 0.2, course_m..course_m + 0.45, 0.22, stone);
         }
-        for (layer, radius_m, surface) in [(1, 1.75, Surface::matte(JOINERY_COLOURS[2])), (2, 1.45, WINDOW_FRAME)] {
+        for (layer, radius_m, surface) in [(1, 1.75, Surface::matte(JOINERY_COLOURS[2])), (2, 1.45, CLOCK_FACE)] {
             let rim = (0..16u8).map(|step| Vec2::from_angle(f32::from(step) * TAU / 16.0) * radius_m);
             mesh.face(
                 &rim.map(|at| self.plane.point(middle_m + at.x, clock_m + at.y, layer)).collect::<Vec<_>>(),

@@ -85,7 +85,7 @@ fn a_parapet_has_a_top_along_its_walls_and_round_its_corners() {
 fn windows_are_triangles_only_on_a_modelled_facade_that_is_not_distant() {
     let has_glass_and_shaded_walls = |technique, detail| {
         let mesh = meshed(&house(RoofShape::Flat, technique), detail);
-        [Material::Glass, Material::Windows]
+        [Material::Window, Material::Windows]
             .map(|kind| mesh.vertices.iter().any(|vertex| vertex.material == kind as u8))
     };
     assert_eq!(has_glass_and_shaded_walls(FacadeTechnique::Modelled, TileDetail::Far), [true, false]);

@@ -58,6 +58,15 @@ impl WallPlane {
         mesh.extrude(self.rectangle(x, z, 0), out_m, surface);
     }
 
+    /// Adds the underside, the front and the top of a projecting box, whose ends are too small to be missed.
+    pub(super) fn add_ledge(self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, out_m: f32, surface: Surface) {
+        let [Quad(back), Quad(front)] =
+            [self, self.moved_out(out_m)].map(|plane| plane.rectangle(x.clone(), z.clone(), 0));
+        for face in [[back[0], back[1], front[1], front[0]], front, [front[3], front[2], back[2], back[3]]] {
+            mesh.face(&face, surface);
+        }
+    }
+
     /// Adds a closed box that spans `x` along, `out` from the wall and `z` up.
     pub(super) fn add_box(self, mesh: &mut Mesh, x: Range<f32>, out: Range<f32>, z: Range<f32>, surface: Surface) {
         let back = self.moved_out(out.start).rectangle(x, z, 0);

@@ -21,7 +21,8 @@ pub(super) fn odd_bay_count(width_m: f32, bay_m: f32) -> u16 {
 /// The surface of a wall on which the shader draws the facade's glazing.
 pub(super) fn shaded_wall_surface(facade: &Facade) -> Surface {
     let material = match facade.glazing {
-        Glazing::Blank => Material::Matte,
+        Glazing::Blank => facade.wall.material,
+        Glazing::Windows if facade.wall.material == Material::Brick => Material::BrickWindows,
         Glazing::Windows | Glazing::Lancets => Material::Windows,
         Glazing::Balconies => Material::Balconies,
         Glazing::Ribbons | Glazing::CurtainWall => Material::Ribbons,

@@ -42,13 +42,13 @@ pub(in crate::scenery) fn place_town_buildings(
 ) -> Vec<TownBuilding> {
     let mut placer =
         LotPlacer { ground, heights: TownHeightCache::new(ground), town, occupied, rng, buildings: Vec::new() };
-    let streets: Vec<TownStreet> =
-        streets.iter().copied().filter(|street| street.centre.nearest(town.centre).1 < town.radius_m).collect();
+    let streets: Vec<&TownStreet> =
+        streets.iter().filter(|street| street.centre.nearest(town.centre).1 < town.radius_m).collect();
     if let Some(park) = town.parks.first() {
         placer.build_church(park, &streets);
     }
     // Main streets are built up first, so their buildings get the corner lots.
-    let (main, minor): (Vec<&TownStreet>, Vec<&TownStreet>) = streets.iter().partition(|street| street.is_main);
+    let (main, minor): (Vec<&TownStreet>, Vec<&TownStreet>) = streets.into_iter().partition(|street| street.is_main);
     for is_back_lot in [false, true] {
         for street in main.iter().chain(&minor) {
             placer.build_along(street, 1.0, is_back_lot);
@@ -59,8 +59,7 @@ pub(in crate::scenery) fn place_town_buildings(
     let mut yards = FootprintIndex::default();
     for TownBuilding { footprint, building, .. } in &mut buildings {
         let hidden = |wall: Segment| {
-            [0.25, 0.5, 0.75]
-                .map(|share| occupied.floors_at(wall.from.lerp(wall.to, share) - wall.direction().perp() * 0.5))
+            [0.25, 0.5, 0.75].map(|share| occupied.floors_at(wall.from.lerp(wall.to, share) + wall.outward() * 0.5))
         };
         building.hidden_floors = footprint.walls().map(|wall| hidden(wall).into_iter().min().unwrap_or(0)).collect();
         if let Some(forecourt) = &mut building.forecourt {
@@ -224,7 +223,7 @@ impl LotPlacer<'_> {
     }
 
     /// Builds a church in a park, facing the nearest street.
-    fn build_church(&mut self, park: &Park, streets: &[TownStreet]) {
+    fn build_church(&mut self, park: &Park, streets: &[&TownStreet]) {
         let middles = streets.iter().map(|street| street.centre.point_at(street.length_m() / 2.0).truncate());
         let nearest = middles.min_by(|a, b| a.distance(park.centre).total_cmp(&b.distance(park.centre)));
         let facing = nearest.map_or(DVec2::X, |street| (street - park.centre).normalize_or(DVec2::X));

@@ -43,7 +43,9 @@ pub(super) fn pave_sides(ground: &Ground, building: &BuildingFootprint, taken: T
         let width_at = |step: u8| {
             let (width_m, place) = (f64::from(step), start + outward * f64::from(step));
             let beyond_street_m = || ground.distance_to_road(place, 1.0).map(|_| width_m + OVERLAP_M);
-            (buildings.floors_at(place) > 0 || yards.covers(place)).then_some(width_m).or_else(beyond_street_m)
+            (buildings.floors_at(place) > 0 || yards.floors_over(place).is_some())
+                .then_some(width_m)
+                .or_else(beyond_street_m)
         };
         let width_m = (1..=MAX_WIDTH_M).find_map(width_at).unwrap_or(USUAL_WIDTH_M);
         if width_m > 1.0 {
@@ -74,7 +76,7 @@ pub(super) fn pave_round(ground: &Ground, building: &BuildingFootprint, (buildin
         ((right - back_right).normalize(), [left, back_right].map(|it| it.distance(right)));
     let outline =
         BuildingFootprint::rectangle(building.centre(), facing, width_m + 2.0 * APRON_M, depth_m + 2.0 * APRON_M);
-    let out = |wall: Segment| -wall.direction().perp() * (APRON_M - FURNITURE_SIZE_M / 2.0);
+    let out = |wall: Segment| wall.outward() * (APRON_M - FURNITURE_SIZE_M / 2.0);
     let furniture = building.walls().flat_map(|wall| furnish(ground, wall, out(wall), (buildings, yards))).collect();
     Plaza { outline, anchor: building.centre(), furniture }
 }

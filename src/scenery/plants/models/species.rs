@@ -31,6 +31,8 @@ pub(crate) enum Species {
     Boulder,
     Slab,
     Stone,
+    /// A plane tree that is pruned to stand at a kerb, with a narrow crown above the roofs of lorries.
+    StreetPlane,
 }
 
 const OAK: CrownShape = CrownShape {
@@ -61,6 +63,19 @@ const BEECH: CrownShape = CrownShape {
 };
 const LIME: CrownShape =
     CrownShape { trunk_radius: 0.022, trunk_top: 0.7, radius: 0.36, taper: 0.35, lobes: 38, lobe_radius: 0.112, ..OAK };
+const STREET_PLANE: CrownShape = CrownShape {
+    trunk_radius: 0.0105,
+    first_bough: 0.38,
+    trunk_top: 0.8,
+    crown_base: 0.43,
+    radius: 0.235,
+    taper: 0.2,
+    lobes: 26,
+    lobe_radius: 0.078,
+    lobe_aspect: 1.0,
+    spray_lift: 0.15,
+    ..OAK
+};
 const FINE_LEAVED: CrownShape = CrownShape { spray: CardTexture::FineLeaves, mass: CardTexture::FineMass, ..OAK };
 const BIRCH: CrownShape = CrownShape {
     bark: CardTexture::BirchBark,
@@ -141,11 +156,30 @@ const SAGEBRUSH: CrownShape =
 
 impl Species {
     /// The table of species in `shaders/common/foliage.wgsl` must have the same length.
-    pub(crate) const ALL: [Self; 20] = {
+    pub(crate) const ALL: [Self; 21] = {
         use Species::*;
         [
-            Oak, Beech, Lime, Birch, Poplar, Spruce, Fir, Pine, Palm, Acacia, Snag, Cactus, Shrub, Sagebrush, Reeds,
-            Fern, Log, Boulder, Slab, Stone,
+            Oak,
+            Beech,
+            Lime,
+            Birch,
+            Poplar,
+            Spruce,
+            Fir,
+            Pine,
+            Palm,
+            Acacia,
+            Snag,
+            Cactus,
+            Shrub,
+            Sagebrush,
+            Reeds,
+            Fern,
+            Log,
+            Boulder,
+            Slab,
+            Stone,
+            StreetPlane,
         ]
     };
 
@@ -156,6 +190,7 @@ impl Species {
             Self::Oak => OAK.generate(rng),
             Self::Beech => BEECH.generate(rng),
             Self::Lime => LIME.generate(rng),
+            Self::StreetPlane => STREET_PLANE.generate(rng),
             Self::Birch => BIRCH.generate(rng),
             Self::Poplar => POPLAR.generate(rng),
             Self::Pine => PINE.generate(rng),
@@ -190,7 +225,7 @@ impl Species {
         match self {
             Self::Birch => vec3(0.52, 0.5, 0.45),
             Self::Pine => vec3(0.2, 0.115, 0.07),
-            Self::Beech | Self::Poplar => vec3(0.17, 0.155, 0.125),
+            Self::Beech | Self::Poplar | Self::StreetPlane => vec3(0.17, 0.155, 0.125),
             Self::Snag | Self::Sagebrush => vec3(0.22, 0.195, 0.165),
             Self::Palm | Self::Reeds => vec3(0.23, 0.17, 0.11),
             _ => vec3(0.135, 0.1, 0.07),
@@ -203,7 +238,9 @@ impl Species {
         match self {
             Self::Oak => [vec3(0.05, 0.1, 0.024), vec3(0.095, 0.135, 0.026)],
             Self::Beech | Self::Shrub => [vec3(0.048, 0.108, 0.026), vec3(0.1, 0.15, 0.028)],
-            Self::Lime | Self::Poplar | Self::Fern => [vec3(0.06, 0.125, 0.028), vec3(0.115, 0.16, 0.032)],
+            Self::Lime | Self::Poplar | Self::Fern | Self::StreetPlane => {
+                [vec3(0.06, 0.125, 0.028), vec3(0.115, 0.16, 0.032)]
+            }
             Self::Birch => [vec3(0.085, 0.145, 0.032), vec3(0.145, 0.18, 0.038)],
             Self::Spruce => [vec3(0.034, 0.075, 0.03), vec3(0.065, 0.1, 0.028)],
             Self::Fir => [vec3(0.032, 0.072, 0.04), vec3(0.052, 0.095, 0.036)],
