@@ -89,6 +89,8 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
         let holds_phone = tags.y > 0 && has_accessory(person.seed, ACCESSORY_PHONE);
         let is_in_pocket = !is_laden && trait_of(person.seed, 19u) < 0.25;
         let elbow = select(select(0.28 + max(swing, 0.0), 0.06, is_laden), 0.75, is_in_pocket);
+        // A hand in a pocket is drawn back into its sleeve.
+        point.position.z = max(point.position.z, select(0.0, 0.87, is_in_pocket && !holds_phone));
         point = bend(point, z, ELBOW, select(elbow, 1.8, holds_phone));
         point = bend(point, z, SHOULDER, select(select(swing - 0.06, -0.3, is_in_pocket), 0.1, holds_phone));
         point.position.y -= f32(tags.y) * select(0.085 * f32(is_in_pocket), 0.13, holds_phone) * saturate((ELBOW.y - z) * 3.5);
@@ -165,6 +167,8 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
         detail.albedo = face_albedo(in.albedo.rgb, point);
     } else if entry >= PALETTE_TOP && entry <= PALETTE_SHOE {
         detail = garment_detail(detail.albedo, entry, in.identity.z == LIMB_ARM, in.identity.w, point);
+    } else if entry == PALETTE_HAIR {
+        detail.albedo *= hair_shade(point);
     }
     let albedo = detail.albedo;
     let daylight = daylight_indoors(in.indoors.x);

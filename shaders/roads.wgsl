@@ -137,6 +137,13 @@ fn repair_darkening(strip: vec4f, seed: f32, filter_width: vec2f) -> f32 {
     return (inside.x * inside.y * 0.42 - within_seal.x * within_seal.y * (0.2 + 0.3 * random.y)) * step(random.x, 0.16);
 }
 
+// The share of a pixel that the dark spots of gum on a pavement cover.
+fn spot_coverage(place_m: vec2f, footprint_m: f32) -> f32 {
+    let random = fract(vec3f(5.3, 17.9, 41.7) * pixel_noise(floor(place_m * 2.0) % 128.0 * vec2f(31.0, 17.0)));
+    let from_spot_m = length(fract(place_m * 2.0) - 0.1 - 0.8 * random.xy) / 2.0;
+    return saturate(0.5 + (0.08 * random.z - 0.055 - from_spot_m) / footprint_m) * saturate(1.5 - footprint_m * 40.0) * step(0.8, random.z);
+}
+
 fn gbuffer_texel(in: Varyings) -> vec4u {
     let finish = in.markings.w % FINISH_IN_TUNNEL;
     let filter_width =
@@ -199,14 +206,16 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         let place_m = select(in.strip.xy - vec2f(KERBSTONE_WIDTH_M, 0.0), fine * FINE_PERIOD_M, is_setts);
         let size_m = select(SLAB_SIZE_M, CORNER_SETT_SIZE_M, is_setts);
         let slabs = stonework(place_m, size_m, 0.012, 0.28, select(filter_width, vec2f(footprint_m * 0.6), is_setts));
-        albedo = paving_albedo(in.strip.xy, slabs, filter_width) * (1.0 + stains.a * 0.5 + stains.r * 0.2 + grit.b * 0.45);
+        albedo = paving_albedo(in.strip.xy, slabs, filter_width) * (1.0 + stains.a * 0.75 + stains.r * 0.3 + grit.a * 0.3 + grit.b * 0.45);
+        albedo *= 1.0 - 0.5 * spot_coverage(fine * FINE_PERIOD_M, footprint_m) - 0.2 * smoothstep(0.12, 0.17, stains.g + grit.g * 0.35);
     } else if finish == FINISH_WALL {
         albedo = masonry_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.5);
     } else if finish == FINISH_BANK {
         albedo = mix(GRASS_BANK_ALBEDO, vec3f(0.22, 0.17, 0.11), frame.aridity)
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
-    let paint_left = saturate(0.86 + grit.g * 0.8 + stains.g * 0.6 - 0.35 * smoothstep(0.06, 0.2, stains.a + grit.a * 0.6));
+    // Paint wears off the tops of the stones first, so its worn parts are speckled.
+    let paint_left = saturate(0.88 + grit.b * 0.35 + stains.g * 0.3 - 0.5 * smoothstep(0.1, 0.3, stains.a + grit.b * 1.1));
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
 
     var surface = matt_surface(MODEL_ROAD, albedo, in.normal);

@@ -109,9 +109,12 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         surface = matt_surface(MODEL_HEDGE, albedo, normal + pattern.grb * vec3f(1.4, 1.4, 0.6) + leaf.xyz);
     } else {
         var facade = flat_facade(
-            in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.45 + stains.g * 0.26),
+            in.albedo * (0.9 + pattern.a * 0.3 + pattern.r * 0.14 + pattern.b * 0.12 + stains.a * 0.6 + stains.g * 0.3),
             f32(material == MATERIAL_GLASS || material == MATERIAL_METAL),
         );
+        // Soot and algae gather in patches, and take the colour out of what they cover.
+        let grime = smoothstep(0.04, 0.24, stains.r * 0.9 + pattern.a * 0.5 - stains.a * 0.5) * (1.0 - facade.glass);
+        facade.albedo = mix(facade.albedo, luminance(facade.albedo) * vec3f(0.66, 0.64, 0.56), 0.42 * grime);
         if material == MATERIAL_ROOFING {
             // The courses are level, and each tile is a shallow roll whose lower edge stands on the course below.
             let along_eaves = normalize(vec2f(-normal.y, normal.x) + 1e-6);

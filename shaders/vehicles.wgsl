@@ -1,9 +1,11 @@
 // The bodies of vehicles, instanced: they pitch and roll on wheels that turn and steer, with glossy paint, lamps,
 // plates and a cabin behind the glass.
-// Uses: cabin, materials, vehicle_instance
+// Uses: cabin, materials, vehicle_details, vehicle_instance
 
 // Half the width of a number plate. src/render/vehicle_models has the same value.
 const PLATE_HALF_WIDTH_M = 0.26;
+// The parts that a patch is measured in. src/render/vehicle_models has the same value.
+const PATTERN_UNITS = 1024.0;
 // The height of the point that a body pitches and rolls about.
 const ROLL_CENTRE_M = 0.4;
 
@@ -17,11 +19,12 @@ struct Varyings {
     @location(3) @interpolate(flat) emission: vec4f,
     // The point's clip coordinates x, y and w in the previous frame.
     @location(4) previous_clip: vec3f,
-    // The position in the model (xyz), and the share of the way up a number plate (w).
-    @location(5) in_model: vec4f,
+    @location(5) in_model: vec3f,
     @location(6) ray_in_model: vec3f,
     // The material, the model, whether the vehicle has a driver, and its random bits.
     @location(7) @interpolate(flat) identity: vec4u,
+    // The shares of the way forward along a patch, and up it.
+    @location(8) on_patch: vec2f,
 }
 
 fn world_from_model(vehicle: PosedVehicle) -> mat3x3f {
@@ -83,9 +86,10 @@ fn vertex(vertex: MeshVertex, @location(9) pattern: vec2i, instance: VehicleInst
         vec4f(vertex_albedo(vertex) * paint, vehicle.paint.a),
         emission_and_reflectance(vertex.surface.a, vehicle),
         previous_clip.xyw,
-        vec4f(vertex.position, f32(pattern.y)),
+        vertex.position,
         position * rotation,
         vec4u(vertex.surface.a, instance.state.x, u32(vehicle.is_driven), instance.state.z ^ pack4x8unorm(vehicle.paint) << 8u),
+        vec2f(pattern) / PATTERN_UNITS,
     );
 }
 
@@ -98,55 +102,54 @@ fn shadow_vertex(vertex: MeshVertex, instance: VehicleInstance) -> @builtin(posi
     return cascade_from_world * vec4f(vehicle.centre + world_from_model(vehicle) * vertex.position * size, 1.0);
 }
 
-// The share of a number plate's colour that its characters leave. `uv` runs from 0 to 1, rightward and upward.
-fn plate_shade(uv: vec2f, seed: u32, filter_width: f32) -> vec3f {
-    // Each glyph has three bits for each of five rows, from the top left: ten digits, and then six letters.
-    var glyphs = array(
-        0x7B6Fu, 0x2C97u, 0x73E7u, 0x72CFu, 0x5BC9u, 0x79CFu, 0x79EFu, 0x7252u, 0x7BEFu, 0x7BCFu, 0x2BEDu, 0x79A7u,
-        0x5BEDu, 0x4927u, 0x7BE4u, 0x7492u,
-    );
-    if uv.x < 0.08 {
-        return vec3f(0.02, 0.1, 0.5);
-    }
-    let cell = vec2f((uv.x - 0.11) * 37.0, (0.86 - uv.y) * 7.0);
-    let place = u32(max(cell.x, 0.0)) / 4u;
-    let random = hash_u32(seed + place * 0x01000193u) >> 8u;
-    let glyph = glyphs[select(random % 10u, 10u + random % 6u, place < 2u || place > 5u)];
-    let column = u32(max(cell.x, 0.0)) % 4u;
-    let is_inside = all(cell >= vec2f(0.0)) && cell.y < 5.0 && column < 3u && place < 8u && place != 2u;
-    let ink = f32(is_inside && ((glyph >> (14u - u32(cell.y) * 3u - column)) & 1u) != 0u);
-    return vec3f(1.0 - 0.96 * mix(ink, 0.3, saturate(filter_width * 37.0 - 1.0)));
-}
-
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4u {
     let plate_u = 0.5 + 0.5 * in.in_model.y * sign(in.in_model.x) / PLATE_HALF_WIDTH_M;
     let plate_filter_width = fwidth(plate_u);
+    let patch_width = length(fwidth(in.on_patch));
+    let dirt = sample_ground_patterns(vec2f(in.in_model.x + in.in_model.y, in.in_model.z * 2.0) * 0.21);
     // A vehicle fades by dithering, which needs no sorting and never shows the inside of the mesh.
     if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 {
         discard;
     }
-    let normal = normalize(in.normal);
+    var normal = normalize(in.normal);
+    let model = vehicle_uniforms.models[in.identity.y];
     // The lowest panels see little sky, and carry the road's dust.
-    let height = smoothstep(0.05, 0.7, in.in_model.z);
+    let height = smoothstep(0.05, 0.7, in.in_model.z + dirt.a * 0.7);
     var albedo = mix(in.albedo.rgb * 0.5 + vec3f(0.006, 0.005, 0.004), in.albedo.rgb, height);
     var emission = in.emission.rgb;
     if in.identity.x == MATERIAL_GLASS && QUALITY > LOW {
-        let model = vehicle_uniforms.models[in.identity.y];
-        let cabin = trace_cabin(model, in.in_model.xyz, normalize(in.ray_in_model), in.identity.z != 0u, in.identity.w);
-        albedo = cabin.albedo * 0.6;
+        let cabin = trace_cabin(model, in.in_model, normalize(in.ray_in_model), in.identity.z != 0u, in.identity.w);
+        albedo = cabin.albedo * 0.75;
         emission = (daylight.sky.rgb + daylight.ground_bounce.rgb) * vec3f(0.045, 0.05, 0.042) * cabin.see_through;
         // Only a bus has a cabin this long, and it is lit at night.
         let is_lit = model.cabin.y - model.cabin.x > 6.0;
         emission += (cabin.albedo + 0.02 + 0.03 * cabin.see_through) * vec3f(1.0, 0.92, 0.75) * (1.2 * frame.night * f32(is_lit));
     } else if in.identity.x == MATERIAL_PLATE {
-        albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.in_model.w), in.identity.w, plate_filter_width);
+        albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.on_patch.y), in.identity.w, plate_filter_width);
+    } else if in.identity.x == MATERIAL_HEAD_LAMP {
+        let shade = headlamp_shade(in.on_patch, patch_width);
+        albedo *= shade.x;
+        emission *= mix(shade.y, 1.0, 0.4 * frame.night);
+    } else if in.identity.x >= MATERIAL_BRAKE_LAMP && in.identity.x <= MATERIAL_RIGHT_BLINKER {
+        let shade = lens_shade(in.on_patch, patch_width);
+        albedo *= shade;
+        emission *= shade;
+    } else if in.identity.x == MATERIAL_SIGN {
+        albedo = vec3f(0.01);
+        emission *= destination_shade(vec2f(in.in_model.y, in.on_patch.y), in.identity.w, plate_filter_width * 2.0 * PLATE_HALF_WIDTH_M);
     } else if in.identity.x == MATERIAL_PAINT {
+        // A crease runs along each side under the windows, and the doors are hollowed below it.
+        let above_m = in.in_model.z - model.cabin.z + 0.21 + 0.015 * in.in_model.x;
+        let crease = select(-0.2 * smoothstep(-0.2, 0.0, above_m), 0.26 * smoothstep(0.12, 0.0, above_m), above_m > 0.0);
+        let sill = 0.22 * smoothstep(0.1, 0.0, abs(in.in_model.z - 0.4));
+        let is_on_side = smoothstep(0.8, 0.92, abs(in.in_model.y) / model.body.y);
+        normal = normalize(normal + vec3f(0.0, 0.0, (crease + sill) * is_on_side));
         // Metallic flakes send less light back at a glancing angle.
         albedo *= 0.62 + 0.38 * saturate(-dot(normalize(in.position), normal));
     }
     let gloss = f32(in.emission.w > 0.0);
     let reflectance = coat_reflectance(in.position, normal, in.emission.w) * gloss;
-    let surface = SolidSurface(MODEL_MOVING, albedo * (1.0 - reflectance), normal, gloss, emission, reflectance);
+    let surface = SolidSurface(MODEL_MOVING, albedo * (1.0 - reflectance), normal, gloss * select(1.0, 0.25, in.identity.x == MATERIAL_GLASS), emission, reflectance);
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

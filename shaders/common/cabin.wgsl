@@ -9,8 +9,18 @@ struct CabinView {
 
 const SEAT = vec4f(0.045, 0.045, 0.05, 0.0);
 
+fn occupant_skin(random: vec4f) -> vec4f {
+    return mix(vec4f(0.46, 0.28, 0.2, 0.0), vec4f(0.11, 0.055, 0.032, 0.0), random.x * random.x);
+}
+
+fn occupant_top(random: vec4f) -> vec4f {
+    return vec4f(mix(vec3f(0.025, 0.03, 0.05), 0.06 + 0.3 * random.wyx, random.z * random.z), 0.0);
+}
+
 // A seated person's head and shoulders, with hair and a face.
-fn nearer_occupant(known: RayHit, ray: Ray, head: vec3f, random: vec4f, skin: vec4f, top: vec4f) -> RayHit {
+fn nearer_occupant(known: RayHit, ray: Ray, head: vec3f, random: vec4f) -> RayHit {
+    let skin = occupant_skin(random);
+    let top = occupant_top(random);
     let hair = mix(vec4f(0.012, 0.008, 0.006, 0.0), vec4f(0.2, 0.13, 0.06, 0.0), random.y * random.y * random.y);
     var hit = nearer_ellipsoid(known, ray, head, vec3f(0.09, 0.07, 0.11), skin);
     let on_face = ray.start + ray.direction * hit.distance - head;
@@ -48,17 +58,20 @@ fn trace_cabin(model: VehicleModel, start: vec3f, direction: vec3f, is_driven: b
     let row_x = head.x - 1.0 - clamp(round(head.x - 1.0 - (start + direction * 0.6).x), 0.0, max(floor(head.x - 1.0 - low.x), 0.0));
     let row = vec3f(row_x, abs(head.y) * sign(start.y), head.z - 0.2);
     hit = nearer_ellipsoid(hit, ray, row, vec3f(0.08, 0.24, 0.26), SEAT);
+    let seat_random = unpack4x8unorm(strong_hash_u32(seed + u32(row_x + 9.0) * 2u + u32(start.y > 0.0)));
+    if is_driven && high.x - low.x > 6.0 && fract(seat_random.x * 16.0) < 0.4 {
+        hit = nearer_occupant(hit, ray, vec3f(row_x + 0.2, row.y, head.z + 0.12), seat_random);
+    }
     // One vehicle in four has a passenger in front, unless it is a bus.
     let has_passenger = (seed & 0x300u) == 0u && high.x - low.x < 6.0;
     for (var rank = 0u; is_driven && rank <= u32(has_passenger); rank++) {
         let random = unpack4x8unorm(strong_hash_u32(seed + rank));
-        let skin = mix(vec4f(0.52, 0.31, 0.22, 0.0), vec4f(0.12, 0.06, 0.035, 0.0), random.x * random.x);
-        let top = vec4f(mix(vec3f(0.03, 0.04, 0.07), vec3f(0.45, vec2f(0.4 * random.w + 0.05)), random.z * random.z), 0.0);
-        hit = nearer_occupant(hit, ray, head * vec3f(1.0, 1.0 - 2.0 * f32(rank), 1.0), random, skin, top);
+        let top = occupant_top(random);
+        hit = nearer_occupant(hit, ray, head * vec3f(1.0, 1.0 - 2.0 * f32(rank), 1.0), random);
         for (var side = -1.0; side < 2.0 && rank == 0u; side += 2.0) {
             hit = nearer_ellipsoid(hit, ray, head + vec3f(0.04, side * 0.2, -0.33), vec3f(0.07, 0.052, 0.15), top);
             hit = nearer_ellipsoid(hit, ray, head + vec3f(0.26, side * 0.18, -0.35), vec3f(0.24, 0.042, 0.05), top);
-            hit = nearer_ellipsoid(hit, ray, head + vec3f(0.5, side * 0.16, -0.28), vec3f(0.055, 0.03, 0.045), skin);
+            hit = nearer_ellipsoid(hit, ray, head + vec3f(0.5, side * 0.16, -0.28), vec3f(0.055, 0.03, 0.045), occupant_skin(random));
         }
     }
     hit = nearer_ellipsoid(hit, ray, head + vec3f(0.52, 0.0, -0.33), vec3f(0.04, 0.18, 0.17), SEAT * 0.4);

@@ -68,6 +68,16 @@ fn face_albedo(skin: vec3f, point: FigurePoint) -> vec3f {
     return mix(mix(skin, face, smoothstep(0.0, 0.03, point.at.x)), hair, smoothstep(-0.005, 0.005, at.y - hairline_m));
 }
 
+// The brightness of locks of hair, which fall away from a parting.
+fn hair_shade(point: FigurePoint) -> f32 {
+    let from_crown = point.at - vec3f(0.0, 0.05 * (trait_of(point.seed, 27u) - 0.5), 1.74);
+    let round = atan2(from_crown.y, from_crown.x) + 0.06 * sin(point.at.z * 60.0 + from_crown.y * 30.0);
+    let locks = 0.22 * sin(round * 17.0 + 2.0 * sin(round * 7.0)) * saturate(1.5 - point.width_m * 80.0);
+    let strands = 0.2 * sin(round * 71.0 + 3.0 * sin(round * 23.0)) * saturate(1.5 - point.width_m * 300.0);
+    let parting = stroke(from_crown.y, 0.002, point) * step(0.0, from_crown.x);
+    return (0.85 + locks + strands) * (1.0 - 0.5 * parting) * (0.7 + 0.3 * smoothstep(1.45, 1.68, point.at.z));
+}
+
 // A jacket that is open over a shirt, a garment with a zip, or a plain one with a round neck.
 fn top_albedo(cloth: vec3f, point: FigurePoint) -> vec3f {
     let seed = point.seed;
@@ -112,7 +122,8 @@ fn garment_detail(cloth: vec3f, entry: u32, is_on_arm: bool, accessory: u32, poi
     let is_top = entry <= PALETTE_FOREARM;
     let gathered = select(max(bell((at.z - 0.48) / 0.08), max(bell((at.z - 0.1) / 0.09), bell((at.z - 0.82) / 0.06))), bell((at.z - select(1.02, 1.09, is_on_arm)) / 0.1), is_top);
     let wave = sin(at.z * 105.0 + 2.4 * sin(at.x * 27.0 + f32(seed & 7u)) + 1.8 * sin(at.y * 31.0 + at.z * 19.0));
-    let crease = wave * (0.12 + 0.88 * gathered) * saturate(1.3 - point.width_m * 50.0);
+    let patchy = saturate(0.4 + sin(at.x * 19.0 - at.z * 11.0) * sin(at.y * 23.0 + at.z * 7.0 + f32(seed & 3u)));
+    let crease = wave * patchy * (0.12 + 0.88 * gathered) * saturate(1.3 - point.width_m * 50.0);
     var albedo = cloth * (1.0 + 0.14 * crease);
     if is_top {
         let style = trait_of(seed, 20u);

@@ -57,3 +57,10 @@ pub(crate) struct Doorway {
     /// The number of people who are on their way from here at the busiest hour.
     pub people: f32,
 }
+
+/// What gives people priority at a crossing that a map records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum CrossingMarking {
+    Zebra,
+    Signals,
+}

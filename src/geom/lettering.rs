@@ -89,6 +89,18 @@ fn stroke_points(stroke: &str) -> Vec<Vec2> {
     points
 }
 
+/// The right and the left corner at one end of a straight piece, looking toward its other end. A gentle joint with the
+/// piece that goes on to `beyond` is mitred, and any other end is square.
+fn stroke_end(end: Vec2, other_end: Vec2, beyond: Option<Vec2>) -> [Vec2; 2] {
+    let along = (other_end - end).normalize();
+    let (middle, beside) = match beyond.map(|beyond| (end - beyond).normalize()) {
+        Some(before) if before.dot(along) > -0.1 => (end, (before + along).perp() / (1.0 + before.dot(along))),
+        Some(_) => (end - along * 0.3 * HALF_STROKE, along.perp()),
+        None => (end - along * 0.7 * HALF_STROKE, along.perp()),
+    };
+    [middle - beside * HALF_STROKE, middle + beside * HALF_STROKE]
+}
+
 /// Writes a text in the middle of a quad, as large as fits. Other alphabets are transliterated into capitals.
 pub(crate) fn add_lettering(mesh: &mut Mesh, area: Quad, text: &str, surface: Surface) {
     let text = deunicode::deunicode(text).to_ascii_uppercase();
@@ -102,11 +114,12 @@ pub(crate) fn add_lettering(mesh: &mut Mesh, area: Quad, text: &str, surface: Su
     for character in text.chars() {
         let place = |point: Vec2| vec2(left + point.x * glyph_width(character) / GLYPH_SIZE.x, point.y);
         for stroke in strokes(character).split(' ') {
-            for [from, to] in stroke_points(stroke).array_windows().map(|ends: &[Vec2; 2]| ends.map(place)) {
-                let along = (to - from).normalize() * HALF_STROKE;
-                let (from, to, beside) = (from - along * 0.5, to + along * 0.5, along.perp());
-                let corners =
-                    [from - beside, to - beside, to + beside, from + beside].map(|at| (at - size / 2.0) * scale_m);
+            let points: Vec<Vec2> = stroke_points(stroke).into_iter().map(place).collect();
+            for rank in 1..points.len() {
+                let (from, to) = (points[rank - 1], points[rank]);
+                let [a, d] = stroke_end(from, to, rank.checked_sub(2).map(|before| points[before]));
+                let [c, b] = stroke_end(to, from, points.get(rank + 1).copied());
+                let corners = [a, b, c, d].map(|at| (at - size / 2.0) * scale_m);
                 mesh.face(&corners.map(|at| bottom_left.midpoint(top_right) + right * at.x + up * at.y), surface);
             }
         }

@@ -22,7 +22,7 @@ pub(crate) use clusters::{ClusteredMesh, MeshCluster};
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
 pub(crate) use dubins::dubins_path;
-pub(crate) use frontage::{Doorway, Driveway, Footpath, Frontage};
+pub(crate) use frontage::{CrossingMarking, Doorway, Driveway, Footpath, Frontage};
 pub(crate) use grid::{bilinear, cells_between};
 pub(crate) use grid_index::{GridIndex, GridPoint};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};

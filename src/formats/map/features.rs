@@ -63,14 +63,15 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
         }
     }
     features.footways = footways::cut_where_they_meet(&footways, geometry);
-    [features.crossings, features.bus_stops] = [PedestrianNode::MarkedCrossing, PedestrianNode::BusStop].map(|kind| {
-        let nodes = elements.pedestrian_nodes.iter().filter(|node| node.1 == kind);
-        let found = nodes.filter_map(|(id, _)| elements.nodes.binary_search_by_key(id, |node| node.id).ok());
-        found
-            .map(|index| geometry.project(elements.nodes[index].lon_lat))
-            .filter(|place| place.length() < MAX_DISTANCE_KM * 1e3)
-            .collect()
-    });
+    for &(id, kind) in &elements.pedestrian_nodes {
+        let index = elements.nodes.binary_search_by_key(&id, |node| node.id).ok();
+        let place = index.map(|index| geometry.project(elements.nodes[index].lon_lat));
+        match (place.filter(|place| place.length() < MAX_DISTANCE_KM * 1e3), kind) {
+            (Some(place), PedestrianNode::MarkedCrossing(marking)) => features.crossings.push((place, marking)),
+            (Some(place), PedestrianNode::BusStop) => features.bus_stops.push(place),
+            (None, _) => {}
+        }
+    }
     features.coastlines = rings::join_pieces(coast, false).iter().map(|line| project(line, geometry)).collect();
     // A line whose nodes all have the same coordinates has been reduced to a single point.
     features.waterways.retain(|waterway| waterway.points.len() >= 2);

@@ -36,6 +36,9 @@ const PATCH_OFFSET_M: f32 = 0.005;
 /// Half the width of a number plate, and its height. `vehicles.wgsl` has the same.
 const PLATE_SIZE_M: Vec2 = vec2(0.26, 0.11);
 
+/// A vertex's `pattern` is its place on its patch or its plate, in this many parts. `vehicles.wgsl` has the same.
+const PATTERN_UNITS: f32 = 1024.0;
+
 /// The level of detail that a mesh is built at.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum MeshDetail {
@@ -225,9 +228,18 @@ impl VehicleMeshBuilder {
         }
         let first = self.left_half.vertices.len();
         self.left_half.loft(&points, false, surface);
-        for (vertex, normal) in self.left_half.vertices[first..].iter_mut().zip(normals) {
+        for (rank, (vertex, normal)) in self.left_half.vertices[first..].iter_mut().zip(normals).enumerate() {
+            let forward = f32::inverse_lerp(round.start, round.end, columns[rank % columns.len()]);
+            vertex.pattern =
+                [forward, (rank / columns.len()) as f32 / rows].map(|share| (share * PATTERN_UNITS) as i16);
             vertex.normal = (normal * 127.0).to_array().map(|part| part as i8);
         }
+    }
+
+    /// Adds a wiper that lies along the foot of a windscreen, from a value of `up`.
+    pub(super) fn wiper(&mut self, shell: &BodyShell, up: f32, thickness: f32) {
+        let rising = |_, inward: f32| up + 2.5 * thickness * inward..up + thickness * (1.0 + 2.5 * inward);
+        self.shaped_patch(shell, 2.66..2.98, rising, 4, BLACK_TRIM);
     }
 
     pub(super) fn cuboid(&mut self, x: Range<f32>, y: Range<f32>, z: Range<f32>, surface: Surface) {
@@ -250,7 +262,7 @@ impl VehicleMeshBuilder {
         self.left_half.vertices[first..]
             .iter_mut()
             .zip(corners)
-            .for_each(|(vertex, at)| vertex.pattern[1] = at.y as i16);
+            .for_each(|(vertex, at)| vertex.pattern[1] = (at.y * PATTERN_UNITS) as i16);
     }
 
     /// Adds a rounded wing mirror that reaches between two values of y.

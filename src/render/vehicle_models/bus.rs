@@ -52,7 +52,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.near_only(|model| {
         model.band(&body, 1.0..3.0, 1.24..2.5, 2, GLOSS_BLACK);
         model.band(&body, 2.25..3.0, 1.0..2.74, 1, GLOSS_BLACK);
-        model.end_patch((&body, Front), 0.0..0.62, 2.53..2.68, 3, DESTINATION_SIGN);
+        model.end_patch((&body, Front), 0.0..0.62, 2.48..2.7, 3, DESTINATION_SIGN);
         model.end_patch((&body, Front), 0.54..0.98, 0.66..0.88, 2, LAMP_HOUSING);
         model.end_patch((&body, Rear), 0.82..0.98, 0.85..1.5, 2, TAIL_LENS);
         model.band(&body, 2.0..3.0, 0.0..0.54, 1, BLACK_TRIM.shaded(1.4));

@@ -171,15 +171,22 @@ impl CarProportions {
         model.patch(&cabin, 2.52..3.0, 0.1..0.88, 2, GLASS);
         model.patch(&cabin, 0.0..0.44, 0.2..0.86, 2, GLASS);
         model.patch(&cabin, 1.0..2.2, 0.1..0.83, 2, GLASS);
-        model.patch(&body, body.across(Front, 0.6..0.86), 0.72..0.86, 3, HEAD_LAMP);
-        model.patch(&body, body.across(Front, 0.88..0.95), 0.75..0.87, 3, BLINKER);
+        model.shaped_patch(
+            &body,
+            body.across(Front, 0.55..0.875),
+            |_, inward| 0.735_f32.lerp(0.675, inward)..0.9,
+            3,
+            HEAD_LAMP,
+        );
+        model.patch(&body, body.across(Front, 0.885..0.96), 0.77..0.89, 3, BLINKER);
         model.patch(&body, body.across(Front, 0.0..0.62), 0.1..0.32, 1, BLACK_TRIM);
-        model.patch(&body, body.across(Rear, 0.56..0.97), 0.77..0.87, 3, BRAKE_LAMP);
+        model.patch(&body, body.across(Rear, 0.53..0.98), 0.765..0.885, 3, BRAKE_LAMP);
         model.patch(&body, body.across(Rear, 0.72..0.95), 0.71..0.76, 3, BLINKER);
         model.near_only(|model| {
             model.patch(&cabin, 2.47..3.0, 0.03..0.91, 1, GLOSS_BLACK);
             model.patch(&cabin, 0.0..0.48, 0.15..0.89, 1, GLOSS_BLACK);
             model.patch(&cabin, 0.94..2.27, 0.05..0.865, 1, GLOSS_BLACK);
+            model.wiper(&cabin, 0.08, 0.028);
             self.pillars
                 .iter()
                 .for_each(|share| model.patch(&cabin, 0.975 + share..1.025 + share, 0.08..0.85, 3, GLOSS_BLACK));

@@ -61,6 +61,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.end_patch((&body, Rear), 0.86..0.98, 0.79..0.9, 3, BLINKER);
     model.near_only(|model| {
         model.patch(&cabin, 2.47..3.0, 0.02..0.75, 1, GLOSS_BLACK);
+        model.wiper(&cabin, 0.06, 0.022);
         model.patch(&cabin, 1.77..2.2, 0.04..0.69, 1, GLOSS_BLACK);
         model.patch(&body, body.across(Front, 0.56..0.985), 0.62..0.92, 2, LAMP_HOUSING);
         model.patch(&body, body.across(Front, 0.0..0.52), 0.42..0.86, 1, GLOSS_BLACK);

@@ -41,7 +41,7 @@ fn boxes_by_fingerprint(network: &Network) -> FxHashMap<u64, Aabb> {
             )
         });
         (
-            fingerprint(link.centre.points(), (facts, widths_cm, link.bus_lanes, sides, link.has_zebra)),
+            fingerprint(link.centre.points(), (facts, widths_cm, link.bus_lanes, sides, link.crossings)),
             link.centre.aabb(),
         )
     });

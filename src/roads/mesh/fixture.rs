@@ -21,7 +21,7 @@ impl RoadFixture {
 
     pub(super) fn add_pole(&mut self, radius_m: f32, height_m: f32) {
         let profile = [(radius_m, -0.3), (radius_m * 0.75, height_m), (0.0, height_m + 0.02)];
-        self.mesh.lathe(Vec3::ZERO, Vec3::Z, &profile, 6, STEEL);
+        self.mesh.lathe(Vec3::ZERO, Vec3::Z, &profile, 8, STEEL);
     }
 
     pub(super) fn add_bar(&mut self, from: Vec3, to: Vec3, radius_m: f32) {

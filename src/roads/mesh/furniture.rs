@@ -9,7 +9,7 @@ use super::fixture::{RoadFixture, STEEL};
 use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SignalHead, SignalHeadKind, StreetLamp};
-use crate::geom::{Material, Quad, Surface, TileDetail, add_lettering};
+use crate::geom::{Material, Mesh, Quad, Surface, TileDetail, add_lettering};
 use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
 use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, shifted};
@@ -65,6 +65,9 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
         for centre in on_pole.into_iter().chain([vec3(0.0, reach_m, GANTRY_HEIGHT_M - 0.2)]) {
             let half = vec3(HEAD_DEPTH_M - 0.04, 0.19, 1.65 * SignalHead::LAMP_SPACING_M);
             mast.mesh.cuboid(centre - half, centre + half, SIGNAL_HOUSING);
+            if context.detail == TileDetail::Near {
+                add_visors_and_backboard(&mut mast.mesh, centre);
+            }
             let face = mast.facing.rotate(centre.truncate() + Vec2::X * HEAD_DEPTH_M).extend(centre.z);
             let position = mast.foot + face.as_dvec3();
             signals.push(SignalHead {
@@ -78,6 +81,27 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
     mast.add_pole(0.11, GANTRY_HEIGHT_M + 0.2);
     if reach_m != 0.0 {
         mast.add_bar(Vec3::Z * GANTRY_HEIGHT_M, vec3(0.0, reach_m, GANTRY_HEIGHT_M), 0.06);
+    }
+}
+
+/// Hoods each lamp of a head against the sun, and frames the head so that it shows against what is behind it.
+fn add_visors_and_backboard(mesh: &mut Mesh, centre: Vec3) {
+    let corners = [(-0.29, -0.63), (0.29, -0.63), (0.29, 0.63), (-0.29, 0.63)];
+    let board = Quad(corners.map(|(y, z)| centre + vec3(0.12, y, z)));
+    mesh.quad(board, SIGN_WHITE);
+    mesh.quad(board.sub_quad(0.07..0.93, 0.033..0.967, 0.005), SIGNAL_HOUSING);
+    mesh.quad(board.reversed(), SIGNAL_HOUSING);
+    for lamp in [-1.0, 0.0, 1.0].map(|rank| centre + vec3(HEAD_DEPTH_M - 0.04, 0.0, rank * SignalHead::LAMP_SPACING_M))
+    {
+        let rim = |out_m: f32| {
+            regular_polygon(8, 0.15, 0.0)
+                .take(5)
+                .map(|at| lamp + vec3(out_m * (0.5 + at.y / 0.3), at.x, at.y))
+                .collect()
+        };
+        for [first, second] in [[0.0, 0.2], [0.2, 0.0]] {
+            mesh.loft(&[rim(first), rim(second)], false, SIGNAL_HOUSING);
+        }
     }
 }
 

@@ -98,9 +98,15 @@ impl Junction {
             (0..self.arms.len()).filter(|&arm| phase.green_groups & SignalGroup::new(arm, false).bit() != 0).collect()
         };
         let mut stages: Vec<Vec<usize>> = self.phases.iter().filter(|it| !it.is_protected_turn).map(arms_of).collect();
+        stages.retain(|arms| !arms.is_empty());
         let axis_deg = |arms: &[usize]| (self.arms[arms[0]].outward.to_angle().to_degrees() + 45.0).rem_euclid(180.0);
         stages.sort_by(|a, b| axis_deg(a).total_cmp(&axis_deg(b)));
         stages
+    }
+
+    /// Whether the junction has signals, as one of two arms may for its crossing.
+    pub(crate) fn has_signals(&self) -> bool {
+        self.kind == JunctionKind::Signals || !self.phases.is_empty()
     }
 
     /// Whether the junction's connectors and right of way are those of a SUMO network.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, RingId};
-use crate::geom::{IdRange, Polyline, Support};
+use crate::geom::{CrossingMarking, IdRange, Polyline, Support};
 use crate::roads::given::{GivenDirection, GivenRoad};
 use crate::roads::{AccessMask, BusLanes, RoadClass, Side, VehicleClass};
 
@@ -65,8 +65,8 @@ pub(crate) struct Link {
     pub has_island: bool,
     /// The left and the right side, as seen in the order of the points of `centre`.
     pub sides: [LinkSide; 2],
-    /// Whether a map marks a crossing at the first and at the last point of `centre`.
-    pub has_zebra: [bool; 2],
+    /// The crossings that a map marks at the first and at the last point of `centre`.
+    pub crossings: [Option<CrossingMarking>; 2],
     /// Whether the link is closed to every class of vehicle, so that it is drawn but never driven.
     pub private: bool,
     /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be

@@ -90,7 +90,7 @@ impl Network {
 
     /// Freezes finished tables, and indexes them. No route may contain one of the `banned_routes`.
     pub(in crate::roads) fn new(tables: NetworkTables, banned_routes: &[Vec<EdgeId>]) -> Self {
-        let signalled = tables.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
+        let signalled = tables.junctions.enumerated().filter(|(_, junction)| junction.has_signals());
         Self {
             signalled_junctions: signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect(),
             routing_graph: RoutingGraph::new(&tables, banned_routes),

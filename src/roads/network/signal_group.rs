@@ -8,6 +8,9 @@ impl SignalGroup {
     /// The set of all the groups of turns across oncoming traffic.
     pub(crate) const ACROSS_ONCOMING: u64 = 0xAAAA_AAAA_AAAA_AAAA;
 
+    /// The set that stands for the people at a crossing between junctions, whose two arms use only the first groups.
+    pub(crate) const PEDESTRIANS: u64 = 1 << 62;
+
     /// The group of one arm's turns across oncoming traffic, or the group of all the arm's other turns.
     pub(crate) fn new(arm: usize, across_oncoming: bool) -> Self {
         // Beyond 32 arms, groups are shared. Safety is unaffected, since it rests on the conflicts and not on the

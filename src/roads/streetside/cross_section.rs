@@ -86,7 +86,7 @@ pub(in crate::roads) fn is_corner_paved(sides: [(&Link, Side); 2], is_paved: imp
 }
 
 fn has_mapped_zebra(network: &Network, arm: &Arm) -> bool {
-    network.links[arm.link].has_zebra[end_of(network, arm)]
+    network.links[arm.link].crossings[end_of(network, arm)].is_some()
 }
 
 /// Whether a zebra crossing is painted across an arm that has pavements.

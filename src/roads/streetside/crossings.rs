@@ -7,7 +7,7 @@ use super::pavements::CornerEnd;
 use super::vehicle_space::{MAX_POSE_SPACING_M, VehicleSpace};
 use super::walkway::{PERSON_RADIUS_M, WalkPoint, Walkway};
 use crate::geom::typed_id;
-use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId, JunctionKind};
+use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId};
 use crate::roads::{EnvelopeSize, Network, Turn};
 
 typed_id!(CrossingId);
@@ -138,6 +138,6 @@ pub(in crate::roads) fn signal_control(network: &Network, junction: &Junction, a
     });
     let opposing = opposing.fold(0, |groups, connector| groups | connector.signal_group.bit());
     let phase = junction.phases.iter().find(|it| !it.is_protected_turn && it.green_groups & opposing == 0);
-    (junction.kind == JunctionKind::Signals && (phase.is_some() || junction.is_given()))
+    (junction.has_signals() && (phase.is_some() || junction.is_given()))
         .then(|| CrossingControl::Signal { opposing, parallel: phase.map_or(0, |phase| phase.green_groups) })
 }

@@ -81,7 +81,7 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
         closed: false,
         name: None,
         sides: Default::default(),
-        has_zebra: [false; 2],
+        crossings: [None; 2],
         traffic_weight: 1.0,
         is_stub: false,
     });

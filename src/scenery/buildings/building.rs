@@ -25,6 +25,8 @@ pub(in crate::scenery) struct BuildingDescription {
     /// For each wall of the outer ring, the number of floors that an adjoining building hides. Walls beyond the end
     /// of the list are fully visible.
     pub hidden_floors: Vec<u16>,
+    /// The side wall that faces a second street, if the building stands at a corner. It is dressed as the front is.
+    pub corner_wall: Option<usize>,
     /// The look of the walls. A building with no facade is an open canopy: a flat roof on posts.
     pub facade: Option<Facade>,
     pub roof: Roof,

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::geom::{Aabb, encloses, signed_area_m2};
+use crate::geom::{Aabb, CrossingMarking, encloses, signed_area_m2};
 
 /// A polygon with holes. The outer ring runs anticlockwise and the holes clockwise. No ring repeats its first point.
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +132,7 @@ pub(crate) struct MapFeatures {
     pub coastlines: Vec<Vec<DVec2>>,
     pub footways: Vec<MappedFootway>,
     /// The crossings at which people have priority.
-    pub crossings: Vec<DVec2>,
+    pub crossings: Vec<(DVec2, CrossingMarking)>,
     pub bus_stops: Vec<DVec2>,
 }
 

@@ -38,6 +38,8 @@ const HOLD_BACK_FOR_SELF_S: f32 = 45.0;
 const HOLD_BACK_FOR_OTHER_S: f32 = 15.0;
 /// A vehicle whose lane leads nowhere ends its trip if it has had no chance to turn round in this time.
 const GIVE_UP_TURNING_S: f32 = 40.0;
+/// A vehicle that has had no way on for this long ends its trip, well before it would be removed.
+const GIVE_UP_ROUTE_S: f32 = 240.0;
 /// A second breakdown leaves room to get round the first if it is this far beyond it in the next lane.
 const NEXT_LANE_BREAKDOWN_M: f32 = 60.0;
 /// A vehicle that waits for room looks for another exit once in this time.
@@ -72,8 +74,10 @@ pub(crate) fn choose_recovery(
     let (vehicle, own, stood_s) = (&state.vehicles[id], state.occupancy.foremost(id), state.standing_s(id));
     let breakdown = state.occupancy.breakdown_ahead(own.lane, own.position_m).map(|(breakdown, _)| breakdown);
     if let Activity::PullingOver { stop_at_m } = vehicle.activity {
-        // A breakdown, or the queue behind one, has taken its parking spot.
-        if breakdown.is_some() && stood_s >= GET_ROUND_S && own.position_m < stop_at_m {
+        // A breakdown, or a queue that will never move, has taken its parking spot.
+        let is_taken = breakdown.is_some() && stood_s >= GET_ROUND_S
+            || stood_s >= OVERBOOK_S && wait_cause(network, state, id) == WaitCause::Gridlock;
+        if is_taken && own.position_m < stop_at_m {
             act(RecoveryAction::ParkHere);
         }
         return;
@@ -120,9 +124,15 @@ pub(crate) fn choose_recovery(
         {
             offer(Some(RecoveryAction::ParkHere));
         }
-        // No connector takes the vehicle on from a lane that is closed to its class, and it has found no gap to leave by.
+        // No connector takes the vehicle on, and it has found neither a gap to leave its lane by nor room to turn round.
         (_, Some(AdmissionRefusal::NoRoute))
-            if can_manoeuvre && stood_s >= GIVE_UP_TURNING_S && !network.lanes[own.lane].access.allows(own.class) =>
+            if can_manoeuvre
+                && stood_s
+                    >= if network.lanes[own.lane].access.allows(own.class) {
+                        GIVE_UP_ROUTE_S
+                    } else {
+                        GIVE_UP_TURNING_S
+                    } =>
         {
             offer(Some(RecoveryAction::ParkHere));
         }

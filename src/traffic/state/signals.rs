@@ -169,6 +169,10 @@ impl SignalController {
                 self.green = phases[self.phase].green_groups;
                 self.called &= !self.green;
                 self.starved &= !self.green;
+                // A crossing's signals go back to green for the traffic without waiting for a vehicle to stop.
+                if self.green == SignalGroup::PEDESTRIANS {
+                    self.called = !self.green;
+                }
                 SignalInterval::Green
             }
             SignalInterval::GreenEnding | SignalInterval::Amber | SignalInterval::AllRed => return,

@@ -2,6 +2,7 @@
 //! and bus stops.
 
 use super::OsmTags;
+use crate::geom::CrossingMarking;
 use crate::roads::{NodeSign, SignFacing};
 
 /// A sign or a signal, as a node's tags describe it.
@@ -38,8 +39,7 @@ pub(in crate::formats::map) fn parse_sign(tags: OsmTags) -> Option<TaggedSign> {
 /// A node that people on foot use.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::formats::map) enum PedestrianNode {
-    /// A crossing at which people have priority, by its stripes or its signals.
-    MarkedCrossing,
+    MarkedCrossing(CrossingMarking),
     BusStop,
 }
 
@@ -49,10 +49,19 @@ pub(in crate::formats::map) fn parse_pedestrian_node(tags: OsmTags) -> Option<Pe
         Some("unmarked" | "no" | "informal") => false,
         _ => tags.get("crossing:markings") != Some("no"),
     };
+    let signalled = PedestrianNode::MarkedCrossing(CrossingMarking::Signals);
     match tags.get("highway")? {
         "bus_stop" => Some(PedestrianNode::BusStop),
-        "crossing" => is_marked().then_some(PedestrianNode::MarkedCrossing),
-        "traffic_signals" => (tags.has("crossing") && is_marked()).then_some(PedestrianNode::MarkedCrossing),
+        "crossing"
+            if tags.get("crossing") == Some("traffic_signals") || tags.get("crossing:signals") == Some("yes") =>
+        {
+            Some(signalled)
+        }
+        "crossing" => is_marked().then_some(PedestrianNode::MarkedCrossing(CrossingMarking::Zebra)),
+        "traffic_signals" => {
+            let is_for_crossing = matches!(tags.get("traffic_signals"), Some("crossing" | "pedestrian_crossing"));
+            (is_for_crossing || tags.has("crossing") && is_marked()).then_some(signalled)
+        }
         _ => None,
     }
 }

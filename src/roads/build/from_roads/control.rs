@@ -151,3 +151,11 @@ pub(super) fn signal_phases(arms: &[Arm], lanes_arriving: impl Fn(&Arm) -> u8) -
     }
     phases
 }
+
+/// Puts signals on both arms of a crossing between junctions. Returns the phase of the traffic and that of the people.
+pub(super) fn signal_crossing(arms: &mut [Arm]) -> Vec<SignalPhase> {
+    arms.iter_mut().for_each(|arm| arm.approach = ApproachControl::Signal);
+    [!SignalGroup::PEDESTRIANS, SignalGroup::PEDESTRIANS]
+        .map(|green_groups| SignalPhase { green_groups, is_protected_turn: false })
+        .into()
+}

@@ -8,7 +8,7 @@ use super::control::{self, ArmAttributes, ControlChoices};
 use super::restrictions::{BannedSequences, SectionSequence};
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
-use crate::geom::{IdVec, Support};
+use crate::geom::{CrossingMarking, IdVec, Support};
 use crate::roads::lane_graph::JunctionSpec;
 use crate::roads::network::{ApproachControl, Arm, JunctionKind, Link, LinkId, SignalPlan};
 use crate::roads::{AccessMask, JunctionControl, NodeSign, VehicleClass};
@@ -89,9 +89,14 @@ impl NodeCluster {
             let link = &links[arm.link];
             if arm.incoming == Some(link.forward) { link.lanes_forward } else { link.lanes_backward }
         };
-        let phases =
-            if kind == JunctionKind::Signals { control::signal_phases(&arms, lanes_arriving) } else { Vec::new() };
-        let plan = self.plan.take().filter(|_| !phases.is_empty());
+        let has_crossing_signals = matches!(control, JunctionControl::Auto | JunctionControl::Signals)
+            && self.ends.iter().any(|&(id, end)| links[id].crossings[end.end] == Some(CrossingMarking::Signals));
+        let phases = match kind {
+            JunctionKind::Signals => control::signal_phases(&arms, lanes_arriving),
+            JunctionKind::Bend if has_crossing_signals => control::signal_crossing(&mut arms),
+            _ => Vec::new(),
+        };
+        let plan = self.plan.take().filter(|_| kind == JunctionKind::Signals);
         JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases, plan, priorities: None }
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::geom::{Aabb, GridIndex, Id, IdVec, Support};
+use crate::geom::{Aabb, CrossingMarking, GridIndex, Id, IdVec, Support};
 use crate::roads::build::survey::StreetSurvey;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{Link, LinkId, LinkIndex, LinkSide};
@@ -56,7 +56,7 @@ pub(super) fn furnish(graph: &mut LaneGraph, roads: &IdVec<LinkId, &Road>, surve
     if !(survey.bus_stops.is_empty() && survey.crossings.is_empty()) {
         let index = LinkIndex::new(links);
         survey.bus_stops.iter().for_each(|&place| add_mapped_bus_stop(links, &index, place, drive_on));
-        survey.crossings.iter().for_each(|&place| mark_crossing(links, &index, place));
+        survey.crossings.iter().for_each(|&crossing| mark_crossing(links, &index, crossing));
     }
 }
 
@@ -247,13 +247,14 @@ fn add_mapped_bus_stop(links: &mut IdVec<LinkId, Link>, index: &LinkIndex, place
     }
 }
 
-fn mark_crossing(links: &mut IdVec<LinkId, Link>, index: &LinkIndex, place: DVec2) {
+fn mark_crossing(links: &mut IdVec<LinkId, Link>, index: &LinkIndex, (place, marking): (DVec2, CrossingMarking)) {
     if let Some(position) = index.nearest(links, place, CROSSING_REACH_M, |link| !link.roundabout) {
         let link = &mut links[position.link];
         let to_ends_m = [position.along_m, link.centre.length_m() - position.along_m];
         let end = usize::from(to_ends_m[1] < to_ends_m[0]);
         let offset = place - link.centre.point_at(position.along_m).truncate();
         let is_on_road = link.centre.direction_at(position.along_m).perp_dot(offset).abs() < CROSSING_ASIDE_M;
-        link.has_zebra[end] |= is_on_road && to_ends_m[end] < CROSSING_TO_END_M;
+        link.crossings[end] =
+            link.crossings[end].max((is_on_road && to_ends_m[end] < CROSSING_TO_END_M).then_some(marking));
     }
 }

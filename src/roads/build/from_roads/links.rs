@@ -110,7 +110,7 @@ impl<'a> Carriageway<'a> {
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
         graph.links.push(Link {
             sides: Default::default(),
-            has_zebra: [false; 2],
+            crossings: [None; 2],
             centre: self.centre,
             untrimmed_length_m: span_m,
             lane_width_m: self.lane_width_m,

@@ -76,7 +76,8 @@ pub(super) fn lay_out(
     let mut warnings = Vec::new();
     let roads = &*tight_rings::narrow_tight_rings(roads, &mut warnings);
     let lines = centre_lines::sample_centre_lines(roads, &mut warnings)?;
-    let (mut graph, detection) = split_at_junctions(roads, &lines, survey.crossings);
+    let crossings: Vec<DVec2> = survey.crossings.iter().map(|&(place, _)| place).collect();
+    let (mut graph, detection) = split_at_junctions(roads, &lines, &crossings);
     let overpasses = make_drivable(&mut graph);
     let mut layout = JunctionLayout::new(&graph, controls, room);
     let heights = heights::solve_heights(&graph, &layout, &overpasses, land_height);

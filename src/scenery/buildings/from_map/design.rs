@@ -153,6 +153,7 @@ impl MapBuildingDesign {
             eaves_m: self.eaves_m,
             floors: self.floors,
             hidden_floors: Vec::new(),
+            corner_wall: None,
             facade: self.facade,
             roof: self.roof,
             forecourt: None,

@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 use std::ops::Range;
 
 use fastrand::Rng;
-use glam::Vec2;
+use glam::{FloatExt, Vec2};
 
 use super::door::{JOINERY_COLOURS, STONE, ZINC, add_door};
 use super::shop_front::add_shop_fronts;
@@ -21,6 +21,9 @@ const CLOCK_FACE: Surface = Surface::matte(0xF2F0EA);
 
 /// The floors up to this one are near enough to the eye for their sills and lintels to stand out from the wall.
 const FLOORS_IN_RELIEF: u16 = 3;
+const RIBBON_FLOORS_IN_RELIEF: u16 = 10;
+/// The trim with which `facades.wgsl` draws a dark frame with one mullion.
+const TRIM_DARK_FRAMES: i8 = 0b110_1000;
 const PANE_COLOUR: u32 = 0x26323C;
 const WINDOW: Surface = Surface::new(Material::Window, PANE_COLOUR);
 /// The parts of its bay and of its floor that a window's opening is to the shader. `facades.wgsl` has the same.
@@ -37,8 +40,9 @@ pub(super) struct ModelledWall {
     pub floors: Range<u16>,
     pub surface: Surface,
     pub glazing: Glazing,
-    /// Whether the wall faces the street, and so has the door.
+    /// Whether the wall has the door.
     pub is_front: bool,
+    pub faces_street: bool,
     pub has_shop: bool,
     pub may_have_shutters: bool,
     pub detail: TileDetail,
@@ -100,9 +104,7 @@ impl ModelledWall {
                 };
                 floors.for_each(|floor| self.add_windows(mesh, floor, &relief, &style));
             }
-            Glazing::Ribbons => floors.for_each(|floor| {
-                self.add_glass_band(mesh, floor_level_m(floor) + 1.0..floor_level_m(floor) + 2.6, tinted)
-            }),
+            Glazing::Ribbons => floors.for_each(|floor| self.add_ribbon(mesh, (first_bay, floor), tinted)),
             Glazing::CurtainWall => self.add_curtain_wall(mesh, floors, tinted),
             Glazing::Blank => {}
             Glazing::Lancets => self.add_lancets(mesh),
@@ -122,7 +124,7 @@ impl ModelledWall {
             && self.floors.end > 2
             && self.glazing == Glazing::Windows
         {
-            relief.add_mouldings(mesh, top_m, self.is_front, self.has_shop);
+            relief.add_mouldings(mesh, top_m, self.faces_street, self.has_shop);
         }
     }
 
@@ -144,23 +146,21 @@ impl ModelledWall {
                 add_door(mesh, self.plane, x, joinery, self.detail);
                 continue;
             }
-            let (half_m, sill_m, head_m) = (if is_balcony { 1.0 } else { 0.62 }, level_m + 0.9, level_m + 2.52);
-            let [bays, floors] = [(OPENING_BAYS, style.first_bay + bay as f32), (OPENING_FLOORS, f32::from(floor))]
-                .map(|(span, first)| first + span.start..first + span.end);
-            mesh.wall(
-                self.plane.rectangle(x - half_m..x + half_m, sill_m..head_m, 1),
-                bays,
-                floors,
-                WINDOW,
+            let (half_m, sill_m, head_m) =
+                (if is_balcony { 1.0 } else { 0.62 }, level_m + if is_balcony { 0.1 } else { 0.9 }, level_m + 2.52);
+            self.add_opening(
+                mesh,
+                (x - half_m..x + half_m, sill_m..head_m),
+                (style.first_bay + bay as f32, floor),
                 style.trim,
             );
-            if near {
+            if near && !is_balcony {
                 self.add_window_stonework(mesh, (x - half_m..x + half_m, sill_m..head_m), floor, style);
             }
             if near && !is_balcony && floor < FLOORS_IN_RELIEF + 1 {
                 relief.add_sill_stains(mesh, x - half_m..x + half_m, sill_m - 0.12);
             }
-            if near && self.is_front && !is_balcony && (1..FLOORS_IN_RELIEF).contains(&floor) {
+            if near && self.faces_street && !is_balcony && (1..FLOORS_IN_RELIEF).contains(&floor) {
                 relief.dress_window(mesh, x - half_m..x + half_m, sill_m..head_m, floor, bay);
             }
             if near && has_shutters {
@@ -174,20 +174,14 @@ impl ModelledWall {
                 }
             }
             if is_balcony {
-                self.plane.add_projecting_box(
-                    mesh,
-                    x - 1.5..x + 1.5,
-                    level_m - 0.1..level_m + 1.0,
-                    1.2,
-                    self.surface.shaded(0.82),
-                );
+                relief.add_balcony(mesh, x - 1.5..x + 1.5, level_m, joinery, self.detail);
             }
         }
     }
 
     /// Adds a window's sill, and any surround. On the lower floors of the front, the surround has a hood.
     fn add_window_stonework(&self, mesh: &mut Mesh, (x, z): (Range<f32>, Range<f32>), floor: u16, style: &WindowStyle) {
-        let (plane, is_in_relief) = (self.plane, self.is_front && floor < FLOORS_IN_RELIEF);
+        let (plane, is_in_relief) = (self.plane, self.faces_street && floor < FLOORS_IN_RELIEF);
         let (outer, sill) = (x.start - 0.14..x.end + 0.14, z.start - 0.08..z.start);
         match is_in_relief {
             true => plane.add_projecting_box(mesh, outer.clone(), sill, 0.16, STONE),
@@ -209,13 +203,31 @@ impl ModelledWall {
         }
     }
 
-    fn add_glass_band(&self, mesh: &mut Mesh, up: Range<f32>, glass: Surface) {
-        mesh.quad(self.plane.rectangle(0.7..self.plane.width_m - 0.7, up.clone(), 1), glass);
-        if self.detail == TileDetail::Near {
-            for x in self.bay_centres_m(MODELLED_BAY_M) {
-                mesh.quad(self.plane.rectangle(x - 0.06..x + 0.06, up.clone(), 2), self.surface.shaded(0.7));
-            }
+    /// Adds a window, which the shader knows by its bay and its floor.
+    fn add_opening(&self, mesh: &mut Mesh, (x, z): (Range<f32>, Range<f32>), (bay, floor): (f32, u16), trim: i8) {
+        let [bays, floors] = [(OPENING_BAYS, bay), (OPENING_FLOORS, f32::from(floor))]
+            .map(|(span, first)| first + span.start..first + span.end);
+        mesh.wall(self.plane.rectangle(x, z, 1), bays, floors, WINDOW, trim);
+    }
+
+    /// The lower floors of a near wall have separate windows between a sill and a sunshade.
+    fn add_ribbon(&self, mesh: &mut Mesh, (first_bay, floor): (f32, u16), glass: Surface) {
+        let (across, up) = (0.7..self.plane.width_m - 0.7, floor_level_m(floor) + 1.0..floor_level_m(floor) + 2.6);
+        if self.detail != TileDetail::Near || floor >= RIBBON_FLOORS_IN_RELIEF {
+            return mesh.quad(self.plane.rectangle(across, up, 1), glass);
         }
+        let bays = odd_bay_count(self.plane.width_m, MODELLED_BAY_M);
+        let edge_m = |bay: u16| across.start.lerp(across.end, f32::from(bay) / f32::from(bays));
+        for bay in 0..bays {
+            self.add_opening(
+                mesh,
+                (edge_m(bay)..edge_m(bay + 1), up.clone()),
+                (first_bay + f32::from(bay), floor),
+                TRIM_DARK_FRAMES,
+            );
+        }
+        self.plane.add_ledge(mesh, across.clone(), up.start - 0.07..up.start, 0.12, ZINC.shaded(1.6));
+        self.plane.add_ledge(mesh, across, up.end..up.end + 0.1, 0.3, STONE);
     }
 
     fn add_curtain_wall(&self, mesh: &mut Mesh, floors: Range<u16>, glass: Surface) {

@@ -21,6 +21,7 @@ fn house(shape: RoofShape, technique: FacadeTechnique) -> BuildingDescription {
         eaves_m: EAVES_M.into(),
         floors: 3,
         hidden_floors: Vec::new(),
+        corner_wall: None,
         facade: Some(Facade { wall, glazing: Glazing::Windows, shop_fronts: ShopFronts::None, technique }),
         roof: Roof { shape, covering, has_fittings: true, has_steeple: false },
         forecourt: None,

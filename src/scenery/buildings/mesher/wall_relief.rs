@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::door::STONE;
 use super::wall_plane::WallPlane;
-use crate::geom::{Material, Mesh, Quad, Surface};
+use crate::geom::{Material, Mesh, Quad, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::STOREY_M;
 
@@ -76,18 +76,18 @@ impl WallRelief {
         }
     }
 
-    /// Adds a string course and a cornice, and on the front any quoins and any bands across the ground floor.
-    pub(super) fn add_mouldings(&self, mesh: &mut Mesh, top_m: f32, is_front: bool, has_shop: bool) {
+    /// Adds a string course and a cornice, and toward a street any quoins and any bands across the ground floor.
+    pub(super) fn add_mouldings(&self, mesh: &mut Mesh, top_m: f32, faces_street: bool, has_shop: bool) {
         let (plane, whole) = (self.plane, 0.0..self.plane.width_m);
         plane.add_projecting_box(mesh, whole.clone(), STOREY_M + 0.25..STOREY_M + 0.45, 0.14, STONE);
         plane.add_projecting_box(
             mesh,
             whole.clone(),
             top_m - 0.34..top_m - 0.1,
-            if is_front { 0.24 } else { 0.1 },
+            if faces_street { 0.24 } else { 0.1 },
             STONE,
         );
-        for rank in (0..((top_m - STOREY_M - 1.0) / 0.42) as u8).filter(|_| self.has_quoins && is_front) {
+        for rank in (0..((top_m - STOREY_M - 1.0) / 0.42) as u8).filter(|_| self.has_quoins && faces_street) {
             let (low_m, reach_m) =
                 (STOREY_M + 0.5 + 0.42 * f32::from(rank), if rank.is_multiple_of(2) { 0.62 } else { 0.4 });
             for x in [0.12..reach_m, plane.width_m - reach_m..plane.width_m] {
@@ -101,6 +101,35 @@ impl WallRelief {
                 plane.moved_out(0.006).rectangle(whole.clone(), joint_m..joint_m + 0.035, 0),
                 self.surface.shaded(0.6),
             );
+        }
+    }
+
+    /// Adds a slab with a boarded front and a handrail. From afar it is one box.
+    pub(super) fn add_balcony(
+        &self,
+        mesh: &mut Mesh,
+        x: Range<f32>,
+        level_m: f32,
+        joinery: Surface,
+        detail: TileDetail,
+    ) {
+        const DEPTH_M: f32 = 1.2;
+        let (plane, boards) = (self.plane, Surface { material: Material::Boards, ..joinery.shaded(1.5) });
+        if detail != TileDetail::Near {
+            return plane.add_projecting_box(mesh, x, level_m - 0.1..level_m + 1.0, DEPTH_M, boards);
+        }
+        plane.add_projecting_box(mesh, x.clone(), level_m - 0.12..level_m + 0.04, DEPTH_M, STONE);
+        let corner = |along_m: f32, out_m: f32| plane.moved_out(out_m).point(along_m, level_m, 0);
+        let [left_m, right_m, out_m] = [x.start + 0.04, x.end - 0.04, DEPTH_M - 0.04];
+        for &[from, to] in
+            [corner(left_m, 0.0), corner(left_m, out_m), corner(right_m, out_m), corner(right_m, 0.0)].array_windows()
+        {
+            let side = WallPlane::between(from, to);
+            for (z, surface) in [(0.14..0.84, boards), (0.98..1.03, RAILING)] {
+                let panel = side.rectangle(0.0..side.width_m, z, 0);
+                [panel, panel.reversed()].into_iter().for_each(|face| mesh.quad(face, surface));
+            }
+            mesh.quad(side.rectangle(0.0..0.05, 0.0..1.0, 1), RAILING);
         }
     }
 

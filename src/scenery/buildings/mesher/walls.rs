@@ -36,17 +36,21 @@ pub(super) fn add_walls(builder: &mut BuildingMeshBuilder, facade: &Facade) {
             if is_modelled {
                 (wall_number..).zip(front).for_each(|(number, &wall)| add_modelled_wall(builder, facade, wall, number));
             } else {
-                add_shaded_front(builder, facade, front, has_shops(facade, wall_number));
+                add_shaded_front(builder, facade, front, has_shops(builder.building, facade, wall_number));
             }
             wall_number += front.len();
         }
     }
 }
 
-fn has_shops(facade: &Facade, wall_number: usize) -> bool {
+fn faces_street(building: &BuildingDescription, wall_number: usize) -> bool {
+    wall_number == 0 || building.corner_wall == Some(wall_number)
+}
+
+fn has_shops(building: &BuildingDescription, facade: &Facade, wall_number: usize) -> bool {
     match facade.shop_fronts {
         ShopFronts::None => false,
-        ShopFronts::FrontWall => wall_number == 0,
+        ShopFronts::FrontWall => faces_street(building, wall_number),
         ShopFronts::AllWalls => true,
     }
 }
@@ -63,7 +67,8 @@ fn add_modelled_wall(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: S
         surface: facade.wall,
         glazing: facade.glazing,
         is_front: wall_number == 0,
-        has_shop: has_shops(facade, wall_number),
+        faces_street: faces_street(building, wall_number),
+        has_shop: has_shops(builder.building, facade, wall_number),
         may_have_shutters: facade.glazing == Glazing::Windows && building.roof.shape != RoofShape::Flat,
         detail: builder.detail,
     };

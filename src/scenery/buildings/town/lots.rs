@@ -16,6 +16,8 @@ use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, Forec
 use crate::scenery::{Park, TownArea, TownStreet};
 use crate::terrain::Ground;
 
+/// A side wall faces a street that lies within twice this distance of it.
+const CORNER_REACH_M: f64 = 7.0;
 /// The distance from the kerb to the buildings on back lots, which stand inside a block.
 const BACK_LOT_SETBACK_M: f64 = 27.0;
 /// How far to move along the street before trying again when no building fits.
@@ -62,6 +64,13 @@ pub(in crate::scenery) fn place_town_buildings(
             [0.25, 0.5, 0.75].map(|share| occupied.floors_at(wall.from.lerp(wall.to, share) + wall.outward() * 0.5))
         };
         building.hidden_floors = footprint.walls().map(|wall| hidden(wall).into_iter().min().unwrap_or(0)).collect();
+        let faces_street = |&(number, wall): &(usize, Segment)| {
+            let is_open = number % 2 == 1 && building.hidden_floors[number] == 0;
+            is_open
+                && ground.distance_to_road(wall.midpoint() + wall.outward() * CORNER_REACH_M, CORNER_REACH_M).is_some()
+        };
+        building.corner_wall =
+            footprint.walls().enumerate().filter(|_| is_in_a_row(building)).find(faces_street).map(|it| it.0);
         if let Some(forecourt) = &mut building.forecourt {
             let [left, right, back_right, _] = footprint.corners;
             let next_door = right.midpoint(back_right) + (right - left).normalize() * (2.0 * SIDE_GARDEN_M + 1.0);
@@ -195,6 +204,7 @@ impl LotPlacer<'_> {
             eaves_m: ground_floor_m + f64::from(STOREY_M) * f64::from(style.floors),
             floors: style.floors,
             hidden_floors: Vec::new(),
+            corner_wall: None,
             facade: Some(style.facade),
             roof: style.roof,
             forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, &style)),
