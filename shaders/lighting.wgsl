@@ -1,9 +1,6 @@
 // Lights the G-buffer's plants and solid surfaces, once for each pixel.
 // Uses: fullscreen, gbuffer, light, reflections
 
-// Paint and glass mirror what is on the screen within this distance. Further off, a made-up skyline serves.
-const TRACED_REFLECTIONS_M = 45.0;
-
 // The surroundings that a clear coat mirrors: the sky, and a dim ground.
 fn mirrored_surroundings(reflected: vec3f) -> vec3f {
     // A wavy skyline stands for roofs and trees, and gives the reflection an edge that slides over the surface.
@@ -34,8 +31,7 @@ fn highlight(surface: SolidSurface, ray: vec3f) -> vec3f {
     return vec3f(2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003)));
 }
 
-@fragment
-fn solid_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
+fn light_solid(in: FullscreenVaryings, traces_reflection: bool) -> vec4f {
     let pixel = read_gbuffer(in.clip.xy, in.ray);
     let surface = unpack_solid(pixel.texel);
     let visibility = visibility_at(in.clip.xy);
@@ -53,7 +49,7 @@ fn solid_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
         let reflected = reflect(ray, surface.normal);
         var mirrored = mirrored_surroundings(reflected) * visibility.y;
         let nearness = 1.0 - smoothstep(0.7, 1.0, length(pixel.position) / TRACED_REFLECTIONS_M);
-        if nearness > 0.0 && surface.reflectance > 0.04 {
+        if traces_reflection {
             let start = pixel.position + surface.normal * 0.05;
             let traced = trace_reflection(start, reflected, temporal_noise(in.clip.xy));
             mirrored = mix(mirrored, traced.rgb, traced.a * nearness);
@@ -61,6 +57,16 @@ fn solid_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
         radiance += mirrored * surface.reflectance;
     }
     return lit_pixel(through_haze(radiance, pixel.position), pixel);
+}
+
+@fragment
+fn solid_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
+    return light_solid(in, false);
+}
+
+@fragment
+fn mirror_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
+    return light_solid(in, true);
 }
 
 @fragment

@@ -167,5 +167,6 @@ fn fragment(in: FullscreenVaryings) -> MaskTexel {
         // Occlusion also removes a quarter of the direct light, to stand in for the bounces that a corner loses.
         visibility *= 1.0 - vec2f(0.25, 1.0) * ambient_occlusion(in.clip.xy, pixel.depth);
     }
-    return MaskTexel(vec4f(visibility, 0.0, 0.0), lighting_shader_depth(min(model, MODEL_SOLID)));
+    let is_mirror = QUALITY > LOW && model >= MODEL_SOLID && unpack_solid(pixel.texel).reflectance > MIN_TRACED_REFLECTANCE && length(position) < TRACED_REFLECTIONS_M;
+    return MaskTexel(vec4f(visibility, 0.0, 0.0), lighting_shader_depth(select(min(model, MODEL_SOLID), SHADER_MIRROR, is_mirror)));
 }

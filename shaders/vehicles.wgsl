@@ -102,8 +102,8 @@ fn shadow_vertex(vertex: MeshVertex, instance: VehicleInstance) -> @builtin(posi
     return cascade_from_world * vec4f(vehicle.centre + world_from_model(vehicle) * vertex.position * size, 1.0);
 }
 
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4u {
+// The cabin, the lettering and the insides of lamps are drawn only on the parts of a near vehicle that `is_detailed`.
+fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
     let plate_u = 0.5 + 0.5 * in.in_model.y * sign(in.in_model.x) / PLATE_HALF_WIDTH_M;
     let plate_filter_width = fwidth(plate_u);
     let patch_width = length(fwidth(in.on_patch));
@@ -119,26 +119,29 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     var albedo = mix(in.albedo.rgb * 0.5 + vec3f(0.006, 0.005, 0.004), in.albedo.rgb, height);
     var emission = in.emission.rgb;
     if in.identity.x == MATERIAL_GLASS && QUALITY > LOW {
-        let cabin = trace_cabin(model, in.in_model, normalize(in.ray_in_model), in.identity.z != 0u, in.identity.w);
+        var cabin = CabinView(vec3f(0.018), 0.3);
+        if is_detailed {
+            cabin = trace_cabin(model, in.in_model, normalize(in.ray_in_model), in.identity.z != 0u, in.identity.w);
+        }
         albedo = cabin.albedo * 0.75;
         emission = (daylight.sky.rgb + daylight.ground_bounce.rgb) * vec3f(0.045, 0.05, 0.042) * cabin.see_through;
         // Only a bus has a cabin this long, and it is lit at night.
         let is_lit = model.cabin.y - model.cabin.x > 6.0;
         emission += (cabin.albedo + 0.02 + 0.03 * cabin.see_through) * vec3f(1.0, 0.92, 0.75) * (1.2 * frame.night * f32(is_lit));
-    } else if in.identity.x == MATERIAL_PLATE {
+    } else if is_detailed && in.identity.x == MATERIAL_PLATE {
         albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.on_patch.y), in.identity.w, plate_filter_width);
-    } else if in.identity.x == MATERIAL_HEAD_LAMP {
+    } else if is_detailed && in.identity.x == MATERIAL_HEAD_LAMP {
         let shade = headlamp_shade(in.on_patch, patch_width);
         albedo *= shade.x;
         emission *= mix(shade.y, 1.0, 0.4 * frame.night);
-    } else if in.identity.x >= MATERIAL_BRAKE_LAMP && in.identity.x <= MATERIAL_RIGHT_BLINKER {
+    } else if is_detailed && in.identity.x >= MATERIAL_BRAKE_LAMP && in.identity.x <= MATERIAL_RIGHT_BLINKER {
         let shade = lens_shade(in.on_patch, patch_width);
         albedo *= shade;
         emission *= shade;
-    } else if in.identity.x == MATERIAL_SIGN {
+    } else if is_detailed && in.identity.x == MATERIAL_SIGN {
         albedo = vec3f(0.01);
         emission *= destination_shade(vec2f(in.in_model.y, in.on_patch.y), in.identity.w, plate_filter_width * 2.0 * PLATE_HALF_WIDTH_M);
-    } else if in.identity.x == MATERIAL_PAINT {
+    } else if !is_detailed && in.identity.x == MATERIAL_PAINT {
         // A crease runs along each side under the windows, and the doors are hollowed below it.
         let above_m = in.in_model.z - model.cabin.z + 0.21 + 0.015 * in.in_model.x;
         let crease = select(-0.2 * smoothstep(-0.2, 0.0, above_m), 0.26 * smoothstep(0.12, 0.0, above_m), above_m > 0.0);
@@ -152,4 +155,14 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     let reflectance = coat_reflectance(in.position, normal, in.emission.w) * gloss;
     let surface = SolidSurface(MODEL_MOVING, albedo * (1.0 - reflectance), normal, gloss * select(1.0, 0.25, in.identity.x == MATERIAL_GLASS), emission, reflectance);
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4u {
+    return gbuffer_texel(in, false);
+}
+
+@fragment
+fn detail_fragment(in: Varyings) -> @location(0) vec4u {
+    return gbuffer_texel(in, true);
 }

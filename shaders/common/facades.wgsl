@@ -119,6 +119,9 @@ fn with_ledge(wall: FacadeSurface, at: FacadePoint, across: f32, low: f32, high:
 
 // A ground floor of shops: a fascia under a cornice, and in each bay a window over a panel.
 fn shade_shop_front(wall: vec3f, trim: u32, at: FacadePoint) -> FacadeSurface {
+    if at.uv.y < 0.0 {
+        return flat_facade(wall * 0.62, 0.0);
+    }
     let paint = woodwork_colour(trim + 4u * u32(at.uv.x / 3.0));
     let width = at.filter_width;
     let joints = filtered_pulse_train(at.uv.y * 7.0, 0.0, 0.07, width.y * 7.0);
@@ -140,9 +143,7 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, at: FacadePoint) -> Facad
     if uv.y < 0.0 {
         return flat_facade(wall * 0.62, 0.0);
     }
-    if is_shop_window(trim, uv) {
-        return shade_shop_front(wall, trim, at);
-    }
+    
     var albedo = wall * (0.8 + 0.2 * smoothstep(0.0, 1.2, uv.y));
     if material == MATERIAL_RIBBON_WINDOWS {
         let glass = window_coverage(uv, 0.475, 0.38, 0.84, width);

@@ -12,7 +12,7 @@ struct FullscreenVaryings {
 // The value that marks, in the lighting pass's depth buffer, the pixels that one lighting shader draws. A float holds
 // it exactly.
 fn lighting_shader_depth(shader: u32) -> f32 {
-    return f32(shader) / 4.0;
+    return f32(shader) / 8.0;
 }
 
 // The triangle's own index selects a lighting shader's pixels.

@@ -23,6 +23,8 @@ const MATERIAL_PLATE = 18u;
 const MATERIAL_WINDOW = 19u;
 const MATERIAL_BRICK_WINDOWS = 20u;
 const MATERIAL_LOUVRES = 21u;
+const MATERIAL_SHOP_WINDOW = 22u;
+const MATERIAL_SHOP_FRONT = 23u;
 
 struct MeshVertex {
     @location(0) position: vec3f,

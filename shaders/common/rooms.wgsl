@@ -2,8 +2,6 @@
 // front.
 // Uses: globals, hash, shops
 
-// The trim bit for a ground floor of shops. src/scenery has the same bit.
-const TRIM_SHOPS = 2u;
 // The width of a bay, the height of a floor and the depth of a room.
 const ROOM_SIZE_M = vec3f(3.0, 3.1, 3.8);
 const CURTAIN_ALBEDO = vec3f(0.36, 0.33, 0.28);
@@ -31,10 +29,6 @@ fn trace_room(entry: vec2f, direction: vec3f, random: vec4f) -> vec4f {
     return vec4f(colour, 1.0 / (0.45 + 2.6 * dot(from_lamp, from_lamp)));
 }
 
-fn is_shop_window(trim: u32, uv: vec2f) -> bool {
-    return uv.y < 1.0 && (trim & TRIM_SHOPS) != 0u;
-}
-
 // What is seen through a window pane: a share of the light that falls on the wall, and the light of the room's own
 // lamp.
 struct Interior {
@@ -46,55 +40,77 @@ fn mix_interiors(a: Interior, b: Interior, share_of_b: f32) -> Interior {
     return Interior(mix(a.albedo, b.albedo, share_of_b), mix(a.emission, b.emission, share_of_b));
 }
 
-// `uv` is in bays along the wall and floors up it, and `filter_width` is a pixel's size in the same units. Rooms light
-// up one by one at dusk, and most go dark in the small hours.
-fn window_interior(trim: u32, is_modelled: bool, uv: vec2f, filter_width: vec2f, position: vec3f, normal: vec3f) -> Interior {
-    let is_shop = is_shop_window(trim, uv);
-    // A modelled shop's trim names its interior. A shaded wall has another shop in every three bays.
-    let shop_number = select(u32(uv.x / 3.0), 0u, is_modelled);
-    let bits = hash_u32(u32(uv.x + 510.0) / select(1u, select(3u, 9u, is_modelled), is_shop) + u32(uv.y + 1.0) * 1024u + trim * 262144u);
-    let random = vec4f((vec4u(bits) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
+// A point of a pane.
+struct PanePoint {
+    // The position in bays along the wall and floors up it, and a pixel's size in the same units.
+    uv: vec2f,
+    filter_width: vec2f,
+    // The unit view ray, along the wall, up and inward.
+    direction: vec3f,
+    trim: u32,
+}
+
+fn room_random(point: PanePoint, bays_per_room: u32) -> vec4f {
+    let bits = hash_u32(u32(point.uv.x + 510.0) / bays_per_room + u32(point.uv.y + 1.0) * 1024u + point.trim * 262144u);
+    return vec4f((vec4u(bits) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
+}
+
+// The share of the rooms that are lit. They light up one by one at dusk, and most go dark in the small hours.
+fn lit_share(in_the_evening: f32) -> f32 {
     // The sun's direction serves as the clock: it is lowest at midnight, and in the east after midnight.
     let asleep = smoothstep(0.3, 0.56, -frame.sun_direction.z + saturate(frame.sun_direction.x) * 0.3);
-    let lit_fraction = frame.night * select(0.42, 0.85, is_shop) * (1.0 - 0.6 * asleep);
-    let bulb =
-        select(mix(vec3f(1.0, 0.44, 0.13), vec3f(1.0, 0.72, 0.38), random.y), vec3f(0.72, 0.85, 0.95), random.y > 0.88);
-    let lamp =
-        bulb * (0.7 + 2.6 * random.z * random.z + 0.6 * f32(is_shop)) * smoothstep(0.0, 0.01, lit_fraction - random.x);
+    return frame.night * in_the_evening * (1.0 - 0.6 * asleep);
+}
 
-    // Where many rooms share a pixel, their mean radiance is used.
-    let mean_weight = smoothstep(0.7, 2.0, max(filter_width.x, filter_width.y));
-    let mean = Interior(vec3f(0.035), vec3f(0.8, 0.47, 0.2) * lit_fraction);
+fn room_lamp(random: vec4f, share: f32, least_radiance: f32) -> vec3f {
+    let bulb = select(mix(vec3f(1.0, 0.44, 0.13), vec3f(1.0, 0.72, 0.38), random.y), vec3f(0.72, 0.85, 0.95), random.y > 0.88);
+    return bulb * (least_radiance + 2.6 * random.z * random.z) * smoothstep(0.0, 0.01, share - random.x);
+}
+
+// Where many rooms share a pixel, their mean radiance is used.
+fn filtered_interior(own: Interior, point: PanePoint, share: f32) -> Interior {
+    let mean = Interior(vec3f(0.035), vec3f(0.8, 0.47, 0.2) * share);
+    return mix_interiors(own, mean, smoothstep(0.7, 2.0, max(point.filter_width.x, point.filter_width.y)));
+}
+
+// How much of a room's inside can be made out, from 0 to 1.
+fn interior_detail(point: PanePoint) -> f32 {
+    return saturate(1.5 - 9.0 * max(point.filter_width.x, point.filter_width.y));
+}
+
+// A modelled shop's trim names its interior. A shaded wall has another shop in every three bays.
+fn shop_interior(point: PanePoint, is_modelled: bool) -> Interior {
+    let random = room_random(point, select(3u, 9u, is_modelled));
+    let share = lit_share(0.85);
+    // A shop's lights are on by day too, and must then hold their own against the sky.
+    let light = room_lamp(random, share, 1.3) * 0.9 + vec3f(1.0, 0.9, 0.75) * (luminance(daylight.sky.rgb) * 0.46);
+    let detail = 2.0 * interior_detail(point) - 1.0;
+    var shop = vec3f(0.24, 0.2, 0.16);
+    if QUALITY > LOW && detail > 0.0 {
+        let start = vec3f(vec2f(fract(point.uv.x / 3.0) * 3.0, fract(point.uv.y)) * ROOM_SIZE_M.xy, 0.0);
+        let kind = (select(u32(point.uv.x / 3.0), 0u, is_modelled) + (point.trim >> 2u)) % SHOP_KINDS;
+        shop = mix(shop, trace_shop(kind, start, point.direction, random), detail);
+    }
+    return filtered_interior(Interior(vec3f(0.0), shop * light), point, share);
+}
+
+fn room_interior(point: PanePoint) -> Interior {
+    let random = room_random(point, 1u);
+    let share = lit_share(0.42);
+    let lamp = room_lamp(random, share, 0.7);
     if QUALITY == LOW {
-        return mix_interiors(Interior(vec3f(0.008 + 0.05 * random.w * random.w), lamp * 0.45), mean, mean_weight);
+        return filtered_interior(Interior(vec3f(0.008 + 0.05 * random.w * random.w), lamp * 0.45), point, share);
     }
-
-    let room_uv = fract(uv);
-    let detail = saturate(1.5 - 9.0 * max(filter_width.x, filter_width.y));
-    var room = vec4f(0.62, 0.56, 0.48, 1.0);
-    let direction = normalize(vec3f(dot(position.xy, vec2f(-normal.y, normal.x)), position.z, -dot(position, normal)));
-    if is_shop {
-        // A shop's lights are on by day too, and must then hold their own against the sky.
-        let light = lamp * 0.9 + vec3f(1.0, 0.9, 0.75) * (luminance(daylight.sky.rgb) * 0.42);
-        var shop = vec3f(0.24, 0.2, 0.16);
-        if detail > 0.5 {
-            let start = vec3f(vec2f(fract(uv.x / 3.0) * 3.0, room_uv.y) * ROOM_SIZE_M.xy, 0.0);
-            shop = mix(shop, trace_shop((shop_number + (trim >> 2u)) % SHOP_KINDS, start, direction, random), 2.0 * detail - 1.0);
-        }
-        return mix_interiors(Interior(vec3f(0.0), shop * light), mean, mean_weight);
-    }
-    if detail > 0.0 {
-        room = mix(room, trace_room(room_uv, direction, random), detail);
-    }
-    let curtain = saturate((abs(room_uv.x - 0.5) - 0.06 - 0.3 * fract(random.z * 7.0)) / filter_width.x + 0.5);
-    let blind = saturate((room_uv.y - 0.45 - fract(random.w * 5.0)) / filter_width.y + 0.5);
-    let folds = 1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - filter_width.x * 50.0) * (1.0 - blind);
-    let curtain_coverage = max(curtain, blind);
-    let cloth = CURTAIN_ALBEDO * folds;
+    let room_uv = fract(point.uv);
+    let width = point.filter_width;
+    let room = mix(vec4f(0.62, 0.56, 0.48, 1.0), trace_room(room_uv, point.direction, random), interior_detail(point));
+    let curtain = saturate((abs(room_uv.x - 0.5) - 0.06 - 0.3 * fract(random.z * 7.0)) / width.x + 0.5);
+    let blind = saturate((room_uv.y - 0.45 - fract(random.w * 5.0)) / width.y + 0.5);
+    let cloth = CURTAIN_ALBEDO * (1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - width.x * 50.0) * (1.0 - blind));
     let near = mix_interiors(
         Interior(room.rgb * 0.022, room.rgb * lamp * room.a),
         Interior(cloth * (0.25 + 0.3 * random.y), cloth * lamp * 1.1),
-        curtain_coverage,
+        max(curtain, blind),
     );
-    return mix_interiors(near, mean, mean_weight);
+    return filtered_interior(near, point, share);
 }

@@ -17,6 +17,12 @@ const MODEL_ROAD = 5u;
 const MODEL_HEDGE = 6u;
 const MODEL_GRASS = 7u;
 const MAX_SHADOW_OFFSET_M = 64.0;
+// The lighting shaders have the numbers of the first four models, and this one is for the solids that trace reflections.
+const SHADER_MIRROR = 4u;
+// Paint and glass mirror what is on the screen within this distance. Further off, a made-up skyline serves.
+const TRACED_REFLECTIONS_M = 45.0;
+// Paint and glass reflect more than this, and the metal of poles and railings mostly less.
+const MIN_TRACED_REFLECTANCE = 0.052;
 
 // A surface of any model from MODEL_SOLID on.
 struct SolidSurface {

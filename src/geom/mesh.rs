@@ -51,6 +51,10 @@ pub(crate) enum Material {
     BrickWindows = 20,
     /// A shutter on which the shader draws level slats.
     Louvres = 21,
+    /// The glass of a modelled shop.
+    ShopWindow = 22,
+    /// A ground floor on which the shader draws shops.
+    ShopFront = 23,
 }
 
 /// The colour and the material of a face.
@@ -230,6 +234,15 @@ impl Mesh {
             turns.map(|turn| base + axis * along_m + across * turn.x + axis.cross(across) * turn.y).collect()
         };
         self.loft(&profile.iter().map(ring).collect::<Vec<_>>(), true, surface);
+    }
+
+    /// Keeps the triangles of some materials, and returns all the others as a mesh of their own.
+    pub(crate) fn split_off_all_but(&mut self, kept: &[Material]) -> Self {
+        let triangles = self.indices.as_chunks::<3>().0.iter().copied();
+        let (own, others): (Vec<_>, Vec<_>) = triangles
+            .partition(|it| kept.iter().all(|&material| self.vertices[it[0] as usize].material != material as u8));
+        self.indices = others.concat();
+        Self { vertices: self.vertices.clone(), indices: own.concat() }
     }
 
     /// Adds a copy of another mesh, passing each of its vertices through `change`.

@@ -18,7 +18,7 @@ mod spatial_hash;
 mod tiles;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use clusters::{ClusteredMesh, MeshCluster};
+pub(crate) use clusters::{ClusteredMesh, IndicesByShader, MeshCluster, SceneryShader};
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
 pub(crate) use dubins::dubins_path;

@@ -108,7 +108,7 @@ impl RenderPasses {
 
     /// The number of fullscreen triangles in a frame of a moving picture, under a sky that has not changed.
     pub(super) fn fullscreen_draws(&self) -> u32 {
-        // Every frame has the two passes of the clouds, the shadow mask, four lighting shaders and tone mapping.
+        // Every frame has the two passes of the clouds, the shadow mask, five lighting shaders and tone mapping.
         let optional = [
             (self.light_shafts.is_some(), 1),
             (self.ambient_occlusion.is_some(), 3),
@@ -116,7 +116,7 @@ impl RenderPasses {
             (self.temporal_aa.is_some(), 1),
             (self.bloom.is_some(), 5),
         ];
-        8 + optional.into_iter().map(|(is_drawn, draws)| u32::from(is_drawn) * draws).sum::<u32>()
+        9 + optional.into_iter().map(|(is_drawn, draws)| u32::from(is_drawn) * draws).sum::<u32>()
     }
 
     pub(super) fn record_shadow_maps(&self, recorder: &mut PassRecorder, resources: &RenderResources) {

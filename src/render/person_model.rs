@@ -247,10 +247,19 @@ impl FigureBuilder {
         self.add_part(&HANDBAG, -1.0, (Arm, Bag, Handbag));
         for side in [1.0, -1.0] {
             self.add_part(&PALM, side, (Arm, Skin, Always));
-            self.add_thin_part(&THUMB, side, Arm);
-            self.add_thin_part(&EAR, side, Head);
-            for along_m in [-0.013, 0.005, 0.023, 0.041] {
-                self.add_thin_part(&FINGER.map(|[z, x, y, depth, width]| [z, x + along_m, y, depth, width]), side, Arm);
+            // From further off, one wide finger stands for all four.
+            let (places_m, widening): (&[f32], _) =
+                if self.lod == 0 { (&[-0.013, 0.005, 0.023, 0.041], 1.0) } else { (&[0.014], 4.0) };
+            for along_m in places_m {
+                self.add_thin_part(
+                    &FINGER.map(|[z, x, y, depth, width]| [z, x + along_m, y, depth * widening, width]),
+                    side,
+                    Arm,
+                );
+            }
+            if self.lod == 0 {
+                self.add_thin_part(&THUMB, side, Arm);
+                self.add_thin_part(&EAR, side, Head);
             }
         }
     }
@@ -285,7 +294,7 @@ impl FigureBuilder {
     }
 
     fn add_thin_part(&mut self, rings: &[Ring], side: f32, limb: Limb) {
-        let rows = self.rows(rings, side, if self.lod == 0 { 6 } else { 3 }, 2.0);
+        let rows = self.rows(rings, side, if self.lod == 0 { 6 } else { 4 }, 2.0);
         self.append(&rows, side, (limb, PersonMaterial::Skin, Accessory::Always));
     }
 

@@ -39,9 +39,14 @@ impl ModelSet {
 
     /// Adds some instances of one mesh to a view of the next frame.
     pub(crate) fn push(&mut self, view: usize, mesh: usize, instances: Range<u32>) {
+        self.push_in_group(view, 0, mesh, instances);
+    }
+
+    /// Each group has a pipeline of its own, and so takes another draw call.
+    pub(crate) fn push_in_group(&mut self, view: usize, group: usize, mesh: usize, instances: Range<u32>) {
         if !instances.is_empty() {
             let indices = self.meshes[mesh].clone();
-            self.draws.push(Draw { view, group: 0, distance_m: 0.0, indices, base_vertex: 0, instances });
+            self.draws.push(Draw { view, group, distance_m: 0.0, indices, base_vertex: 0, instances });
         }
     }
 
@@ -49,11 +54,11 @@ impl ModelSet {
         self.draws.finish(gpu, counts);
     }
 
-    /// Draws one view from vertex buffer slot 0. If there is anything to draw, `bind` sets the pipeline and binds the
+    /// Draws one view from vertex buffer slot 0. If there is anything to draw, `bind` sets a group's pipeline and binds the
     /// instances to slot 1.
-    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize, bind: impl Fn(&mut wgpu::RenderPass)) {
-        self.draws.draw(pass, view, |pass, _| {
-            bind(pass);
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize, bind: impl Fn(&mut wgpu::RenderPass, usize)) {
+        self.draws.draw(pass, view, |pass, group| {
+            bind(pass, group);
             pass.set_vertex_buffer(0, self.vertices.slice(..));
             pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         });

@@ -4,13 +4,17 @@ use crate::render::gpu::{Pipeline, PipelineDesc, PipelineFactory, PipelineOutput
 use crate::render::resources::LightingShader;
 
 pub(crate) struct LightingPass {
-    pipelines: [(LightingShader, Pipeline); 2],
+    pipelines: [(LightingShader, Pipeline); 3],
 }
 
 impl LightingPass {
     pub(crate) fn new(pipelines: &PipelineFactory) -> Self {
         let desc = PipelineDesc::new("lighting", PipelineOutput::Lighting).reads_image();
-        let entries = [(LightingShader::Plant, "plant_fragment"), (LightingShader::Solid, "solid_fragment")];
+        let entries = [
+            (LightingShader::Plant, "plant_fragment"),
+            (LightingShader::Solid, "solid_fragment"),
+            (LightingShader::Mirror, "mirror_fragment"),
+        ];
         Self { pipelines: entries.map(|(shader, entry)| (shader, pipelines.create(desc.fragment_entry(entry)))) }
     }
 

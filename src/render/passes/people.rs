@@ -72,8 +72,12 @@ impl PeoplePass {
         let desc = PipelineDesc::new("people", PipelineOutput::Opaque).vertex_buffers(&[MESH_VERTEX_LAYOUT, LAYOUT]);
         Self {
             pipelines: pipelines.create_shadow_caster(desc),
-            blob_pipeline: pipelines
-                .create(PipelineDesc::new("people_blobs", PipelineOutput::Overlay).vertex_buffers(&[LAYOUT])),
+            blob_pipeline: pipelines.create(
+                PipelineDesc::new("blob_shadows", PipelineOutput::Overlay)
+                    .vertex_entry("person_vertex")
+                    .fragment_entry("person_fragment")
+                    .vertex_buffers(&[LAYOUT]),
+            ),
 
             models: ModelSet::new(gpu, "people", &person_meshes()),
             instances: InstanceBuffer::new(gpu, "people"),
@@ -127,7 +131,7 @@ impl PeoplePass {
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize) {
-        self.models.draw(pass, view, |pass| {
+        self.models.draw(pass, view, |pass, _| {
             pass.set_pipeline(self.pipelines.for_view(view));
             pass.set_vertex_buffer(1, self.instances.slice());
         });

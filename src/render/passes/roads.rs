@@ -2,7 +2,7 @@
 
 use crate::render::gpu::buffer::vertex_layout;
 use crate::render::gpu::{Pipeline, PipelineDesc, PipelineFactory, PipelineOutput};
-use crate::render::resources::{ResidentTiles, TilePipelines};
+use crate::render::resources::{ResidentTiles, TileShader};
 use crate::roads::mesh::RoadVertex;
 
 const ROAD_VERTEX_LAYOUT: wgpu::VertexBufferLayout =
@@ -25,6 +25,9 @@ impl RoadPass {
 
     /// Draws into the main view only. A road surface lies on the terrain or on a bridge's deck, which casts the shadow.
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, tiles: &ResidentTiles) {
-        tiles.draw_road_surfaces(pass, TilePipelines { whole: &self.pipeline, fading: &self.fading_pipeline });
+        tiles.draw_road_surfaces(pass, |shader| match shader {
+            TileShader::Whole(_) => &self.pipeline,
+            TileShader::Fading => &self.fading_pipeline,
+        });
     }
 }

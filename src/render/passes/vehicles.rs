@@ -2,7 +2,7 @@
 
 use crate::render::draw_counts::DrawCounts;
 use crate::render::gpu::{
-    Gpu, MESH_VERTEX_LAYOUT, ModelSet, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines,
+    Gpu, MESH_VERTEX_LAYOUT, ModelSet, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines,
 };
 use crate::render::resources::VehicleInstances;
 use crate::render::vehicle_models::VehicleModel;
@@ -11,10 +11,13 @@ use crate::render::view::{RenderView, ViewKind};
 /// The level of detail that casts every shadow, and the widest texel of a shadow map in which it is worth its triangles.
 const SHADOW_LOD: usize = 1;
 const MAX_SHAPED_SHADOW_TEXEL_M: f32 = 0.25;
+/// The group of the draws of near glass, lamps and plates, whose shader costs several times what that of a panel does.
+const DETAIL_GROUP: usize = 1;
 
 pub(crate) struct VehiclePass {
     pipelines: ShadowCasterPipelines,
-    /// The meshes, ordered by style and then by level of detail.
+    detail_pipeline: Pipeline,
+    /// For each style, its levels of detail and then its near details.
     models: ModelSet,
 }
 
@@ -30,7 +33,12 @@ impl VehiclePass {
             .bind_group_1(&vehicles.layout);
         Self {
             pipelines: pipelines.create_shadow_caster(desc),
-            models: ModelSet::new(gpu, "vehicle models", models.iter().flat_map(|model| &model.lods)),
+            detail_pipeline: pipelines.create(desc.fragment_entry("detail_fragment")),
+            models: ModelSet::new(
+                gpu,
+                "vehicle models",
+                models.iter().flat_map(|model| model.lods.iter().chain([&model.near_details])),
+            ),
         }
     }
 
@@ -50,15 +58,23 @@ impl VehiclePass {
                     }
                     ViewKind::ObjectShadows { .. } | ViewKind::TerrainShadows => continue,
                 };
-                self.models.push(view, style * VehicleModel::LODS + lod, instances);
+                let first = style * (VehicleModel::LODS + 1);
+                if lod == 0 {
+                    self.models.push_in_group(view, DETAIL_GROUP, first + VehicleModel::LODS, instances.clone());
+                }
+                self.models.push(view, first + lod, instances);
             }
         }
         self.models.finish(gpu, counts);
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, vehicles: &VehicleInstances, view: usize) {
-        self.models.draw(pass, view, |pass| {
-            pass.set_pipeline(self.pipelines.for_view(view));
+        self.models.draw(pass, view, |pass, group| {
+            pass.set_pipeline(if group == DETAIL_GROUP {
+                &self.detail_pipeline
+            } else {
+                self.pipelines.for_view(view)
+            });
             vehicles.bind(pass, 1);
         });
     }

@@ -26,6 +26,8 @@ pub(crate) enum LightingShader {
     Terrain,
     Plant,
     Solid,
+    /// A solid surface whose reflections are traced.
+    Mirror,
 }
 
 impl LightingShader {

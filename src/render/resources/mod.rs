@@ -23,5 +23,5 @@ pub(crate) use main_targets::{LightingShader, MainTargets};
 pub(crate) use plants::{PLANT_LAYOUT, ResidentPlants, draws_impostors, draws_plant_models};
 pub(crate) use render_resources::RenderResources;
 pub(crate) use shadow_cascades::ShadowCascades;
-pub(crate) use tiles::{ResidentTiles, TilePipelines};
+pub(crate) use tiles::{ResidentTiles, TileShader};
 pub(crate) use vehicle_instances::{VehicleInstances, VehicleViewSettings};

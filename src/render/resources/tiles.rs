@@ -6,7 +6,7 @@ use bytemuck::{Pod, cast_slice};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::geom::{Aabb, ClusteredMesh, MeshCluster, MeshVertex, TileKey};
+use crate::geom::{Aabb, ClusteredMesh, IndicesByShader, MeshCluster, MeshVertex, SceneryShader, TileKey};
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::gpu::{Allocation, BufferArena, Draw, DrawList, Gpu, InstanceBuffer, Pipeline};
@@ -19,8 +19,10 @@ use crate::world::streaming::TileEvent;
 
 /// A shadow map with texels wider than this is drawn from the simplified scenery.
 const SIMPLIFIED_TEXEL_M: f32 = 0.1;
-/// The scenery is simplified beyond this distance at 1080p, where a window's sill is half a pixel thick.
-const FULL_DETAIL_M: f32 = 170.0;
+/// The scenery is simplified beyond this distance at 1080p, where a window's sill is under a pixel thick.
+const FULL_DETAIL_M: f32 = 120.0;
+/// The shadows of sills and awnings end sooner.
+const FULL_SHADOW_M: f32 = 50.0;
 
 /// A mesh in an arena, where its indices follow its vertices.
 struct TileMesh {
@@ -46,11 +48,13 @@ struct MeshSet {
     draws: DrawList,
 }
 
-/// A tile that fades out has a pipeline of its own, whose `discard` would cost all others their early depth writes.
+/// The pipeline that a draw needs.
 #[derive(Clone, Copy)]
-pub(crate) struct TilePipelines<'a> {
-    pub whole: &'a Pipeline,
-    pub fading: &'a Pipeline,
+pub(crate) enum TileShader {
+    /// Road surfaces and shadows use only the plain shader.
+    Whole(SceneryShader),
+    /// A tile that fades out has a pipeline of its own, whose `discard` would cost all others their early depth writes.
+    Fading,
 }
 
 pub(crate) struct ResidentTiles {
@@ -109,19 +113,32 @@ impl ResidentTiles {
             let distance_m = bounds.nearest_point(Vec3::ZERO).length();
             let is_fading = bounds.min.abs().max(bounds.max.abs()).truncate().length() > fade.start_m();
             for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.intersects_box(bounds)) {
-                let draw = |TileMesh { allocation, indices }: &TileMesh, part: Range<u32>| Draw {
+                let shader_for = |shader: SceneryShader| match view.kind {
+                    ViewKind::Main if is_fading => TileShader::Fading,
+                    ViewKind::Main => TileShader::Whole(shader),
+                    ViewKind::ObjectShadows { .. } | ViewKind::TerrainShadows => {
+                        TileShader::Whole(SceneryShader::Plain)
+                    }
+                };
+                let draw = |TileMesh { allocation, indices }: &TileMesh, part: Range<u32>, shader, distance_m| Draw {
                     view: index,
-                    group: 2 * allocation.page + usize::from(is_fading && view.kind == ViewKind::Main),
+                    group: shader_for(shader).group(allocation.page),
                     distance_m,
                     indices: indices.start + part.start..indices.start + part.end,
                     base_vertex: allocation.elements.start,
                     instances: instance..instance + 1,
                 };
                 if let Some(mesh) = tile.road_surfaces.as_ref().filter(|_| view.kind == ViewKind::Main) {
-                    self.roads.draws.push(draw(mesh, 0..mesh.indices.len() as u32));
+                    self.roads.draws.push(draw(mesh, 0..mesh.indices.len() as u32, SceneryShader::Plain, distance_m));
                 }
-                for (mesh, part) in tile.scenery_in(view, origin, detail) {
-                    self.scenery.draws.push_or_extend(draw(mesh, part));
+                for (mesh, parts, distance_m) in tile.scenery_in(view, origin, detail) {
+                    // Glass lies on a wall that casts the same shadow, or else lets the light through.
+                    let is_drawn = |shader| view.kind == ViewKind::Main || shader != SceneryShader::Glazing;
+                    for (shader, part) in
+                        SceneryShader::ALL.into_iter().zip(parts).filter(|it| is_drawn(it.0) && !it.1.is_empty())
+                    {
+                        self.scenery.draws.push_or_extend(draw(mesh, part.clone(), shader, distance_m));
+                    }
                 }
             }
         }
@@ -130,11 +147,20 @@ impl ResidentTiles {
         self.origins.upload(gpu);
     }
 
-    pub(crate) fn draw_road_surfaces(&self, pass: &mut wgpu::RenderPass, pipelines: TilePipelines) {
+    pub(crate) fn draw_road_surfaces<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipelines: impl Fn(TileShader) -> &'a Pipeline,
+    ) {
         self.roads.draw(pass, &self.origins, pipelines, MAIN_VIEW);
     }
 
-    pub(crate) fn draw_scenery(&self, pass: &mut wgpu::RenderPass, pipelines: TilePipelines, view: usize) {
+    pub(crate) fn draw_scenery<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipelines: impl Fn(TileShader) -> &'a Pipeline,
+        view: usize,
+    ) {
         self.scenery.draw(pass, &self.origins, pipelines, view);
     }
 
@@ -163,6 +189,19 @@ impl ResidentTiles {
     }
 }
 
+impl TileShader {
+    const COUNT: usize = SceneryShader::ALL.len() + 1;
+
+    /// The group of the draws with this shader from one page of an arena.
+    fn group(self, page: usize) -> usize {
+        page * Self::COUNT + if let Self::Whole(shader) = self { shader as usize } else { Self::COUNT - 1 }
+    }
+
+    fn of_group(group: usize) -> Self {
+        SceneryShader::ALL.get(group % Self::COUNT).map_or(Self::Fading, |&shader| Self::Whole(shader))
+    }
+}
+
 impl MeshSet {
     fn upload<V: Pod>(&mut self, gpu: &Gpu, vertices: &[V], indices: &[u32]) -> Option<TileMesh> {
         (!indices.is_empty()).then(|| {
@@ -173,11 +212,17 @@ impl MeshSet {
         })
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, origins: &InstanceBuffer<Vec3>, pipelines: TilePipelines, view: usize) {
+    fn draw<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        origins: &InstanceBuffer<Vec3>,
+        pipelines: impl Fn(TileShader) -> &'a Pipeline,
+        view: usize,
+    ) {
         pass.set_vertex_buffer(1, origins.slice());
         self.draws.draw(pass, view, |pass, group| {
-            let page = group / 2;
-            pass.set_pipeline(if group % 2 == 1 { pipelines.fading } else { pipelines.whole });
+            let page = group / TileShader::COUNT;
+            pass.set_pipeline(pipelines(TileShader::of_group(group)));
             pass.set_vertex_buffer(0, self.arena.page(page).slice(..));
             pass.set_index_buffer(self.arena.page(page).slice(..), wgpu::IndexFormat::Uint32);
         });
@@ -185,25 +230,26 @@ impl MeshSet {
 }
 
 impl GpuTile {
-    /// The mesh and the indices of each cluster that a view sees. `origin` is the tile's, relative to the camera.
+    /// The mesh, the indices and the distance of each cluster that a view sees. `origin` is the tile's, relative to the camera.
     fn scenery_in(
         &self,
         view: &RenderView,
         origin: Vec3,
         detail: DetailScale,
-    ) -> impl Iterator<Item = (&TileMesh, Range<u32>)> {
+    ) -> impl Iterator<Item = (&TileMesh, &IndicesByShader, f32)> {
         self.clusters.iter().filter_map(move |cluster| {
             let bounds =
                 Some(cluster.bounds.map(|corner| corner + origin)).filter(|&it| view.frustum.intersects_box(it))?;
-            let is_coarse = match view.kind {
-                ViewKind::Main => false,
-                ViewKind::ObjectShadows { texel_m } => texel_m > SIMPLIFIED_TEXEL_M,
+            let full_within_m = match view.kind {
+                ViewKind::Main => FULL_DETAIL_M * detail.0,
+                ViewKind::ObjectShadows { texel_m } if texel_m < SIMPLIFIED_TEXEL_M => FULL_SHADOW_M,
+                ViewKind::ObjectShadows { .. } => 0.0,
                 ViewKind::TerrainShadows => return None,
             };
-            let is_far = bounds.nearest_point(Vec3::ZERO).length() > FULL_DETAIL_M * detail.0;
-            match (is_coarse || is_far) && !cluster.simplified.is_empty() {
-                true => Some((self.simplified_scenery.as_ref()?, cluster.simplified.clone())),
-                false => Some((self.scenery.as_ref()?, cluster.full.clone())),
+            let distance_m = bounds.nearest_point(Vec3::ZERO).length();
+            match cluster.simplified.as_ref().filter(|_| distance_m >= full_within_m) {
+                Some(parts) => Some((self.simplified_scenery.as_ref()?, parts, distance_m)),
+                None => Some((self.scenery.as_ref()?, &cluster.full, distance_m)),
             }
         })
     }

@@ -65,6 +65,8 @@ pub(crate) struct VehicleModel {
     /// The mesh in full detail, one with the same outline, glass and lamps in far fewer triangles, and a painted box of
     /// ten triangles for a vehicle that is only a few pixels long.
     pub lods: [Mesh; Self::LODS],
+    /// The glass, the lamps and the plates, which the mesh in full detail leaves out.
+    pub near_details: Mesh,
     pub dimensions: ModelDimensions,
 }
 
@@ -87,14 +89,16 @@ impl VehicleModel {
             }
             builder.finish()
         };
-        let ((near, dimensions), (far, _)) = (build(MeshDetail::Near), build(MeshDetail::Far));
+        let ((mut near, dimensions), (far, _)) = (build(MeshDetail::Near), build(MeshDetail::Far));
         let height_m = far.vertices.iter().map(|vertex| vertex.position[2]).fold(0.0, f32::max);
         let floor = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
             .map(|(x, y)| vec3(x * dimensions.body.x, y * dimensions.body.y, 0.2));
         let mut distant = Mesh::default();
         // The box is darker than the paint, because it also stands for the glass and the tyres.
         distant.extrude(Quad(floor), height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
-        Self { lods: [near, far, distant], dimensions }
+
+        let near_details = near.split_off_all_but(&[Material::Paint, Material::Matte, Material::Metal]);
+        Self { lods: [near, far, distant], near_details, dimensions }
     }
 }
 

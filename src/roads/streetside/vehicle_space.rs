@@ -161,7 +161,7 @@ pub(super) struct VehicleSpace<'a> {
     network: &'a Network,
     sweeps: IdVec<ConnectorId, LazySweep>,
     /// The connectors of each junction, filed by the ground that they may reach.
-    sweep_grid: GridIndex<Vec<IdRange<ConnectorId>>>,
+    sweep_grid: GridIndex<Vec<(Aabb, IdRange<ConnectorId>)>>,
     bends: Vec<(LinkId, PathSweep)>,
     bend_grid: GridIndex<Vec<u32>>,
     run_grid: GridIndex<Vec<BoundedSegments>>,
@@ -173,7 +173,7 @@ impl<'a> VehicleSpace<'a> {
             (network.connectors.map(|it| LazySweep::new(network, it)), GridIndex::new(CELL_M));
         for connectors in network.junctions.iter().map(|junction| junction.connectors) {
             if let Some(bounds) = connectors.iter().map(|id| sweeps[id].bounds()).reduce(Aabb::union) {
-                sweep_grid.insert_in_box(bounds, connectors);
+                sweep_grid.insert_in_box(bounds, (bounds, connectors));
             }
         }
         let mut run_grid = GridIndex::new(CELL_M);
@@ -256,7 +256,10 @@ impl<'a> VehicleSpace<'a> {
 
     /// The sweeps that may come within reach of a point.
     pub(super) fn sweeps_near(&self, point: DVec3) -> impl Iterator<Item = (ConnectorId, &PathSweep)> {
-        let filed = self.sweep_grid.items_at(point.truncate()).iter().flat_map(|connectors| connectors.iter());
+        let filed = self.sweep_grid.items_at(point.truncate()).iter();
+        let filed = filed
+            .filter(move |(bounds, _)| bounds.contains(point.truncate()))
+            .flat_map(|(_, connectors)| connectors.iter());
         let nearby = filed.filter(move |&id| self.sweeps[id].may_reach(point.truncate())).map(|id| {
             (
                 id,

@@ -72,7 +72,10 @@ impl ModelledWall {
     /// Gives each glass vertex its position in bays and floors, from which the shader lights some rooms at night.
     fn number_rooms(&self, vertices: &mut [MeshVertex], first_bay: f32) {
         let bays = self.bay_centres_m(MODELLED_BAY_M).count() as f32;
-        for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
+        for vertex in vertices
+            .iter_mut()
+            .filter(|vertex| [Material::Glass as u8, Material::ShopWindow as u8].contains(&vertex.material))
+        {
             let [along_m, up_m] = self.plane.locate(vertex.position.into());
             let place = [first_bay + along_m / self.plane.width_m * bays, up_m / STOREY_M];
             vertex.set_on_wall(place, vertex.variant);

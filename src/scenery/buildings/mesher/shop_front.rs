@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::wall_plane::WallPlane;
-use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, TRIM_VARIANT_SHIFT, odd_bay_count};
+use super::window_layout::{MODELLED_BAY_M, TRIM_VARIANT_SHIFT, odd_bay_count};
 use crate::geom::{Material, Mesh, Quad, Surface, TileDetail, add_lettering};
 use crate::scenery::RngExt;
 
@@ -56,7 +56,7 @@ pub(super) const INTERNATIONAL_TRADES: [[&str; 3]; 5] = [
 ];
 pub(super) const PALE_LETTERS: Surface = Surface::new(Material::Sign, 0xF2E8CC);
 const DARK_LETTERS: Surface = Surface::matte(0x24262A);
-const GLASS: Surface = Surface::new(Material::Glass, 0x1C2226);
+const GLASS: Surface = Surface::new(Material::ShopWindow, 0x1C2226);
 const STEEL: Surface = Surface::new(Material::Metal, 0xA8AAAC);
 const CANVAS: Surface = Surface::matte(0xE4DFD2);
 
@@ -122,7 +122,7 @@ impl Shop {
                 .iter_mut()
                 .rev()
                 .take(4)
-                .for_each(|vertex| vertex.variant = TRIM_SHOPS | (self.interior as i8) << TRIM_VARIANT_SHIFT);
+                .for_each(|vertex| vertex.variant = (self.interior as i8) << TRIM_VARIANT_SHIFT);
             if detail != TileDetail::Near {
                 continue;
             }

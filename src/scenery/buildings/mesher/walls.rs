@@ -4,10 +4,8 @@ use super::builder::BuildingMeshBuilder;
 use super::modelled_facade::ModelledWall;
 use super::shop_front::{INTERNATIONAL_TRADES, PALE_LETTERS};
 use super::wall_plane::WallPlane;
-use super::window_layout::{
-    MODELLED_BAY_M, TRIM_SHOPS, TRIM_SHUTTERS, TRIM_VARIANT_SHIFT, odd_bay_count, shaded_wall_surface,
-};
-use crate::geom::{Segment, TileDetail, add_lettering, ring_edges};
+use super::window_layout::{MODELLED_BAY_M, TRIM_SHUTTERS, TRIM_VARIANT_SHIFT, odd_bay_count, shaded_wall_surface};
+use crate::geom::{Material, Segment, Surface, TileDetail, add_lettering, ring_edges};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{
     BuildingDescription, Facade, FacadeTechnique, Glazing, RoofShape, ShopFronts,
@@ -89,31 +87,38 @@ fn shaded_bay_count(bays: f64) -> f64 {
 fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &[Segment], has_shops: bool) {
     let BuildingDescription { base_m, ground_floor_m, eaves_m, floors, .. } = *builder.building;
     let width_m: f64 = front.iter().map(|wall| wall.length_m()).sum();
-    let (bays, window_trim) = match facade.technique {
+    let (bays, trim) = match facade.technique {
         FacadeTechnique::Modelled => (odd_bay_count(width_m as f32, MODELLED_BAY_M).into(), 0),
         FacadeTechnique::Shaded { bay_m, has_shutters, variant } => (
             shaded_bay_count(width_m / bay_m),
             (TRIM_SHUTTERS * i8::from(has_shutters)) | (variant << TRIM_VARIANT_SHIFT),
         ),
     };
-    let trim = window_trim | (TRIM_SHOPS * i8::from(has_shops));
+    let (has_shops, first_floor_m) =
+        (has_shops && bays > 0.0, ground_floor_m + (eaves_m - ground_floor_m) / f64::from(floors));
     let surface = if bays > 0.0 { shaded_wall_surface(facade) } else { facade.wall };
     let floors_below = f32::from(floors) * ((ground_floor_m - base_m) / (eaves_m - ground_floor_m)) as f32;
     let mut first_bay = 0.0;
     for &wall in front {
         let end_bay = first_bay + (bays * wall.length_m() / width_m) as f32;
-        let quad = builder.vertical_quad(wall, base_m, eaves_m);
-        builder.mesh.wall(quad, first_bay..end_bay, -floors_below..floors.into(), surface, trim);
+        if has_shops {
+            let (quad, shops) = (
+                builder.vertical_quad(wall, base_m, first_floor_m),
+                Surface { material: Material::ShopFront, ..surface },
+            );
+            builder.mesh.wall(quad, first_bay..end_bay, -floors_below..1.0, shops, trim);
+        }
+        let (low_m, low_floors) = if has_shops { (first_floor_m, 1.0) } else { (base_m, -floors_below) };
+        if low_floors < floors.into() {
+            let quad = builder.vertical_quad(wall, low_m, eaves_m);
+            builder.mesh.wall(quad, first_bay..end_bay, low_floors..floors.into(), surface, trim);
+        }
         let shows_balconies = facade.glazing == Glazing::Balconies && builder.detail == TileDetail::Near;
         if shows_balconies && wall.length_m() > SHORTEST_BALCONY_WALL_M {
             add_balconies(builder, facade, wall);
         }
-        if has_shops && bays > 0.0 && builder.detail == TileDetail::Near {
-            let ground_floor = builder.vertical_quad(
-                wall,
-                ground_floor_m,
-                ground_floor_m + (eaves_m - ground_floor_m) / f64::from(floors),
-            );
+        if has_shops && builder.detail == TileDetail::Near {
+            let ground_floor = builder.vertical_quad(wall, ground_floor_m, first_floor_m);
             // `rooms.wgsl` gives each three bays one shop, whose interior follows from its number and the trim.
             let first_shop = (first_bay / BAYS_PER_SHOP) as usize;
             for shop in first_shop..(end_bay / BAYS_PER_SHOP).ceil() as usize {
