@@ -104,7 +104,7 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     let stride = cos(6.2832 * phase) * vigour;
     let glance = 0.45 * clamp(2.5 * slow_wave(person, 12u), -1.0, 1.0) + 0.2 * slow_wave(person, 21u);
     let twist = select(stride * (0.2 * smoothstep(0.9, 1.4, z) - 0.08 * smoothstep(0.3, 0.9, z)) + 0.25 * glance * smoothstep(0.9, 1.4, z), glance, limb == LIMB_HEAD);
-    let rotation = rotate_2d(person.motion.xy, vec2f(cos(twist), sin(twist)));
+    let turn = vec2f(cos(twist), sin(twist));
     let stature = select(1.03, 0.95, is_slight(person.seed)) + 0.1 * (trait_of(person.seed, 13u) - 0.5);
     let girth = select(stature * (0.95 + 0.2 * pow(trait_of(person.seed, 14u), 2.0)), 1.0, limb == LIMB_HEAD);
     let shoulders = 1.0 - select(0.0, 0.08, is_slight(person.seed)) * smoothstep(1.0, 1.3, z);
@@ -113,12 +113,12 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     let stoop = 0.035 * vigour + 0.14 * pow(trait_of(person.seed, 22u), 4.0);
     let sway = vec2f(stoop * max(z - HIP.y, 0.0), bearing * (0.04 - 0.018 * vigour) * min(z / HIP.y, 1.0 - 0.5 * (z - HIP.y)));
     let tilt_m = bearing * vertex.position.y * (0.07 * smoothstep(0.4, 0.9, z) - 0.11 * smoothstep(1.0, 1.4, z));
-    let plan = (point.position.xy + sway) * vec2f(girth, girth * shoulders);
+    let plan = rotate_2d(point.position.xy * vec2f(girth, girth * shoulders), turn) + sway;
     let height = (point.position.z + tilt_m - 0.045 * stride * stride) * stature;
     let shown = f32(has_accessory(person.seed, u32(tags.x)));
     return PosedPoint(
-        vec3f(rotate_2d(plan, rotation), max(height, 0.0)) * shown,
-        vec3f(rotate_2d(point.normal.xy, rotation), point.normal.z),
+        vec3f(rotate_2d(plan, person.motion.xy), max(height, 0.0)) * shown,
+        vec3f(rotate_2d(rotate_2d(point.normal.xy, turn), person.motion.xy), point.normal.z),
     );
 }
 

@@ -144,8 +144,8 @@ fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
     } else if !is_detailed && in.identity.x == MATERIAL_PAINT {
         // A crease runs along each side under the windows, and the doors are hollowed below it.
         let above_m = in.in_model.z - model.cabin.z + 0.21 + 0.015 * in.in_model.x;
-        let crease = select(-0.2 * smoothstep(-0.2, 0.0, above_m), 0.26 * smoothstep(0.12, 0.0, above_m), above_m > 0.0);
-        let sill = 0.22 * smoothstep(0.1, 0.0, abs(in.in_model.z - 0.4));
+        let crease = select(-0.2 * smoothstep(-0.2, 0.0, above_m), 0.26 * ramp(0.12, 0.0, above_m), above_m > 0.0);
+        let sill = 0.22 * ramp(0.1, 0.0, abs(in.in_model.z - 0.4));
         let is_on_side = smoothstep(0.8, 0.92, abs(in.in_model.y) / model.body.y);
         normal = normalize(normal + vec3f(0.0, 0.0, (crease + sill) * is_on_side));
         // Metallic flakes send less light back at a glancing angle.

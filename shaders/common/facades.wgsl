@@ -6,6 +6,8 @@
 
 // The trim bit for shutters beside the windows.
 const TRIM_SHUTTERS = 1u;
+// The trim of a dark frame with one mullion.
+const TRIM_DARK_FRAMES = 0x68u;
 const WINDOW_FRAME_ALBEDO = vec3f(0.62, 0.61, 0.58);
 const SILL_ALBEDO = vec3f(0.42, 0.41, 0.38);
 const PANE_ALBEDO = vec3f(0.006, 0.009, 0.012);
@@ -145,18 +147,15 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, at: FacadePoint) -> Facad
     }
     
     var albedo = wall * (0.8 + 0.2 * smoothstep(0.0, 1.2, uv.y));
-    if material == MATERIAL_RIBBON_WINDOWS {
-        let glass = window_coverage(uv, 0.475, 0.38, 0.84, width);
-        return flat_facade(mix(albedo, PANE_ALBEDO + vec3f(0.004, 0.016, 0.026), glass), glass);
-    }
-    if material == MATERIAL_BALCONIES && uv.y > 1.0 {
-        let glass = window_coverage(uv, 0.36, BALCONY_FRONT_HEIGHT, 0.84, width);
-        albedo *= 1.04 - 0.42 * filtered_pulse_train(uv.y, BALCONY_FRONT_HEIGHT, 0.96, width.y);
-        return flat_facade(mix(albedo, PANE_ALBEDO, glass), glass);
-    }
-    let opening = vec3f(0.185 + 0.035 * f32((trim >> 4u) & 1u), 0.28 - 0.07 * f32((trim >> 5u) & 1u), 0.82);
+    // Ribbons and the doors of balconies are wide openings, with a plain wall round them.
+    let is_ribbon = material == MATERIAL_RIBBON_WINDOWS;
+    let has_balconies = material == MATERIAL_BALCONIES && uv.y > 1.0;
+    let is_plain = is_ribbon || has_balconies;
+    albedo *= 1.0 - 0.4 * filtered_pulse_train(uv.y, BALCONY_FRONT_HEIGHT, 0.96, width.y) * f32(has_balconies);
+    let wide = select(vec3f(0.36, BALCONY_FRONT_HEIGHT, 0.84), vec3f(0.485, 0.38, 0.82), is_ribbon);
+    let opening = select(vec3f(0.185 + 0.035 * f32((trim >> 4u) & 1u), 0.28 - 0.07 * f32((trim >> 5u) & 1u), 0.82), wide, is_plain);
     let is_brick = material == MATERIAL_BRICK_WINDOWS;
-    let is_ornate = (trim >> 6u) != 0u && !is_brick;
+    let is_ornate = (trim >> 6u) != 0u && !is_brick && !is_plain;
     // The plinth is dark, and an ornate building has a banded ground floor.
     albedo *= 1.0 - 0.35 * saturate((0.14 - uv.y) / width.y + 0.5);
     albedo *= 1.0 - 0.35 * filtered_pulse_train(uv.y * 7.0, 0.0, 0.08, width.y * 7.0) * f32(is_ornate && uv.y < 1.0);
@@ -164,15 +163,15 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, at: FacadePoint) -> Facad
     let streaks = window_coverage(uv, opening.x + 0.03, 0.0, opening.y, width) - 0.7 * window_coverage(uv, opening.x - 0.02, 0.0, opening.y, width);
     albedo *= 1.0 - 0.3 * streaks * saturate(fract(uv.y) / opening.y) * pixel_noise(floor(uv) * 13.0);
     let surround = select(window_coverage(uv, opening.x + 0.045, opening.y, 0.865, width), window_coverage(uv, opening.x + 0.04, 0.82, 0.89, width), is_brick);
-    albedo = mix(albedo, mix(wall, WINDOW_FRAME_ALBEDO, 0.6), surround * f32(is_ornate || is_brick || (trim & 8u) != 0u));
-    if (trim & TRIM_SHUTTERS) != 0u {
+    albedo = mix(albedo, mix(wall, WINDOW_FRAME_ALBEDO, 0.6), surround * f32(is_ornate || is_brick || ((trim & 8u) != 0u && !is_plain)));
+    if (trim & TRIM_SHUTTERS) != 0u && !is_plain {
         let slats = window_coverage(uv, opening.x * 1.9 - 0.02, opening.y + 0.025, 0.795, width) - window_coverage(uv, opening.x + 0.022, opening.y + 0.025, 0.795, width);
         let shutter = woodwork_colour(trim) * mix(1.25, 1.25 * louvre_shade(uv.y * 3.1, width.y * 3.1), slats);
         albedo = mix(albedo, shutter, window_coverage(uv, opening.x * 1.9, opening.y, 0.82, width));
     }
-    let window = shade_window(at, trim, opening, select(wall, SILL_ALBEDO * 1.2, is_brick));
+    let window = shade_window(at, select(trim, TRIM_DARK_FRAMES, is_ribbon), opening, select(wall, SILL_ALBEDO * 1.2, is_brick));
     var surface = mix_facades(flat_facade(albedo, 0.0), window, window_coverage(uv, opening.x, opening.y, opening.z, width));
-    let sill = filtered_pulse_train(uv.x - 0.5 * at.recess.x, 0.465 - opening.x, 0.535 + opening.x, width.x);
+    let sill = filtered_pulse_train(uv.x - 0.5 * at.recess.x, max(0.465 - opening.x, 0.0), min(0.535 + opening.x, 1.0), width.x);
     surface = with_ledge(surface, at, sill, opening.y - 0.028, opening.y, SILL_ALBEDO);
     if is_ornate {
         surface = with_ledge(surface, at, f32(uv.y > 0.5), 0.02, 0.07, mix(wall, WINDOW_FRAME_ALBEDO, 0.5));

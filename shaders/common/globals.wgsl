@@ -186,6 +186,12 @@ fn sample_blurred(image: texture_2d<f32>, uv: vec2f, radius: f32) -> vec4f {
             + textureSampleLevel(image, clamp_sampler, corners.zw, 0.0));
 }
 
+// A smoothstep that is 0 at `from_value` and 1 at `to_value`, whichever of the two is greater.
+fn ramp(from_value: f32, to_value: f32, value: f32) -> f32 {
+    let t = saturate((value - from_value) / (to_value - from_value));
+    return t * t * (3.0 - 2.0 * t);
+}
+
 fn fifth_power(x: f32) -> f32 {
     return (x * x) * (x * x) * x;
 }

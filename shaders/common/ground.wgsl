@@ -1,6 +1,6 @@
 // The terrain's material: grass, sand, forest floor, scree, rock and snow, mixed by the biome weights that src/terrain
 // computes for each vertex.
-// Uses: farmland, footprint, palette, rock
+// Uses: farmland, footprint, masonry, palette, rock
 
 const SOIL_ALBEDO = vec3f(0.1, 0.078, 0.05);
 const LEAF_LITTER_ALBEDO = vec3f(0.05, 0.045, 0.022);
@@ -219,9 +219,12 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
         ramp(0.2, 0.3, site.cover.b) * ramp(0.9, 0.6, site.cover.b) * ramp(1.0, 0.5, slope),
         ramp(0.02, 0.3, site.cover.g) * 0.6,
     );
+    // A paved yard is laid in slabs, which a shore is not.
+    let in_slabs = rotate_2d(pixel.position.xy + frame.camera_fine.xy, vec2f(1.0, 0.5));
+    let slabs = running_bond(in_slabs, vec2f(0.016), vec2f(pixel.size_m)) * step(0.2, site.cover.b);
     albedo = mix(
         albedo,
-        YARD_ALBEDO
+        YARD_ALBEDO * ((1.0 + 0.22 * slabs.y) * (1.0 - 0.55 * slabs.x))
             * (1.0 + noise.field.a * 0.6 + noise.field.g * 0.5 + noise.tufts.a * 0.35 + noise.tufts.r * 0.25
                 + noise.blades.b * 0.6),
         paved,

@@ -1,15 +1,10 @@
 // The colours of the terrain, as linear albedos. Grass and boulders take their colours from here too, so that they
 // match.
+// Uses: globals
 
 // The tree line and the snow line on the scale of `altitude`. The biomes in src/terrain have the same values.
 const TREE_ALTITUDE = 0.3;
 const SNOW_ALTITUDE = 0.6;
-
-// A smoothstep that is 0 at `from_value` and 1 at `to_value`, whichever of the two is greater.
-fn ramp(from_value: f32, to_value: f32, value: f32) -> f32 {
-    let t = saturate((value - from_value) / (to_value - from_value));
-    return t * t * (3.0 - 2.0 * t);
-}
 
 fn treeless_weight(altitude: f32) -> f32 {
     return ramp(TREE_ALTITUDE - 0.08, TREE_ALTITUDE + 0.06, altitude);

@@ -43,7 +43,7 @@ fn face_albedo(skin: vec3f, point: FigurePoint) -> vec3f {
     let slight = f32(is_slight(seed));
     var face = skin * mix(vec3f(1.0), vec3f(1.04, 0.84, 0.82), bell(length(at - vec2f(0.042, 1.578)) / 0.022));
     let has_beard = slight == 0.0 && trait_of(seed, 23u) < 0.3;
-    let jaw = smoothstep(0.004, -0.004, at.y - 1.562 - 9.0 * at.x * at.x * smoothstep(0.03, 0.06, at.x));
+    let jaw = ramp(0.004, -0.004, at.y - 1.562 - 9.0 * at.x * at.x * smoothstep(0.03, 0.06, at.x));
     face = mix(face, hair, jaw * select(0.16 * (1.0 - slight), 0.8, has_beard));
     let eye = at - vec2f(0.031, 1.613);
     face *= 1.0 - 0.38 * bell(length((eye - vec2f(0.0, 0.002)) / vec2f(0.019, 0.012)));
@@ -64,7 +64,7 @@ fn face_albedo(skin: vec3f, point: FigurePoint) -> vec3f {
         face = mix(face, vec3f(0.012), rim * (1.0 - lens * select(0.9, 0.1, glasses < 0.08)));
     }
     // The hairline runs from the forehead down to the nape.
-    let hairline_m = 1.672 - 0.075 * smoothstep(0.062, 0.02, point.at.x) - 0.07 * smoothstep(-0.01, -0.05, point.at.x);
+    let hairline_m = 1.672 - 0.075 * ramp(0.062, 0.02, point.at.x) - 0.07 * ramp(-0.01, -0.05, point.at.x);
     return mix(mix(skin, face, smoothstep(0.0, 0.03, point.at.x)), hair, smoothstep(-0.005, 0.005, at.y - hairline_m));
 }
 
@@ -103,7 +103,7 @@ fn top_albedo(cloth: vec3f, point: FigurePoint) -> vec3f {
         albedo = mix(albedo, palette_colour(seed, PALETTE_BAG) * 0.6, strap);
     }
     let neckline_m = 1.478 - 0.035 * front * saturate(1.0 - at.x * at.x / 0.0036);
-    return mix(albedo, palette_colour(seed, PALETTE_SKIN) * 0.8, inside(neckline_m - at.y, point));
+    return mix(albedo, palette_colour(seed, PALETTE_SKIN) * 0.94, inside(neckline_m - at.y, point));
 }
 
 fn garment_detail(cloth: vec3f, entry: u32, is_on_arm: bool, accessory: u32, point: FigurePoint) -> FigureDetail {
@@ -135,7 +135,7 @@ fn garment_detail(cloth: vec3f, entry: u32, is_on_arm: bool, accessory: u32, poi
             albedo = top_albedo(albedo, point);
         }
         // Little light gets between an arm and the body.
-        albedo *= 1.0 - 0.45 * saturate(1.0 - abs(aside_m - 0.168) / 0.03) * smoothstep(1.36, 1.28, at.z);
+        albedo *= 1.0 - 0.45 * saturate(1.0 - abs(aside_m - 0.168) / 0.03) * ramp(1.36, 1.28, at.z);
     } else if accessory == ACCESSORY_SKIRT {
         albedo = cloth * (1.0 + 0.3 * sin(14.0 * atan2(at.y, at.x)) * saturate((0.92 - at.z) * 4.0));
     } else {

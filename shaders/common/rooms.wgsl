@@ -106,7 +106,7 @@ fn room_interior(point: PanePoint) -> Interior {
     let room = mix(vec4f(0.62, 0.56, 0.48, 1.0), trace_room(room_uv, point.direction, random), interior_detail(point));
     let curtain = saturate((abs(room_uv.x - 0.5) - 0.06 - 0.3 * fract(random.z * 7.0)) / width.x + 0.5);
     let blind = saturate((room_uv.y - 0.45 - fract(random.w * 5.0)) / width.y + 0.5);
-    let cloth = CURTAIN_ALBEDO * (1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - width.x * 50.0) * (1.0 - blind));
+    let cloth = CURTAIN_ALBEDO * (1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - width.x * 110.0) * (1.0 - blind));
     let near = mix_interiors(
         Interior(room.rgb * 0.022, room.rgb * lamp * room.a),
         Interior(cloth * (0.25 + 0.3 * random.y), cloth * lamp * 1.1),

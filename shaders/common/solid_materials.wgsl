@@ -14,8 +14,10 @@ struct WeatheredPoint {
 
 fn weathered_point(position: vec3f, normal: vec3f) -> WeatheredPoint {
     let fine = position + frame.camera_fine;
-    let is_wall = abs(normal.z) < 0.6;
-    let uv = select(fine.xy, vec2f(select(fine.x, fine.y, abs(normal.x) > abs(normal.y)), fine.z), is_wall);
+    // The face's own normal chooses the projection, so that it never changes within a triangle.
+    let face = abs(cross(dpdx(position), dpdy(position)));
+    let is_wall = face.z < 0.6 * length(face);
+    let uv = select(fine.xy, vec2f(select(fine.x, fine.y, face.x > 1.07 * face.y), fine.z), is_wall);
     // Rain stains walls in vertical streaks, and flat roofs in patches.
     var stains = vec4f(0.0);
     if QUALITY > LOW {
@@ -25,10 +27,10 @@ fn weathered_point(position: vec3f, normal: vec3f) -> WeatheredPoint {
 }
 
 fn weathered_albedo(albedo: vec3f, at: WeatheredPoint) -> vec3f {
-    let stained = albedo * (0.9 + at.pattern.a * 0.3 + at.pattern.r * 0.14 + at.pattern.b * 0.12 + at.stains.a * 0.6 + at.stains.g * 0.3);
+    let stained = albedo * (0.9 + at.pattern.a * 0.3 + at.pattern.r * 0.14 + at.pattern.b * 0.12 + at.stains.a * 0.32 + at.stains.g * 0.2);
     // Soot and algae gather in patches, and take the colour out of what they cover.
-    let grime = smoothstep(0.04, 0.24, at.stains.r * 0.9 + at.pattern.a * 0.5 - at.stains.a * 0.5);
-    return mix(stained, luminance(stained) * vec3f(0.66, 0.64, 0.56), 0.42 * grime);
+    let grime = smoothstep(0.04, 0.24, at.stains.r * 0.55 + at.pattern.a * 0.7 - at.stains.a * 0.25);
+    return mix(stained, luminance(stained) * vec3f(0.66, 0.64, 0.56), 0.32 * grime);
 }
 
 const BRICKS_PER_M = vec2f(4.5, 13.0);
@@ -42,7 +44,7 @@ fn brick_albedo(albedo: vec3f, bond: vec2f) -> vec3f {
 // The tilt (xyz) and the brightness (w) of the uppermost leaf at a point of a hedge. Three layers of leaves, each on a
 // grid of its own, lie over a dark inside. The pattern fades to its mean as the leaves get smaller than a pixel.
 fn hedge_leaves(position_m: vec2f, filter_width_m: f32) -> vec4f {
-    const LEAVES_PER_M = 14.0;
+    const LEAVES_PER_M = 20.0;
     let strength = saturate(1.6 - filter_width_m * LEAVES_PER_M * 2.0);
     var leaf = vec4f(0.0, 0.0, 0.0, 0.22);
     for (var layer = 0u; layer < 3u && strength > 0.0; layer++) {

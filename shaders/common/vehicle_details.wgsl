@@ -1,5 +1,5 @@
 // The small parts of a vehicle that are drawn on its panels: the characters of plates and signs, and the insides of lamps.
-// Uses: hash
+// Uses: globals, hash
 
 // Whether a character covers a cell of its grid. A glyph has three bits for each of five rows, from the top left.
 fn is_inked(character: u32, cell: vec2f) -> bool {
@@ -40,9 +40,9 @@ fn destination_shade(at: vec2f, seed: u32, filter_width_m: f32) -> f32 {
 // over a running light. The mean stands in for them as they get smaller than a pixel.
 fn headlamp_shade(uv: vec2f, filter_width: f32) -> vec2f {
     let radius = length(vec2f((fract(uv.x * 2.0) - 0.5) * 1.25, uv.y - 0.58));
-    let lens = smoothstep(0.25, 0.21, radius);
-    let bowl = smoothstep(0.4, 0.36, radius) * (0.35 + 2.0 * max(radius - 0.2, 0.0));
-    let running_light = smoothstep(0.17, 0.13, uv.y);
+    let lens = ramp(0.25, 0.21, radius);
+    let bowl = ramp(0.4, 0.36, radius) * (0.35 + 2.0 * max(radius - 0.2, 0.0));
+    let running_light = ramp(0.17, 0.13, uv.y);
     let detailed = vec2f(mix(0.05 + bowl, 0.08, lens), max(2.2 * running_light, lens * (2.6 - 9.0 * radius)));
     return mix(detailed, vec2f(0.35, 0.8), saturate(filter_width * 5.0 - 0.5));
 }

@@ -8,7 +8,7 @@ use super::aabb::Aabb;
 use super::mesh::{Material, Mesh, MeshVertex};
 
 /// The fragment shaders among which the scenery's triangles are divided, so that a plain wall does not pay for the
-/// registers and the branches of a shop. `scenery.wgsl` has the same numbers.
+/// registers and the branches of a shop. `scenery.wgsl` has an entry point for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SceneryShader {
     Plain,
@@ -28,7 +28,6 @@ pub(crate) struct MeshCluster {
     pub simplified: Option<IndicesByShader>,
 }
 
-/// The clusters lie one after another in both meshes, so neighbours in the list can be drawn as one range.
 #[derive(Debug, Default)]
 pub(crate) struct ClusteredMesh {
     pub full: Mesh,

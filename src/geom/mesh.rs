@@ -239,10 +239,10 @@ impl Mesh {
     /// Keeps the triangles of some materials, and returns all the others as a mesh of their own.
     pub(crate) fn split_off_all_but(&mut self, kept: &[Material]) -> Self {
         let triangles = self.indices.as_chunks::<3>().0.iter().copied();
-        let (own, others): (Vec<_>, Vec<_>) = triangles
+        let (moved, staying): (Vec<_>, Vec<_>) = triangles
             .partition(|it| kept.iter().all(|&material| self.vertices[it[0] as usize].material != material as u8));
-        self.indices = others.concat();
-        Self { vertices: self.vertices.clone(), indices: own.concat() }
+        self.indices = staying.concat();
+        Self { vertices: self.vertices.clone(), indices: moved.concat() }
     }
 
     /// Adds a copy of another mesh, passing each of its vertices through `change`.

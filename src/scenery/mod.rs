@@ -86,12 +86,11 @@ impl Scenery {
         } else {
             plant_trees(ground, streets, towns, &occupied, &mut rng)
         };
-        let mut kerb_trees = plant_kerb_trees(streets, towns, &occupied, &mut rng);
+        let mut kerb_trees = plant_kerb_trees(ground, streets, towns, &occupied, &mut rng);
         if !std::ptr::eq(ground, edited) {
             const ROAD_CLEARANCE_M: f64 = 2.0;
             const MAX_GROUND_CHANGE_M: f64 = 0.8;
-            const KERB_REACH_M: f64 = 4.0;
-            const SAME_KERB_M: f64 = 0.1;
+
             let is_unmoved = |at: DVec2| (edited.height(at, 0.0) - ground.height(at, 0.0)).abs() < MAX_GROUND_CHANGE_M;
             let is_clear = |at: DVec2| edited.distance_to_road(at, ROAD_CLEARANCE_M).is_none();
             buildings.retain(|TownBuilding { footprint, .. }| {
@@ -106,12 +105,7 @@ impl Scenery {
                 });
             }
             trees.retain(|tree| is_clear(tree.foot));
-            // A tree at a kerb stays only where that kerb does.
-            kerb_trees.retain(|(tree, _)| {
-                let [before_m, after_m] =
-                    [ground, edited].map(|it| it.distance_to_road(tree.foot, KERB_REACH_M).unwrap_or(KERB_REACH_M));
-                (before_m - after_m).abs() < SAME_KERB_M && is_unmoved(tree.foot)
-            });
+            kerb_trees.retain(|(_, pit)| pit.is_undisturbed([ground, edited]));
         }
         let (kerb_trees, pits): (Vec<_>, Vec<_>) = kerb_trees.into_iter().unzip();
         trees.extend(kerb_trees);
@@ -338,6 +332,45 @@ mod tests {
         assert!(buried * 200 < middles.len(), "{buried} of {}", middles.len());
         let mut furniture = plazas.iter().flat_map(|plaza| &plaza.furniture);
         assert!(furniture.all(|it| ground.distance_to_road(it.0, 5.0).is_none()));
+    }
+
+    #[test]
+    fn kerb_trees_stand_in_their_pits_and_give_way_to_a_new_road() {
+        let field = HeightField::new(&TerrainSettings { height_m: 0.0, ..TerrainSettings::default() });
+        let line = |from: DVec2, to: DVec2| Corridor {
+            points: (0..=200)
+                .map(|step| from.lerp(to, f64::from(step) / 200.0))
+                .map(|at| at.extend(field.height(at, 0.0)))
+                .collect(),
+            half_width_m: 3.5,
+            support: Support::Ground,
+        };
+        let mut corridors =
+            Vec::from_iter((-3..=3).map(|row| f64::from(row) * 80.0).map(|y| line(dvec2(-200.0, y), dvec2(200.0, y))));
+        let centres = Vec::from_iter(corridors.iter().map(|it| Polyline::new(it.points.clone())));
+        let streets = Vec::from_iter(centres.iter().map(|centre| {
+            let place = |rank: u8| (centre.point_at(f64::from(rank) * 12.0) + DVec3::Y * 3.85, DVec2::Y);
+            TownStreet { centre, half_width_m: 3.5, is_main: true, tree_places: (1..33).map(place).collect() }
+        }));
+        let ground = Ground::new(field.clone(), &corridors);
+        corridors.push(line(dvec2(0.0, -300.0), dvec2(0.0, 300.0)));
+        let edited = Ground::new(field.clone(), &corridors);
+        let town = [TownArea { centre: DVec2::ZERO, radius_m: 700.0, centre_remoteness: 0.0, parks: &[] }];
+        let [before, after] = [&ground, &edited].map(|now| {
+            let scenery = Scenery::lay_out_with_edits([&ground, now], &streets, &town, 1);
+            let trees = scenery
+                .vegetation
+                .as_ref()
+                .unwrap()
+                .planted_trees()
+                .iter()
+                .filter(|it| it.species == Species::StreetPlane);
+            let feet = Vec::from_iter(trees.map(|tree| tree.foot));
+            assert_eq!(feet, Vec::from_iter(scenery.tree_pits.all().iter().map(|pit| pit.foot.truncate())));
+            feet
+        });
+        assert!(before.iter().any(|at| at.x.abs() < 12.0) && after.iter().all(|at| at.x.abs() > 12.0));
+        assert!(after.len() > 50 && before.iter().all(|at| at.x.abs() < 60.0 || after.contains(at)));
     }
 
     #[test]

@@ -57,17 +57,6 @@ impl DrawList {
         self.draws.push(draw);
     }
 
-    /// Adds a draw to the last one if its indices follow on from those, so that a GPU without multi-draw has few calls.
-    pub(crate) fn push_or_extend(&mut self, draw: Draw) {
-        let state = |it: &Draw| (it.view, it.group, it.base_vertex, it.instances.clone());
-        match self.draws.last_mut() {
-            Some(last) if state(last) == state(&draw) && last.indices.end == draw.indices.start => {
-                last.indices.end = draw.indices.end
-            }
-            _ => self.draws.push(draw),
-        }
-    }
-
     /// Replaces the last frame's batches with those of the draws that have been pushed since.
     pub(crate) fn finish(&mut self, gpu: &Gpu, counts: &mut DrawCounts) {
         self.draws

@@ -35,7 +35,7 @@ const STRIDE_M: f32 = 1.42;
 /// The time after which glances and shifts of weight repeat.
 const IDLE_CYCLE_S: f64 = 256.0;
 
-/// One person in this frame, as `people.wgsl` reads it.
+/// One person in this frame, as `person_instance.wgsl` reads it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct PersonInstance {

@@ -137,7 +137,14 @@ impl ResidentTiles {
                     for (shader, part) in
                         SceneryShader::ALL.into_iter().zip(parts).filter(|it| is_drawn(it.0) && !it.1.is_empty())
                     {
-                        self.scenery.draws.push_or_extend(draw(mesh, part.clone(), shader, distance_m));
+                        // Windows and shops hide little and cost the most, so they follow all the walls in one batch each.
+                        let is_last = matches!(shader, SceneryShader::Glazing | SceneryShader::Shop);
+                        self.scenery.draws.push(draw(
+                            mesh,
+                            part.clone(),
+                            shader,
+                            if is_last { f32::MAX } else { distance_m },
+                        ));
                     }
                 }
             }

@@ -83,9 +83,10 @@ pub(super) fn add_signs_of_use(context: &MeshContext, junction: &Junction, tile:
     let network = context.network;
 
     let is_wide = junction.arms.iter().any(|arm| network.links[arm.link].lanes_forward > 1);
-    if junction.kind == JunctionKind::Signals && is_wide && is_between_invented_streets(context, junction) {
-        add_yellow_box(junction, tile);
-    }
+    let has_box = junction.kind == JunctionKind::Signals
+        && is_wide
+        && is_between_invented_streets(context, junction)
+        && add_yellow_box(junction, tile).is_some();
 
     let used = junction
         .connectors
@@ -102,7 +103,9 @@ pub(super) fn add_signs_of_use(context: &MeshContext, junction: &Junction, tile:
                 tile.add_line(&Polyline::new(points), (TYRE_TRACK_WIDTH_M, PAINT_LIFT_M / 2.0), RoadFinish::TyreTrack);
             }
         }
-        add_guide_line(network, junction, connector, tile);
+        if !has_box {
+            add_guide_line(network, junction, connector, tile);
+        }
     }
     if junction.kind == JunctionKind::Roundabout {
         junction.arms.iter().for_each(|arm| _ = add_splitter_island(network, junction, arm, tile));

@@ -13,7 +13,7 @@ use crate::roads::{AccessMask, EnvelopeSize, Side, Turn};
 pub(crate) enum JunctionKind {
     /// A junction of one arm: a turning circle, or the end of a road at the map's border.
     DeadEnd,
-    /// A junction of two arms: a corner, or a change in the lanes or the speed limit.
+    /// A junction of two arms: a corner, a crossing, or a change in the lanes or the speed limit.
     Bend,
     /// One-way roads that join or part at a shallow angle, where vehicles take turns.
     Merge,
@@ -66,6 +66,8 @@ pub(crate) struct SignalPhase {
     pub green_groups: u64,
     /// Whether the phase runs only on demand, to protect turns across oncoming traffic that found no gap.
     pub is_protected_turn: bool,
+    /// Whether the phase comes back after every other, although nobody has called it.
+    pub is_recalled: bool,
 }
 
 /// A place where links meet, with the connectors between their lanes.
@@ -98,7 +100,7 @@ impl Junction {
             (0..self.arms.len()).filter(|&arm| phase.green_groups & SignalGroup::new(arm, false).bit() != 0).collect()
         };
         let mut stages: Vec<Vec<usize>> = self.phases.iter().filter(|it| !it.is_protected_turn).map(arms_of).collect();
-        stages.retain(|arms| !arms.is_empty());
+
         let axis_deg = |arms: &[usize]| (self.arms[arms[0]].outward.to_angle().to_degrees() + 45.0).rem_euclid(180.0);
         stages.sort_by(|a, b| axis_deg(a).total_cmp(&axis_deg(b)));
         stages

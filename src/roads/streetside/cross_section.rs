@@ -62,7 +62,7 @@ pub(in crate::roads) fn has_walkway(network: &Network, link: &Link, side: Side) 
     let is_built_up = || {
         link.highway.is_none()
             || link.untrimmed_length_m < LONGEST_TOWN_BLOCK_M
-                && (meets_side_street() || arms().any(|arm| has_mapped_zebra(network, arm)))
+                && (meets_side_street() || arms().any(|arm| has_mapped_crossing(network, arm)))
     };
     link.side(side)
         .has_pavement
@@ -85,7 +85,7 @@ pub(in crate::roads) fn is_corner_paved(sides: [(&Link, Side); 2], is_paved: imp
     paved.contains(&true) && (0..2).all(|rank| paved[rank] || is_street(sides[rank].0))
 }
 
-fn has_mapped_zebra(network: &Network, arm: &Arm) -> bool {
+fn has_mapped_crossing(network: &Network, arm: &Arm) -> bool {
     network.links[arm.link].crossings[end_of(network, arm)].is_some()
 }
 
@@ -94,7 +94,7 @@ pub(in crate::roads) fn has_zebra(network: &Network, junction: &Junction, arm: &
     let is_main = |arm: &Arm| network.links[arm.link].class >= RoadClass::Secondary;
     match junction.kind {
         JunctionKind::DeadEnd | JunctionKind::Merge => false,
-        _ if has_mapped_zebra(network, arm) => true,
+        _ if has_mapped_crossing(network, arm) => true,
         JunctionKind::Signals | JunctionKind::AllWayStop => true,
         JunctionKind::Priority => arm.approach != ApproachControl::Free && junction.arms.iter().any(is_main),
         JunctionKind::Bend | JunctionKind::Roundabout => false,
@@ -168,13 +168,13 @@ pub(crate) fn tree_places(network: &Network, link: &Link) -> Vec<(DVec3, DVec2)>
     const CLEAR_OF_JUNCTION_M: f64 = 14.0;
     const CLEAR_OF_LAMP_M: f64 = 4.5;
     const CLEAR_OF_STOP_M: f64 = 12.0;
-    let along_m = link.centre.distances_m();
+    let (along_m, lamps) = (link.centre.distances_m(), Vec::from_iter(lamp_places(link)));
     let has_room = |&(at, side): &(usize, Side)| {
         let is_clear_of = |other_m: f64, by_m: f64| (other_m - along_m[at]).abs() > by_m;
         link.support[at] == Support::Ground
             && [0.0, link.centre.length_m()].into_iter().all(|end_m| is_clear_of(end_m, CLEAR_OF_JUNCTION_M))
             && link.side(side).bus_stop_m.is_none_or(|stop_m| is_clear_of(stop_m, CLEAR_OF_STOP_M))
-            && lamp_places(link).all(|lamp| lamp.1 != side || is_clear_of(along_m[lamp.0], CLEAR_OF_LAMP_M))
+            && lamps.iter().all(|lamp| lamp.1 != side || is_clear_of(along_m[lamp.0], CLEAR_OF_LAMP_M))
     };
     let sides = Side::BOTH.into_iter().filter(|&side| has_walkway(network, link, side));
     let places = sides.flat_map(|side| evenly_spaced_points(link, SPACING_M).map(move |(_, at)| (at, side)));

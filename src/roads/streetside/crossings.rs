@@ -7,7 +7,7 @@ use super::pavements::CornerEnd;
 use super::vehicle_space::{MAX_POSE_SPACING_M, VehicleSpace};
 use super::walkway::{PERSON_RADIUS_M, WalkPoint, Walkway};
 use crate::geom::typed_id;
-use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId};
+use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId, JunctionKind};
 use crate::roads::{EnvelopeSize, Network, Turn};
 
 typed_id!(CrossingId);
@@ -134,7 +134,9 @@ pub(in crate::roads) fn signal_control(network: &Network, junction: &Junction, a
     let opposing = junction.connectors.iter().map(|id| &network.connectors[id]).filter(|connector| {
         let [from, to] = [connector.from, connector.to].map(|lane| Some(network.lanes[lane].edge));
         connector.approach == ApproachControl::Signal
-            && (from == arm.incoming || to == arm.outgoing && connector.turn == Turn::Straight)
+            && (junction.kind == JunctionKind::Bend
+                || from == arm.incoming
+                || to == arm.outgoing && connector.turn == Turn::Straight)
     });
     let opposing = opposing.fold(0, |groups, connector| groups | connector.signal_group.bit());
     let phase = junction.phases.iter().find(|it| !it.is_protected_turn && it.green_groups & opposing == 0);

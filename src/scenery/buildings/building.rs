@@ -39,6 +39,14 @@ pub(in crate::scenery) struct BuildingDescription {
 }
 
 impl BuildingDescription {
+    /// How far the front door's sill lies below the ground floor. On a slope it is one step above the forecourt, unless
+    /// it is part of a shop front.
+    pub(super) fn door_drop_m(&self) -> f64 {
+        const STEP_M: f64 = 0.16;
+        let forecourt = self.forecourt.filter(|_| self.facade.is_some_and(|it| it.shop_fronts == ShopFronts::None));
+        forecourt.map_or(0.0, |it| (self.ground_floor_m - it.corners[2].z.midpoint(it.corners[3].z) - STEP_M).max(0.0))
+    }
+
     /// The corners of the plan, if the plan is a quadrilateral with no courtyard.
     pub(super) fn four_corners(&self) -> Option<[DVec2; 4]> {
         let [outer] = &self.plan[..] else { return None };

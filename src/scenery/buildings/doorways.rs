@@ -28,7 +28,7 @@ pub(in crate::scenery) fn generated_doorway(building: &BuildingDescription) -> O
         facing: wall.outward(),
         ground_m: Some(middle.z),
         reach_m: FORECOURT_REACH_M,
-        step_m: (building.ground_floor_m - middle.z).max(0.0) as f32,
+        step_m: (building.ground_floor_m - building.door_drop_m() - middle.z).max(0.0) as f32,
         people: PEOPLE_PER_FLOOR * f32::from(building.floors.min(MAX_FLOORS)) + PEOPLE_PER_SHOP * f32::from(has_shop),
     })
 }

@@ -100,6 +100,8 @@ pub(crate) fn choose_recovery(
     if can_manoeuvre {
         offer(back_up(network, state, own));
     }
+    let patience_without_route_s =
+        if network.lanes[own.lane].access.allows(own.class) { GIVE_UP_ROUTE_S } else { GIVE_UP_TURNING_S };
     match (breakdown, vehicle.refusal) {
         (Some(breakdown), _) if can_manoeuvre && stood_s >= GET_ROUND_S => {
             get_round(network, state, own, breakdown).into_iter().for_each(&mut offer);
@@ -125,15 +127,7 @@ pub(crate) fn choose_recovery(
             offer(Some(RecoveryAction::ParkHere));
         }
         // No connector takes the vehicle on, and it has found neither a gap to leave its lane by nor room to turn round.
-        (_, Some(AdmissionRefusal::NoRoute))
-            if can_manoeuvre
-                && stood_s
-                    >= if network.lanes[own.lane].access.allows(own.class) {
-                        GIVE_UP_ROUTE_S
-                    } else {
-                        GIVE_UP_TURNING_S
-                    } =>
-        {
+        (_, Some(AdmissionRefusal::NoRoute)) if can_manoeuvre && stood_s >= patience_without_route_s => {
             offer(Some(RecoveryAction::ParkHere));
         }
         (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) if stood_s >= GET_ROUND_S => {

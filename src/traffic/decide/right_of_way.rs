@@ -6,7 +6,7 @@
 
 use super::room::inherited_wait_s;
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
+use crate::roads::network::{ApproachControl, ConnectorId, JunctionKind, PriorityRank};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::junction_gap_acceptance::{self, PriorityApproach};
@@ -39,10 +39,15 @@ pub(crate) fn obey_junction_control(
     earlier: &[ConnectorId],
 ) -> Result<(), AdmissionRefusal> {
     let connector = &network.connectors[via];
+    let is_at_signalled_junction = |id: ConnectorId| {
+        let (approach, junction) = (network.connectors[id].approach, network.connectors[id].junction);
+        approach == ApproachControl::Signal && network.junctions[junction].kind == JunctionKind::Signals
+    };
     match connector.approach {
-        // Two sets of signals with no room between them may never be green together, so only the first counts.
+        // Two junctions' signals with no room between them may never be green together, so only the first counts. Those
+        // of a crossing always go back to green.
         ApproachControl::Signal
-            if earlier.iter().any(|&earlier| network.connectors[earlier].approach == ApproachControl::Signal) => {}
+            if earlier.iter().any(|&it| is_at_signalled_junction(it)) && is_at_signalled_junction(via) => {}
         ApproachControl::Signal if !state.signals[connector.junction].admits(connector.signal_group) => {
             // Real drivers wait for a gap inside the junction, and so the first two get away at the end of the green.
             let has_waited = state.signals[connector.junction].lets_waiting_turn_clear(connector.signal_group)

@@ -167,12 +167,9 @@ impl SignalController {
                     self.last_admission = clock.now();
                 }
                 self.green = phases[self.phase].green_groups;
-                self.called &= !self.green;
+                let recalled = phases.iter().filter(|phase| phase.is_recalled);
+                self.called = recalled.fold(self.called, |called, phase| called | phase.green_groups) & !self.green;
                 self.starved &= !self.green;
-                // A crossing's signals go back to green for the traffic without waiting for a vehicle to stop.
-                if self.green == SignalGroup::PEDESTRIANS {
-                    self.called = !self.green;
-                }
                 SignalInterval::Green
             }
             SignalInterval::GreenEnding | SignalInterval::Amber | SignalInterval::AllRed => return,

@@ -250,7 +250,8 @@ fn town_with_rules(random: &mut Rng) -> MapText {
 /// The seeds after the first 24 give rare cases: a widening of five lanes, a circle of full passing places, a trip that
 /// ends on a single track, a loop back into a passing place, two U-turns at one barrier, a lorry left in a bus lane, a
 /// lane change in a hairpin, two turns in the road across widened lanes, two junctions that are overbooked at once,
-/// a jam that stands on a crossing, a lorry with no room to turn round, and a gridlock short of a parking spot.
+/// a jam that stands on a crossing, a lorry with no room to turn round, and a gridlock short of a parking spot
+/// in a street that narrows between two bends.
 #[test]
 fn towns_full_of_such_rules_stay_sound_and_drain() {
     let verdicts = seeds((0..24).chain([26, 30, 43, 224, 259, 95, 277, 431, 994, 681, 928, 50, 542, 755])).into_par_iter().map(|seed| {

@@ -20,6 +20,7 @@ mod pursuit_preview;
 mod random_networks;
 mod real_maps;
 mod scenarios;
+mod signalled_crossings;
 mod soundness;
 mod street_judge;
 mod street_life;

@@ -292,7 +292,7 @@ fn mapped_street(tags: &str) -> Traffic {
     mapped_street_with("zebra", tags)
 }
 
-fn mapped_street_with(crossing: &str, tags: &str) -> Traffic {
+pub(super) fn mapped_street_with(crossing: &str, tags: &str) -> Traffic {
     let node =
         |id: i64, lon: f64, lat: f64, tags: &str| format!("<node id='{id}' lon='{lon}' lat='{lat}'>{tags}</node>");
     let crossing = format!("<tag k='highway' v='crossing'/><tag k='crossing' v='{crossing}'/>");
@@ -336,31 +336,6 @@ fn a_mapped_street_has_parking_where_there_is_room_and_drivers_yield_at_its_zebr
     judge.verdict(&traffic).unwrap();
     assert!(has_yielded);
     assert_eq!(mapped_street("<tag k='parking:both' v='no'/>").parked(DVec2::ZERO, 1e4).count(), 0);
-}
-
-#[test]
-fn a_signalled_crossing_between_junctions_stops_the_traffic_only_for_people() {
-    let mut traffic = mapped_street_with("traffic_signals", "");
-    let (junction, _) = traffic.network().junctions.enumerated().find(|(_, it)| it.has_signals()).unwrap();
-    let (mut judge, mut on_road) = (Judge::default(), FxHashSet::default());
-    let (mut walk_samples, mut longest_walk_s, mut walk_s) = (0, 0.0_f32, 0.0);
-    for _ in 0..3000 {
-        judge.watch(&mut traffic, SAMPLE_S);
-        let shows_walk = traffic.state.signals[junction].shows_walk(0b1111);
-        walk_s = if shows_walk { walk_s + SAMPLE_S } else { 0.0 };
-        (walk_samples, longest_walk_s) = (walk_samples + u32::from(shows_walk), longest_walk_s.max(walk_s));
-        let aspect = traffic.aspect(junction, crate::roads::network::SignalGroup::new(0, false));
-        for person in traffic.people(|at| at.x.abs() < 10.0 && at.y.abs() < 2.5) {
-            // People step out only while the traffic has red, although they may still be on their way when it changes.
-            assert!(!on_road.insert(person.id) || aspect == crate::traffic::SignalAspect::Red, "{person:?}");
-        }
-    }
-    judge.verdict(&traffic).unwrap();
-    assert!(
-        on_road.len() > 10 && (100..1500).contains(&walk_samples) && longest_walk_s < 20.0,
-        "{} {walk_samples}",
-        on_road.len()
-    );
 }
 
 #[test]

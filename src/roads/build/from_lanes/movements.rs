@@ -2,7 +2,7 @@
 //! time.
 
 use crate::geom::IdRange;
-use crate::roads::network::{ApproachControl, Connector, Movement, NetworkTables, PriorityRank};
+use crate::roads::network::{ApproachControl, Connector, JunctionKind, Movement, NetworkTables, PriorityRank};
 
 /// Rounds a time to 1/256 s, so that sums of such times are exact and equally fast routes tie.
 pub(super) fn quantise_time_s(time_s: f32) -> f32 {
@@ -11,11 +11,13 @@ pub(super) fn quantise_time_s(time_s: f32) -> f32 {
 
 /// The mean wait before a connector in light traffic, which depends on its sign or signal and on crossing oncoming
 /// traffic.
-fn typical_wait_s(connector: &Connector) -> f32 {
+fn typical_wait_s(network: &NetworkTables, connector: &Connector) -> f32 {
     let control_s = match connector.approach {
         ApproachControl::Free => 0.0,
         ApproachControl::GiveWay => 3.0,
         ApproachControl::Stop => 6.0,
+        // The signals of a crossing between junctions rest on green.
+        ApproachControl::Signal if network.junctions[connector.junction].kind == JunctionKind::Bend => 0.0,
         ApproachControl::Signal => 8.0,
     };
     control_s + if matches!(connector.rank, PriorityRank::MajorAcross | PriorityRank::MinorAcross) { 3.0 } else { 0.0 }
@@ -42,7 +44,7 @@ pub(super) fn add_movements(network: &mut NetworkTables) {
                 junction: connector.junction,
                 turn: connector.turn,
                 length_m,
-                free_flow_time_s: quantise_time_s(length_m / speed_m_s + typical_wait_s(connector)),
+                free_flow_time_s: quantise_time_s(length_m / speed_m_s + typical_wait_s(network, connector)),
                 access: connector.access,
             });
         }

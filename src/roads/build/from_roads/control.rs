@@ -137,16 +137,22 @@ pub(super) fn signal_phases(arms: &[Arm], lanes_arriving: impl Fn(&Arm) -> u8) -
             .copied()
             .filter(|&other| facing(other) < OPPOSITE_ARMS_COSINE)
             .min_by(|&a, &b| facing(a).total_cmp(&facing(b)));
-        phases.push(SignalPhase { green_groups: groups(arm) | opposite.map_or(0, groups), is_protected_turn: false });
+        phases.push(SignalPhase {
+            green_groups: groups(arm) | opposite.map_or(0, groups),
+            is_protected_turn: false,
+            is_recalled: false,
+        });
         if let Some(opposite) = opposite {
             waiting.retain(|&other| other != opposite);
             if [arm, opposite].iter().all(|&arm| lanes_arriving(&arms[arm]) > 1) {
                 let green_groups = SignalGroup::new(arm, true).bit() | SignalGroup::new(opposite, true).bit();
-                phases.push(SignalPhase { green_groups, is_protected_turn: true });
+                phases.push(SignalPhase { green_groups, is_protected_turn: true, is_recalled: false });
             }
-            phases.extend(
-                [arm, opposite].map(|alone| SignalPhase { green_groups: groups(alone), is_protected_turn: true }),
-            );
+            phases.extend([arm, opposite].map(|alone| SignalPhase {
+                green_groups: groups(alone),
+                is_protected_turn: true,
+                is_recalled: false,
+            }));
         }
     }
     phases
@@ -155,7 +161,7 @@ pub(super) fn signal_phases(arms: &[Arm], lanes_arriving: impl Fn(&Arm) -> u8) -
 /// Puts signals on both arms of a crossing between junctions. Returns the phase of the traffic and that of the people.
 pub(super) fn signal_crossing(arms: &mut [Arm]) -> Vec<SignalPhase> {
     arms.iter_mut().for_each(|arm| arm.approach = ApproachControl::Signal);
-    [!SignalGroup::PEDESTRIANS, SignalGroup::PEDESTRIANS]
-        .map(|green_groups| SignalPhase { green_groups, is_protected_turn: false })
+    [(!SignalGroup::PEDESTRIANS, true), (SignalGroup::PEDESTRIANS, false)]
+        .map(|(green_groups, is_recalled)| SignalPhase { green_groups, is_recalled, is_protected_turn: false })
         .into()
 }

@@ -1,4 +1,4 @@
-//! Decides what lies along each side of each link: a pavement, a parking bay, a bus stop, and a zebra at either end.
+//! Decides what lies along each side of each link: a pavement, a parking bay, a bus stop, and a crossing at either end.
 
 use std::cell::LazyCell;
 use std::hash::BuildHasher;

@@ -57,6 +57,15 @@ fn max_lane_width_m(road: &Road) -> f64 {
     if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { MAX_LANE_WIDTH_M }
 }
 
+/// Widens each narrowing between two bends until it is `span` points long. A fast taper points a bus toward the centre
+/// line, so in a shorter one the noses of two would meet.
+fn fill_waists(widths_m: &mut [f64], span: usize) {
+    let levels_m: Vec<f64> = widths_m.windows(span + 1).map(|window| window[0].min(window[span])).collect();
+    for (first, level_m) in levels_m.into_iter().enumerate() {
+        widths_m[first..=first + span].iter_mut().for_each(|width_m| *width_m = width_m.max(level_m));
+    }
+}
+
 /// The curvature of a line that runs `outward_m` outside a bend, or inside it if that is negative.
 fn offset_curvature(curvature: f64, outward_m: f64) -> f64 {
     1.0 / (1.0 / curvature.abs().max(1e-9) + outward_m).max(0.1)
@@ -168,6 +177,9 @@ impl<'a> LinkCurvatures<'a> {
         let (forward, backward) = ((1..count).map(|to| (to - 1, to)), (1..count).rev().map(|from| (from, from - 1)));
         for (from, to) in forward.chain(backward) {
             widths_m[to] = widths_m[to].max(widths_m[from] - rate * self.step_m);
+        }
+        if self.road.is_mapped_main_road() {
+            fill_waists(&mut widths_m, 2 * reach);
         }
         widths_m.into_iter().map(|width_m| width_m as f32).collect()
     }

@@ -10,6 +10,7 @@ use crate::scenery::RngExt;
 const COPING: Surface = Surface::matte(0xA8A49A);
 /// A boundary reaches this far below its ends, since the ground between them may dip.
 const FOOTING_M: f32 = 0.6;
+const SHOOT_SPACING_M: f32 = 0.07;
 
 #[derive(Clone, Copy)]
 pub(super) struct PlotBoundary {
@@ -94,6 +95,16 @@ impl PlotBoundary {
         rows.extend(spaced(line.width_m, 1.3).rev().map(|x| section(x, 1.0)));
         rows.push(section(-0.1, 0.0));
         mesh.loft(&rows, false, self.surface);
+        // Shoots stand out from the top and the shoulders, and break the outline.
+        for x in spaced(line.width_m, SHOOT_SPACING_M) {
+            let out_m = rng.between_f32(-0.37, 0.37);
+            let foot = line.moved_out(out_m).point(x, self.height_m * (0.95 - 0.9 * out_m * out_m), 0);
+            let (lean, turn) = (rng.in_unit_ball() * 0.07, rng.in_unit_ball().with_z(0.0).normalize_or(Vec3::X) * 0.08);
+            let tip = line.moved_out(out_m * 1.25).point(x, 0.0, 0).with_z(foot.z + rng.between_f32(0.11, 0.2)) + lean;
+            let [left, right, tip] =
+                [foot - turn, foot + turn, tip].map(|at| mesh.vertex(at, Vec3::Z, self.surface.shaded(1.1)));
+            mesh.indices.extend([tip, left, right, tip, right, left]);
+        }
     }
 
     fn add_pickets(self, mesh: &mut Mesh, line: WallPlane) {

@@ -42,6 +42,8 @@ pub(super) struct ModelledWall {
     pub glazing: Glazing,
     /// Whether the wall has the door.
     pub is_front: bool,
+    /// How far the door's sill lies below the ground floor.
+    pub door_drop_m: f32,
     pub faces_street: bool,
     pub has_shop: bool,
     pub may_have_shutters: bool,
@@ -146,7 +148,8 @@ impl ModelledWall {
             let is_balcony = has_balconies && bay % 2 == 1;
 
             if is_door {
-                add_door(mesh, self.plane, x, joinery, self.detail);
+                let [left, right] = [-1.0, 1.0].map(|side| self.plane.point(x + side, -self.door_drop_m, 0));
+                add_door(mesh, WallPlane::between(left, right), 1.0, joinery, self.detail);
                 continue;
             }
             let (half_m, sill_m, head_m) =

@@ -18,6 +18,9 @@ use crate::terrain::Ground;
 const KERB_CLEARANCE_M: f64 = 0.05;
 /// The paving lies a little lower than a forecourt, so that it never shows through one.
 const THICKNESS_M: f64 = 0.17;
+/// A pavement may end a little short of the paving. An apron, which lies below any road, covers the grass between them.
+const APRON_M: f64 = 0.5;
+const APRON_DROP_M: f32 = 0.12;
 /// A road that is further than this above or below the paving does not cut it.
 const SAME_LEVEL_M: f64 = 4.0;
 const POSTER_COLOURS: [u32; 8] = [0xC8402E, 0xE8C84A, 0x2E5A94, 0xE8E4D8, 0x3A7A5A, 0x24242A, 0xD8823A, 0x8A3A6A];
@@ -43,8 +46,14 @@ pub(in crate::scenery) fn mesh_plaza(
         return;
     }
     let is_outer = |edge: &Segment| ring_edges(&corners).any(|own| own.distance_m(edge.midpoint()) < 0.01);
-    for [from, to] in ring_edges(&plan[0]).filter(is_outer).map(|edge| [edge.from, edge.to].map(place)) {
+    for edge in ring_edges(&plan[0]) {
+        let [from, to] = [edge.from, edge.to].map(place);
         mesh.quad(Quad([from - Vec3::Z * PAVING_DEPTH_M, to - Vec3::Z * PAVING_DEPTH_M, to, from]), PAVING);
+        if !is_outer(&edge) {
+            let (out, along) = (edge.outward() * APRON_M, edge.direction() * APRON_M / 2.0);
+            let corners = [edge.from + out - along, edge.to + out + along, edge.to, edge.from];
+            mesh.face(&corners.map(|at| place(at) - Vec3::Z * APRON_DROP_M), PAVING);
+        }
     }
     // An edit may have laid a road since the furniture was placed.
     let is_on_paving =
@@ -56,20 +65,18 @@ pub(in crate::scenery) fn mesh_plaza(
     }
 }
 
-/// Adds a triangle of paving, and halves it across its longest edge while the ground strays from any of its edges.
+/// Adds a triangle of paving, and halves its edges until they are short enough to follow the ground. Whether an edge is
+/// halved depends on its length alone, so the triangles on its two sides never part.
 fn add_draped(mesh: &mut Mesh, mut corners: [Vec3; 3], on_ground: &impl Fn(Vec3) -> Vec3) {
-    const MIN_EDGE_M: f32 = 3.0;
-    const TOLERANCE_M: f32 = 0.04;
+    const MAX_EDGE_M: f32 = 4.5;
     let length_m = |from: usize| corners[from].truncate().distance(corners[(from + 1) % 3].truncate());
-    let strays = |from: usize| {
-        let middle = corners[from].midpoint(corners[(from + 1) % 3]);
-        length_m(from) > MIN_EDGE_M && (on_ground(middle).z - middle.z).abs() > TOLERANCE_M
+    let longest = (0..3).max_by(|&a, &b| length_m(a).total_cmp(&length_m(b)));
+    let Some(from) = longest.filter(|&from| length_m(from) > MAX_EDGE_M) else {
+        // The normal of a sliver may point anywhere, so all the paving is lit as if it were level.
+        let indices = corners.map(|corner| mesh.vertex(corner, Vec3::Z, PAVING));
+        return mesh.indices.extend(indices);
     };
-    if !(0..3).any(strays) {
-        return mesh.face(&corners, PAVING);
-    }
-    let longest = (0..3).max_by(|&a, &b| length_m(a).total_cmp(&length_m(b))).unwrap_or(0);
-    corners.rotate_left(longest);
+    corners.rotate_left(from);
     let ([a, b, c], middle) = (corners, on_ground(corners[0].midpoint(corners[1])));
     [[a, middle, c], [middle, b, c]].into_iter().for_each(|half| add_draped(mesh, half, on_ground));
 }

@@ -65,6 +65,7 @@ fn add_modelled_wall(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: S
         surface: facade.wall,
         glazing: facade.glazing,
         is_front: wall_number == 0,
+        door_drop_m: building.door_drop_m() as f32,
         faces_street: faces_street(building, wall_number),
         has_shop: has_shops(builder.building, facade, wall_number),
         may_have_shutters: facade.glazing == Glazing::Windows && building.roof.shape != RoofShape::Flat,
