@@ -17,7 +17,7 @@ pub(super) fn queue_across(network: &Network, state: &TrafficState, id: VehicleI
     let (junction, size) = (&network.junctions[connector.junction], state.vehicles.type_of(id).size());
     state.occupancy.claims(connector.junction).iter().find_map(|claim| {
         let holder = &state.occupancy[claim.occupant];
-        if holder.lane == connector.to || holder.is_admitted_onward() {
+        if holder.vehicle == id || holder.lane == connector.to || holder.is_admitted_onward() {
             return None;
         }
         let (lane, unbooked_m) = (&network.lanes[holder.lane], unbooked_m(network, state, holder.lane));
