@@ -139,9 +139,12 @@ impl FoliageBindGroup {
 fn upload_texture_array(gpu: &Gpu, label: &str, layers: &PlantTextureArray) -> wgpu::TextureView {
     let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
     let mut descriptor = texture::descriptor_2d(label, [layers.side as u32; 2], format, usage);
-    descriptor.size.depth_or_array_layers = layers.layers as u32;
+    // On OpenGL, wgpu takes square layers for cube maps if their number is a multiple of six, so a spare one follows.
+    let spare_layers = usize::from(layers.layers.is_multiple_of(6));
+    let texels = [&layers.texels[..], &layers.texels[..spare_layers * layers.texels.len() / layers.layers]].concat();
+    descriptor.size.depth_or_array_layers = (layers.layers + spare_layers) as u32;
     descriptor.mip_level_count = layers.side.ilog2() + 1;
     let order = wgpu::util::TextureDataOrder::LayerMajor;
-    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, order, layers.texels.as_flattened());
+    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, order, texels.as_flattened());
     texture.create_view(&Default::default())
 }
