@@ -156,7 +156,11 @@ fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
 fn a_chunk_that_arrives_in_view_morphs_from_its_parent() {
     let (pool, mut land) =
         (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse));
+    // The worker is held, or a quick one would deliver the nearest chunk within the update that asks for it.
+    let (release, held) = crossbeam_channel::bounded::<()>(0);
+    let _holding = pool.spawn("holding the worker", move |_| held.recv().ok());
     land.update(&pool, EYE);
+    drop(release);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     let (nearest, mut growth) = (ChunkKey::containing(0, EYE.truncate()), Vec::new());
     for _ in 0..=MORPH_UPDATES {
