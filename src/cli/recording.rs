@@ -152,7 +152,8 @@ impl Recording<'_> {
     /// Records the traffic as it is now. Call it before the first tick and after each one.
     pub(super) fn record_tick(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
         if let Some((poses, path)) = self.poses.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {
-            let (time_s, vehicles) = (traffic.clock_s(), traffic.vehicles());
+            let (time_s, vehicles) =
+                (traffic.clock_s(), traffic.vehicles().chain(traffic.user_car().map(|car| car.view)));
             let written = match poses {
                 Poses::Piped(writer) => writer.write(time_s, vehicles),
                 Poses::Csv(writer) => writer.write(time_s, vehicles),

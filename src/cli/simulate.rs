@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,8 +18,9 @@ use super::recording::{LONGEST_RUN_S, Recording, RecordingOptions};
 use super::run_length::RunLength;
 use super::seeds::{SeedsReport, TripTimes};
 use super::{interrupts, output};
+use crate::formats::Scene;
 use crate::timing::{DurationHistogram, Percentiles, milliseconds};
-use crate::traffic::{DemandCounts, PedestrianCounts, Traffic, TripId};
+use crate::traffic::{ContactCounts, DemandCounts, PedestrianCounts, Traffic, TripId};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
@@ -38,6 +40,9 @@ pub(super) struct Simulate {
     /// Keep an endless world centred on one car, which drives from town to town
     #[arg(long)]
     follow: bool,
+    /// Drive a car by the controls in this CSV file, with the columns time, throttle, brake and steer
+    #[arg(long, value_name = "FILE", conflicts_with = "follow")]
+    drive: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -77,6 +82,18 @@ struct Report {
     state_hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     followed: Option<Journey>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    driver: Option<DriverReport>,
+}
+
+/// What the user's car has done.
+#[derive(Serialize)]
+struct DriverReport {
+    /// The car's id, as in the trajectories.
+    id: u64,
+    km: f64,
+    #[serde(flatten)]
+    contacts: ContactCounts,
 }
 
 /// What has been measured during one run.
@@ -125,7 +142,14 @@ impl Simulate {
             let message = "--json and `--trajectories -` both need standard output: name a file for the trajectories\n";
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
-        let scene = self.scene.load_without_drawing()?;
+        let has_driver = |scene: &Scene| self.drive.is_some() || scene.traffic.driver_at.is_some();
+        let mut scene = self.scene.load_without_drawing()?;
+        let drive = self.drive.as_deref().map(|path| scene.read_drive(path)).transpose()?.unwrap_or_default();
+        ensure!(
+            !(self.follow && has_driver(&scene)),
+            "--follow cannot be used with a [driver], whom the world follows"
+        );
+        let origin = scene.traffic.driver_at.map_or(DVec2::ZERO, DVec2::from);
         ensure!(
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"
@@ -135,14 +159,18 @@ impl Simulate {
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
         };
         ensure!(self.results.warm_up < length.most_s(), "--warm-up must be shorter than the run");
-        let (roads, scene) = (StaticWorld::around(&scene, DVec2::ZERO, 1)?.without_record(), Arc::new(scene));
+        let (roads, scene) = (StaticWorld::around(&scene, origin, 1)?.without_record(), Arc::new(scene));
         let is_interrupted = interrupts::stop_gracefully();
         let run = |number: u16, roads: StaticWorld, progress: &ProgressBar| {
             let start = Instant::now();
             let seed = scene.seed().wrapping_add(number.into());
             let mut simulation = Simulation::with_traffic_seed(Arc::clone(&scene), roads, seed)?;
-            simulation.set_focus(DVec2::ZERO);
+            simulation.set_focus(origin);
             let fill_ms = milliseconds(start.elapsed());
+            if has_driver(&scene) {
+                simulation.build_geometry(origin)?;
+                simulation.replay(&drive);
+            }
             let mut recording = self.results.start(&scene, simulation.traffic())?;
             let record = self.run_ticks(&mut simulation, &mut recording, length, progress, &is_interrupted)?;
             let traffic = simulation.traffic();
@@ -157,7 +185,10 @@ impl Simulate {
                 "--warm-up must be shorter than the run, whose last trip ended after {:.0} s",
                 traffic.time_s()
             );
-            Ok(Report::new(traffic, fill_ms, record, started))
+            Ok(Report {
+                driver: has_driver(&scene).then(|| DriverReport::new(traffic)),
+                ..Report::new(traffic, fill_ms, record, started)
+            })
         };
         let ticks = length.expected_ticks(scene.traffic.step_s);
         let progress = output::progress_bar("Simulating", ticks * u64::from(self.seeds.unwrap_or(1)));
@@ -217,6 +248,7 @@ impl Simulate {
             if let Some(journey) = &mut followed {
                 journey.follow(simulation)?;
             }
+            simulation.stream_round_user_car()?;
             if tick % TICKS_PER_PROGRESS == 0 {
                 progress.inc(TICKS_PER_PROGRESS);
             }
@@ -226,6 +258,13 @@ impl Simulate {
             }
         }
         Ok(RunRecord { tick_times, trip_times, followed, is_complete })
+    }
+}
+
+impl DriverReport {
+    fn new(traffic: &Traffic) -> Self {
+        let totals = traffic.drive_totals();
+        Self { id: TripId::USER.0, km: totals.distance_m / 1000.0, contacts: totals.contacts }
     }
 }
 
@@ -252,6 +291,7 @@ impl Report {
             removed: stats.demand.removed,
             retired: stats.demand.retired,
             followed,
+            driver: None,
             mean_trip_s: trip_times.mean_s(),
             vehicle_seconds_per_second: updates * traffic.step_s() / started.elapsed().as_secs_f64(),
             vehicle_updates: stats.vehicle_updates,
@@ -296,6 +336,17 @@ impl fmt::Display for Report {
             writeln!(
                 out,
                 "followed      vehicle {id} for {km:.1} km to {x:.0},{y:.0}, over {swaps} changes of network"
+            )?;
+        }
+        if let Some(DriverReport {
+            km,
+            contacts: ContactCounts { contacts, vehicle_contacts, person_contacts, .. },
+            ..
+        }) = self.driver
+        {
+            writeln!(
+                out,
+                "driver        {km:.2} km, with {contacts} contacts: {vehicle_contacts} with vehicles and {person_contacts} with people"
             )?;
         }
         writeln!(out, "state hash    {}", self.state_hash)

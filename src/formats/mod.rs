@@ -9,6 +9,8 @@
 //! | A key or a section of the scene file | `scene/` |
 //! | A format that the program writes | `export/` |
 
+mod csv_table;
+mod drive;
 mod elevation;
 mod error;
 mod export;
@@ -23,6 +25,8 @@ mod scene;
 mod sumo;
 mod text;
 
+#[cfg(any(test, feature = "viewer"))]
+pub(crate) use drive::drive_text;
 pub(crate) use elevation::is_elevation_file;
 pub(crate) use error::FormatError;
 pub(crate) use export::{

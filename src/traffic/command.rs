@@ -4,6 +4,7 @@
 //! same stamps always give the same run, whatever the frame rate was when they were given.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -14,6 +15,8 @@ use super::ids::TripId;
 use super::incident::{Incident, ScheduledIncident};
 use super::remap::prepared::PreparedNetwork;
 use super::settings::{DrivingParameters, TimeOfDay};
+use super::user_car::controls::{DriveCommand, DriveError};
+use super::user_car::ground::DrivingGround;
 use crate::roads::Renumbering;
 use crate::roads::network::{JunctionId, LaneId, LinkId};
 
@@ -59,6 +62,10 @@ pub(crate) enum TrafficCommand {
     Follow(Option<TripId>),
     /// Follows the car that is nearest the focus.
     FollowNearestCar,
+    /// Controls the user's car.
+    Drive(DriveCommand),
+    /// Gives the user's car the world that it drives through.
+    SetGround(Arc<dyn DrivingGround>),
     /// Moves the traffic onto another network, and retires the vehicles on roads that it lacks.
     SwapNetwork(Box<PreparedNetwork>),
 }
@@ -80,6 +87,7 @@ pub(crate) enum CommandOutcome {
     NotSent(SendError),
     Asked(Result<TripId, FaultCause>),
     NoSuchStage,
+    NotDriven(DriveError),
     /// The network that the traffic has left, which is slow to free and so best dropped on another thread.
     OldNetwork(#[expect(dead_code, reason = "it is only dropped")] Box<PreparedNetwork>),
 }
@@ -130,6 +138,8 @@ impl CommandQueue {
             | TrafficCommand::SetTimeOfDay(_)
             | TrafficCommand::Follow(_)
             | TrafficCommand::FollowNearestCar
+            | TrafficCommand::Drive(_)
+            | TrafficCommand::SetGround(_)
             | TrafficCommand::SwapNetwork(_) => true,
         });
     }

@@ -17,6 +17,7 @@ use super::routing::reroute::RoutingContext;
 use super::routing::send::send_vehicle;
 use super::settings::DrivingParameters;
 use super::traffic_state::TrafficState;
+use super::user_car::UserCar;
 use crate::roads::Network;
 use crate::roads::network::LinkId;
 
@@ -28,6 +29,7 @@ pub(super) struct CommandTargets<'a> {
     pub random: &'a mut Rng,
     pub demand: &'a mut TripDemand,
     pub pedestrians: &'a mut Pedestrians,
+    pub user_car: &'a mut UserCar,
     pub queue: &'a mut CommandQueue,
     pub fading: &'a mut FadingVehicles,
 }
@@ -42,7 +44,7 @@ pub(super) fn execute_due_commands(mut targets: CommandTargets) -> CommandOutcom
 }
 
 fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutcome {
-    let CommandTargets { network, state, planner, random, demand, pedestrians, queue, .. } = targets;
+    let CommandTargets { network, state, planner, random, demand, pedestrians, user_car, queue, .. } = targets;
     match command {
         TrafficCommand::BreakDown { trip, duration_s } => {
             if let Some(id) = state.vehicles.find(trip) {
@@ -89,6 +91,13 @@ fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutc
                 endless.follow(state, endless.nearest_car(state));
             }
         }
+        TrafficCommand::Drive(command) => {
+            if let Err(error) = user_car.execute(network, state, command) {
+                log::warn!("the drive at {:.2} s: {error}", state.clock.seconds_since(0));
+                return CommandOutcome::NotDriven(error);
+            }
+        }
+        TrafficCommand::SetGround(ground) => user_car.set_ground(ground),
         TrafficCommand::SwapNetwork(mut prepared) => {
             swap_network(targets, &mut prepared);
             return CommandOutcome::OldNetwork(prepared);
@@ -117,7 +126,8 @@ fn set_driving_parameters(state: &mut TrafficState, parameters: DrivingParameter
 
 /// Leaves the old network and its tables in `prepared`.
 fn swap_network(targets: &mut CommandTargets, prepared: &mut PreparedNetwork) {
-    let CommandTargets { network, state, planner, random, demand, pedestrians, queue, fading } = targets;
+    let CommandTargets { network, state, planner, random, demand, pedestrians, user_car, queue, fading } = targets;
+    user_car.leave_network(network, state);
     swap(*network, &mut prepared.network);
     let PreparedNetwork { network: before, tables, ids } = prepared;
     move_vehicles(&mut RoutingContext { network, state, planner, random }, fading, (before, ids), tables);

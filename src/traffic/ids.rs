@@ -21,6 +21,11 @@ typed_id!(
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TripId(pub u64);
 
+impl TripId {
+    /// The number of the user's car, which no run comes near to giving a trip.
+    pub(crate) const USER: Self = Self(u32::MAX as u64);
+}
+
 /// The random bits that choose a vehicle's body, paint and plate. A parked vehicle keeps them from trip to trip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Appearance(pub u32);

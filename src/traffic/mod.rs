@@ -11,6 +11,7 @@
 //! | [`commit`] | The changes that carry those decisions out |
 //! | [`routing`], [`demand`] | Routes and destinations, and the sources of new trips |
 //! | [`pedestrians`] | The people on foot |
+//! | [`user_car`] | The car that the user drives |
 //! | [`remap`] | The move to another network, after an edit or a change of regions |
 //! | [`query`] | Poses and explanations for the rest of the program |
 
@@ -42,6 +43,7 @@ mod tick;
 mod tick_scratch;
 pub(crate) mod timetable;
 mod traffic_state;
+mod user_car;
 mod vehicle_type;
 
 use std::sync::Arc;
@@ -73,7 +75,7 @@ pub(crate) use self::query::pursuit::{PursuitInspection, PursuitPreview, Upcomin
 pub(crate) use self::query::street_life::{PARKED_SIGHT_M, VisibleStreetLife};
 #[cfg(test)]
 pub(crate) use self::query::view::BodyPose;
-pub(crate) use self::query::view::{Blinker, VehicleView};
+pub(crate) use self::query::view::{Blinker, HeadLamps, VehicleView};
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) use self::query::visible::VisibleVehicles;
 use self::remap::prepared::PerNetworkState;
@@ -88,11 +90,16 @@ pub(crate) use self::state::signals::SignalAspect;
 use self::state::standstills::Standstills;
 use self::state::trip_ledger::TripLedger;
 pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, TripSource, VehicleLocation};
+use self::state::user_presence::UserPresence;
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
 pub(crate) use self::threads::TickThreads;
 use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
+use self::user_car::UserCar;
+pub(crate) use self::user_car::controls::{DriveCommand, DriveControls, TimedDriveCommand};
+pub(crate) use self::user_car::ground::{DrivingGround, FixedObstacle, Floor, MAX_STEP_UP_M};
+pub(crate) use self::user_car::{ContactCounts, UserCarStatus};
 pub(crate) use self::vehicle_type::VehicleKind;
 use self::vehicle_type::VehicleTypes;
 use crate::geom::Frontage;
@@ -110,6 +117,7 @@ pub(crate) struct Traffic {
     random: Rng,
     demand: TripDemand,
     pedestrians: Pedestrians,
+    user_car: UserCar,
     commands: CommandQueue,
     fading: FadingVehicles,
     phase: TickPhase,
@@ -149,6 +157,7 @@ impl Traffic {
             promises: tables.promises,
             signals: tables.signals,
             pedestrian_claims: tables.pedestrian_claims,
+            user: UserPresence::default(),
             parking: tables.parking,
             routes: Routes::with_capacity(capacity),
             travel_times: tables.travel_times,
@@ -158,6 +167,11 @@ impl Traffic {
         };
         let (mut planner, mut random) = (RoutePlanner::new(&network, tables.routing), Rng::with_seed(seed));
         let demand = TripDemand::new(&network, tables.flows, tables.endless, &state, seed);
+        let mut user_car = UserCar::default();
+        if let Some(place) = settings.driver_at {
+            // The car comes before the other vehicles, so that none has its place. The caller reports a failure.
+            user_car.execute(&network, &mut state, DriveCommand::Start(place.into())).ok();
+        }
         demand.fill_network(&mut RoutingContext {
             network: &network,
             state: &mut state,
@@ -168,7 +182,7 @@ impl Traffic {
         let mut commands = CommandQueue::default();
         commands.push_scene_events(tables.events.into_iter());
         let (fading, phase, scratch) = (FadingVehicles::default(), TickPhase::Begin, TickScratch::new());
-        Ok(Self { network, state, planner, random, demand, pedestrians, commands, fading, phase, scratch })
+        Ok(Self { network, state, planner, random, demand, pedestrians, user_car, commands, fading, phase, scratch })
     }
 
     /// Stamps a command with the latest tick, and so carries it out at once, before the next tick. A tick that is
@@ -180,6 +194,15 @@ impl Traffic {
             (_, &TrafficCommand::SetFocus(focus)) => {
                 self.demand.set_focus(focus);
                 self.pedestrians.set_focus(&self.network, &self.state, focus);
+                return CommandOutcome::Done;
+            }
+            // The controls and the ground are read only as a tick ends.
+            (phase, &TrafficCommand::Drive(DriveCommand::Controls(controls))) if phase != TickPhase::Done => {
+                self.user_car.set_controls(controls);
+                return CommandOutcome::Done;
+            }
+            (_, TrafficCommand::SetGround(ground)) => {
+                self.user_car.set_ground(Arc::clone(ground));
                 return CommandOutcome::Done;
             }
             _ => self.complete_tick(TickThreads::One),
@@ -194,7 +217,17 @@ impl Traffic {
     }
 
     fn execute_due_commands(&mut self) -> CommandOutcome {
-        let Self { network, state, planner, random, demand, pedestrians, commands: queue, fading, .. } = self;
-        execute_due_commands(CommandTargets { network, state, planner, random, demand, pedestrians, queue, fading })
+        let Self { network, state, planner, random, demand, pedestrians, user_car, commands: queue, fading, .. } = self;
+        execute_due_commands(CommandTargets {
+            network,
+            state,
+            planner,
+            random,
+            demand,
+            pedestrians,
+            user_car,
+            queue,
+            fading,
+        })
     }
 }

@@ -25,6 +25,9 @@ pub(crate) struct TrafficSettings {
     /// The time at the start, if the scene is to have as many people on foot as its buildings usually send out.
     #[serde(skip)]
     pub usual_pedestrians: Option<TimeOfDay>,
+    /// The place at which the user's car starts, if the scene has a driver.
+    #[serde(skip)]
+    pub driver_at: Option<[f64; 2]>,
     #[serde(rename = "step")]
     pub step_s: f64,
     pub drive_on: Side,
@@ -176,6 +179,7 @@ impl Default for TrafficSettings {
             vehicles: 300,
             pedestrians: None,
             usual_pedestrians: None,
+            driver_at: None,
             step_s: 0.05,
             drive_on: Side::Right,
             control: JunctionControl::Auto,

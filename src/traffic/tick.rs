@@ -69,6 +69,7 @@ impl Traffic {
             TickPhase::Begin => {
                 self.run_commands();
                 self.state.clock.advance();
+                self.sight_user_car();
                 self.start_trips();
                 self.update_signals();
                 self.list_due_vehicles();
@@ -98,6 +99,7 @@ impl Traffic {
                 self.drive(threads);
                 self.publish_motion(threads);
                 self.walk();
+                self.drive_user_car();
                 TickPhase::Done
             }
             TickPhase::Done => TickPhase::Done,
@@ -109,6 +111,21 @@ impl Traffic {
         let _scope = scope("traffic/commands");
         self.state.ledger.forget_before(self.state.clock.now());
         self.execute_due_commands();
+    }
+
+    fn sight_user_car(&mut self) {
+        let Self { network, state, planner, random, user_car, .. } = self;
+        if user_car.is_present(state) {
+            let _scope = scope("traffic/user car");
+            user_car.begin_tick(&mut RoutingContext { network, state, planner, random });
+        }
+    }
+
+    fn drive_user_car(&mut self) {
+        if self.user_car.is_present(&self.state) {
+            let _scope = scope("traffic/user car");
+            self.user_car.drive(&self.network, &mut self.state, &self.pedestrians);
+        }
     }
 
     fn start_trips(&mut self) {

@@ -1,5 +1,7 @@
 //! All the owners of the traffic's state, gathered so that a rule can borrow them together.
 
+use glam::DVec2;
+
 use super::clock::TickClock;
 use super::ids::VehicleId;
 use super::motion::Motion;
@@ -15,8 +17,10 @@ use super::state::signals::SignalControllers;
 use super::state::standstills::Standstills;
 use super::state::travel_times::TravelTimes;
 use super::state::trip_ledger::{TripLedger, VehicleLocation};
+use super::state::user_presence::UserPresence;
 use super::state::vehicles::Vehicles;
 use super::stats::TrafficStats;
+use super::vehicle_type::VehicleKind;
 use crate::roads::Network;
 
 /// Borrowed immutably, this is the snapshot that decisions and queries read. Borrowed mutably, it gives access to the
@@ -31,6 +35,7 @@ pub(crate) struct TrafficState {
     pub promises: RoomPromises,
     pub signals: SignalControllers,
     pub pedestrian_claims: PedestrianClaims,
+    pub user: UserPresence,
     pub parking: Parking,
     pub routes: Routes,
     pub travel_times: TravelTimes,
@@ -61,6 +66,14 @@ impl TrafficState {
             edge: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.edge),
             desired_speed_m_s: self.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),
         }
+    }
+
+    /// The car that is driving nearest to a place.
+    pub(crate) fn nearest_car(&self, place: DVec2) -> Option<VehicleId> {
+        let distance_m = |id: &VehicleId| self.motion.axle(*id).distance(place);
+        let is_car =
+            |&id: &VehicleId| self.vehicles.is_driving(id) && self.vehicles.type_of(id).kind == VehicleKind::Car;
+        self.vehicles.slots().filter(is_car).min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)))
     }
 
     /// The time for which a vehicle has been standing, or 0 if it is moving.

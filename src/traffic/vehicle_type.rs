@@ -6,9 +6,10 @@
 use std::ops::Index;
 
 use fastrand::Rng;
+use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::geom::{Id, IdVec, typed_id};
+use crate::geom::{Id, IdVec, OrientedBox, typed_id};
 use crate::roads::EnvelopeSize;
 use crate::roads::VehicleClass;
 
@@ -47,6 +48,14 @@ impl VehicleBody {
     /// The distance from the rear axle to the middle of the body.
     pub(super) const fn axle_to_centre_m(&self) -> f32 {
         self.length_m / 2.0 - self.rear_overhang_m
+    }
+
+    pub(super) fn footprint(&self, centre: DVec2, heading: Vec2) -> OrientedBox {
+        OrientedBox { centre, axis: heading, half_size_m: Vec2::new(self.length_m, self.width_m) / 2.0 }
+    }
+
+    pub(super) fn footprint_from_axle(&self, rear_axle: DVec2, heading: Vec2) -> OrientedBox {
+        self.footprint(rear_axle, heading).moved(heading * self.axle_to_centre_m())
     }
 }
 

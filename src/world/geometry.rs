@@ -38,7 +38,7 @@ pub(crate) struct RegionGeometry {
 
 /// A new geometry, with the areas in which it differs from the geometry that it replaces.
 pub(crate) struct GeometryUpdate {
-    pub geometry: WorldGeometry,
+    pub geometry: Arc<WorldGeometry>,
     pub changed_areas: Vec<Aabb>,
 }
 

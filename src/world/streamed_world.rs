@@ -47,10 +47,12 @@ impl BuiltWorld {
     fn build(scene: Scene, options: WorldOptions) -> Result<Self> {
         let settings = &scene.traffic;
         let affordable_s = MAX_WARM_UP_VEHICLE_UPDATES / f64::from(settings.vehicles) * settings.step_s;
-        let ticks = (options.warm_up_s.unwrap_or(WARM_UP_S.min(affordable_s)) / settings.step_s).round() as u64;
+        // A queue would form behind a driver who waited through the warm-up.
+        let usual_s = if settings.driver_at.is_some() { 0.0 } else { WARM_UP_S.min(affordable_s) };
+        let ticks = (options.warm_up_s.unwrap_or(usual_s) / settings.step_s).round() as u64;
         let roads = StaticWorld::around(&scene, options.eye, options.is_repeatable.into())?;
         let mut simulation = Simulation::new(Arc::new(scene), roads)?;
-        let geometry = Arc::new(simulation.start_drawing(options.eye)?);
+        let geometry = simulation.build_geometry(options.eye)?;
         simulation.set_focus(options.eye);
         (0..ticks).for_each(|_| simulation.step());
         Ok(Self { simulation, geometry })
@@ -137,6 +139,12 @@ impl World {
 
     pub(crate) fn geometry(&self) -> &Arc<WorldGeometry> {
         self.streamers.geometry()
+    }
+
+    /// Has workers build the ground for a car at `place`, and returns whether it is ready. A car that is taken over
+    /// before then makes the next tick build it.
+    pub(crate) fn prepare_to_drive(&mut self, place: DVec2) -> bool {
+        self.simulation.prepare_to_drive(&self.pool, place)
     }
 
     /// Builds the land, the roads and the traffic again from valid settings. The old world runs on meanwhile.
@@ -228,7 +236,7 @@ impl World {
     }
 
     fn apply_geometry_update(&mut self, GeometryUpdate { geometry, changed_areas }: GeometryUpdate) {
-        let (old, geometry) = (Arc::clone(self.geometry()), Arc::new(geometry));
+        let old = Arc::clone(self.geometry());
         self.all_streamers().for_each(|streamers| streamers.rebuild_areas(&geometry, &changed_areas));
         self.pool.discard(old);
     }

@@ -31,14 +31,14 @@ pub(crate) use self::road_entry::ROAD_HEIGHT_RANGE_M;
 use self::road_entry::RoadEntry;
 pub(crate) use self::view_section::{CAMERA_HEIGHT_RANGE_M, CameraNumbers, ViewSettings};
 use super::map::{self, MapOptions};
-use super::{FormatError, Georeference, Projection, elevation, is_elevation_file, od_table, sumo, text};
+use super::{FormatError, Georeference, Projection, drive, elevation, is_elevation_file, od_table, sumo, text};
 use crate::roads::edits::DrawnRoad;
 use crate::roads::given::GivenNetwork;
 use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
-use crate::setting::{SEED, check_range};
+use crate::setting::{SEED, check_position, check_range};
 use crate::terrain::{Dem, TerrainSettings};
-use crate::traffic::TrafficSettings;
+use crate::traffic::{DriveCommand, TimedDriveCommand, TrafficSettings};
 use crate::worldgen::{GENERATOR, TownSettings};
 
 /// The newest version of the format that this program reads.
@@ -62,7 +62,7 @@ pub(crate) const BUILT_IN_SCENES: [(&str, &str); 7] = [
 ];
 
 /// The keys of `SceneFile` that hold one table.
-const TABLE_SECTIONS: [&str; 6] = ["terrain", "traffic", "light", "view", "town", "map"];
+const TABLE_SECTIONS: [&str; 7] = ["terrain", "traffic", "light", "view", "town", "map", "driver"];
 
 /// The validated settings, roads and map data of a world.
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ pub(crate) struct Scene {
 }
 
 /// The files, text and overrides that a scene was read from. Saving a scene starts from these.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct SceneProvenance {
     path: PathBuf,
     text: String,
@@ -137,11 +137,19 @@ struct SceneFile {
     generator: Option<i64>,
     town: Option<TownSettings>,
     map: MapSection,
+    driver: Option<DriverSection>,
     road: Vec<RoadEntry>,
     change: Vec<ChangeEntry>,
     node: Vec<NodeEntry>,
     junction: Vec<JunctionEntry>,
     closure: Vec<ClosureEntry>,
+}
+
+/// The `[driver]` section, which starts the user in a car.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DriverSection {
+    at: [f64; 2],
 }
 
 impl Scene {
@@ -222,6 +230,17 @@ impl Scene {
         }
     }
 
+    /// Reads a drive through this scene, which no output may then overwrite. If neither the scene nor the drive says
+    /// which car is driven, the scene is given a driver at the origin.
+    pub(crate) fn read_drive(&mut self, path: &Path) -> Result<Vec<TimedDriveCommand>, FormatError> {
+        let drive = drive::read_drive(path)?;
+        if !drive.iter().any(|(_, command)| matches!(command, DriveCommand::Take(_) | DriveCommand::Start(_))) {
+            self.traffic.driver_at.get_or_insert_default();
+        }
+        Arc::make_mut(&mut self.provenance).data_files.push(path.to_owned());
+        Ok(drive)
+    }
+
     /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the
     /// traffic runs.
     pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
@@ -265,6 +284,8 @@ impl Scene {
         }
         file.light.validate().map_err(document.error_in_section("light"))?;
         file.view.validate().map_err(document.error_in_section("view"))?;
+        let driver_at = file.driver.as_ref().map(|driver| check_position("at", driver.at));
+        file.traffic.driver_at = driver_at.transpose().map_err(document.error_in_section("driver"))?;
         let town_seed = file.town.as_ref().and_then(|town| town.seed);
         town_seed.map(|seed| check_range("seed", seed, SEED)).transpose().map_err(document.error_in_section("town"))?;
         let elevation = file.map.elevation_files(path).map_err(document.error_in_section("map"))?;

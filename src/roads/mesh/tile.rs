@@ -53,6 +53,12 @@ pub(crate) struct RoadVertex {
     pub(super) markings: Markings,
 }
 
+impl RoadVertex {
+    pub(crate) fn is_paved(&self) -> bool {
+        self.finish & !IN_TUNNEL_FLAG != RoadFinish::Bank as u8
+    }
+}
+
 /// The triangles that the road shader draws: asphalt, kerbs, pavements, banks and walls.
 #[derive(Debug, Default)]
 pub(crate) struct RoadSurfaces {

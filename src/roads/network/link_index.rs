@@ -42,6 +42,26 @@ impl LinkIndex {
         self.0.items_at(place)
     }
 
+    /// The nearest point of each link that comes within `radius_m` of a place, in the order of their ids.
+    pub(in crate::roads) fn within(
+        &self,
+        links: &IdVec<LinkId, Link>,
+        place: DVec2,
+        radius_m: f64,
+    ) -> Vec<LinkPosition> {
+        let mut candidates: Vec<LinkId> = match Self::is_cheaper_by_cells(links, radius_m) {
+            true => self.0.items_near_box(Aabb::around(place, radius_m)).copied().collect(),
+            false => links.ids().collect(),
+        };
+        candidates.sort_unstable();
+        candidates.dedup();
+        let positions = candidates.into_iter().map(|link| {
+            let (along_m, distance_m) = links[link].centre.nearest(place);
+            LinkPosition { link, along_m, distance_m }
+        });
+        positions.filter(|position| position.distance_m <= radius_m).collect()
+    }
+
     /// Finds the nearest point on a wanted link within `radius_m` of a place. Of equally near links, the lowest id
     /// wins.
     pub(in crate::roads) fn nearest(
@@ -51,27 +71,20 @@ impl LinkIndex {
         radius_m: f64,
         is_wanted: impl Fn(&Link) -> bool,
     ) -> Option<LinkPosition> {
-        let nearest_of = |candidates: Vec<LinkId>, radius_m: f64| {
-            let positions = candidates.into_iter().filter(|&link| is_wanted(&links[link])).map(|link| {
-                let (along_m, distance_m) = links[link].centre.nearest(place);
-                LinkPosition { link, along_m, distance_m }
-            });
-            positions
-                .filter(|position| position.distance_m <= radius_m)
-                .min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
-        };
         // The search square doubles until it has more cells than there are links, when trying every link is cheaper.
         let mut searched_m = radius_m.min(CELL_M / 2.0);
-        while (2.0 * searched_m / CELL_M).powi(2) <= links.len() as f64 {
-            let mut candidates: Vec<LinkId> = self.0.items_near_box(Aabb::around(place, searched_m)).copied().collect();
-            candidates.sort_unstable();
-            candidates.dedup();
-            let found = nearest_of(candidates, searched_m);
+        loop {
+            searched_m = if Self::is_cheaper_by_cells(links, searched_m) { searched_m } else { radius_m };
+            let wanted = self.within(links, place, searched_m).into_iter().filter(|it| is_wanted(&links[it.link]));
+            let found = wanted.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
             if found.is_some() || searched_m >= radius_m {
                 return found;
             }
             searched_m = radius_m.min(2.0 * searched_m);
         }
-        nearest_of(links.ids().collect(), radius_m)
+    }
+
+    fn is_cheaper_by_cells(links: &IdVec<LinkId, Link>, radius_m: f64) -> bool {
+        (2.0 * radius_m / CELL_M).powi(2) <= links.len() as f64
     }
 }

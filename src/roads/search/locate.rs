@@ -17,6 +17,11 @@ impl Network {
         self.link_index.nearest(&self.links, place, within_m, |_| true)
     }
 
+    /// The nearest point of every link that comes within `within_m` of a place.
+    pub(crate) fn link_positions_within(&self, place: DVec2, within_m: f64) -> Vec<LinkPosition> {
+        self.link_index.within(&self.links, place, within_m)
+    }
+
     /// The nearest point to a place on a link whose rules admit a class of vehicle, whether or not it fits the bends.
     pub(crate) fn nearest_position_open_to(&self, class: VehicleClass, place: DVec2) -> Option<LinkPosition> {
         let is_open =

@@ -78,6 +78,11 @@ impl PlantInstance {
         f32::from(self.height_cm) / 100.0
     }
 
+    /// The radius of the trunk or the rock, if it would stop a car.
+    pub(crate) fn solid_radius_m(&self) -> Option<f32> {
+        Some(self.species().solid_radius()? * self.height_m() * f32::from(self.width_scale) / 128.0)
+    }
+
     pub(crate) fn draw_distance_m(&self) -> f32 {
         self.draw_distance_m.into()
     }

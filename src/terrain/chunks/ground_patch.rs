@@ -4,6 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::cover::{COVER_SIDE, CoverTexel, cover_grid, cover_texels};
 use super::key::{BORDERED_SIDE, ChunkKey};
+use crate::geom::bilinear;
 use crate::terrain::biomes::{BiomeInputs, Habitat};
 use crate::terrain::earthworks::TunnelBore;
 use crate::terrain::ground::Ground;
@@ -74,6 +75,13 @@ impl GroundPatch {
                 half_width_m > 0.0 && aside_m.abs() < half_width_m + 0.1 * self.key.spacing_m() as f32;
         }
         habitat
+    }
+
+    /// The depth of the water at a point of the patch, or 0 on dry land. A map's water is taken to be a metre deep.
+    pub(crate) fn water_depth_m(&self, point: DVec2) -> f32 {
+        let (corners, at) = self.surrounding_samples(point);
+        let generated_m = bilinear(corners.map(|index| self.depths_m[index]), at.fract().as_vec2());
+        generated_m.max(f32::from(self.cover(point).water) / 255.0)
     }
 
     pub(crate) fn cover(&self, point: DVec2) -> CoverTexel {

@@ -3,6 +3,8 @@
 //!
 //! The kernel drives a pass, as a pair of lateral shifts. Reversing and turning are driven here, one tick at a time.
 
+use smallvec::SmallVec;
+
 use super::lane_change::shift_to_centre_line;
 use crate::roads::Network;
 use crate::roads::streetside::DRIVEWAY_REACH_M;
@@ -11,9 +13,10 @@ use crate::traffic::decide::passing::next_to_pass;
 use crate::traffic::decide::reservations::{ManoeuvreRequest, is_of_same_platoon};
 use crate::traffic::decide::single_track::oncoming_vehicle;
 use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::FIRM_BRAKING_M_S2;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::model::pure_pursuit;
-use crate::traffic::model::three_point_turn::{END_ROOM_M, TurnSpace};
+use crate::traffic::model::three_point_turn::{END_ROOM_M, TurnLeg, TurnSpace};
 use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::motion::path::path_point;
 use crate::traffic::state::manoeuvres::{DrivewayManoeuvre, Manoeuvre, ManoeuvreKind};
@@ -25,6 +28,9 @@ use crate::traffic::traffic_state::TrafficState;
 /// Manoeuvres are driven at walking pace, which is reached and lost gently.
 const MANOEUVRE_SPEED_M_S: f32 = 1.6;
 const MANOEUVRE_ACCELERATION_M_S2: f32 = 1.2;
+/// A manoeuvre pauses while the user's car is within this distance in its direction, and this margin round the body.
+const USER_STOP_M: f32 = 0.9;
+const USER_MARGIN_M: f32 = 0.3;
 /// A driver looks behind for this long before it backs out of a driveway.
 const LOOK_BEHIND_S: f32 = 1.0;
 /// A leg of a turn that is this near its end is done.
@@ -148,13 +154,20 @@ fn finish_and_let_others_go(network: &Network, state: &mut TrafficState, id: Veh
 }
 
 /// Sets the speed for stopping after `to_go_m`, which is negative in reverse, and returns this tick's part of that distance.
-fn creep(kinematics: &mut Kinematics, to_go_m: f32, step_s: f32) -> f32 {
-    let previous_m_s = kinematics.speed_m_s.abs();
+fn creep(state: &TrafficState, id: VehicleId, kinematics: &mut Kinematics, to_go_m: f32) -> f32 {
+    let (previous_m_s, step_s) = (kinematics.speed_m_s.abs(), state.clock.step_s());
     // The braking curve is that for whole steps, or the last step would have more speed than distance left.
     let half_step_m_s = MANOEUVRE_ACCELERATION_M_S2 * step_s / 2.0;
     let stoppable_m_s =
         (half_step_m_s.powi(2) + 2.0 * MANOEUVRE_ACCELERATION_M_S2 * to_go_m.abs()).sqrt() - half_step_m_s;
     let speed_m_s = (previous_m_s + MANOEUVRE_ACCELERATION_M_S2 * step_s).min(MANOEUVRE_SPEED_M_S).min(stoppable_m_s);
+    let is_blocked = state.user.sighting().is_some_and(|user| {
+        let own = state.vehicles.type_of(id).body.footprint_from_axle(kinematics.axle, kinematics.heading);
+        let ahead = own.expanded(USER_MARGIN_M).moved(kinematics.heading * USER_STOP_M.copysign(to_go_m));
+        user.stopping_path.iter().chain([&user.footprint]).any(|taken| taken.overlaps(&ahead))
+    });
+    let speed_m_s =
+        if is_blocked { (previous_m_s - FIRM_BRAKING_M_S2 * step_s).clamp(0.0, speed_m_s) } else { speed_m_s };
     kinematics.speed_m_s = speed_m_s.copysign(to_go_m);
     kinematics.acceleration_m_s2 = (speed_m_s - previous_m_s) / step_s;
     kinematics.standing_ticks = 0;
@@ -167,7 +180,7 @@ fn reverse(network: &Network, state: &mut TrafficState, id: VehicleId, kinematic
         kinematics.speed_m_s = 0.0;
         return finish(network, state, id);
     }
-    let distance_m = creep(kinematics, to_m - position_m, state.clock.step_s());
+    let distance_m = creep(state, id, kinematics, to_m - position_m);
     // Pure pursuit works backward too, with the pursuit point behind the axle.
     let behind_m = -state.motion.look_ahead().distance_m(0.0);
     let point = path_point(network, &state.occupancy, state.occupancy.chain(id).current, behind_m);
@@ -197,7 +210,7 @@ fn use_driveway(
         }
         return;
     }
-    let rolled_m = creep(kinematics, to_go_m, state.clock.step_s());
+    let rolled_m = creep(state, id, kinematics, to_go_m);
     for (distance_m, curvature_per_m) in manoeuvre.path.arcs_between(manoeuvre.along_m, manoeuvre.along_m + rolled_m) {
         if distance_m.abs() > f32::EPSILON {
             kinematics.roll(distance_m, curvature_per_m);
@@ -230,12 +243,12 @@ fn turn_round(
     kinematics: &mut Kinematics,
     (space, mut leg, mut done_m): (TurnSpace, usize, f32),
 ) {
-    let legs =
-        state.manoeuvres.turn_plan(state.vehicles.types(), state.vehicles[id].type_id, space).unwrap_or_default();
+    let legs = state.manoeuvres.turn_plan(state.vehicles.types(), state.vehicles[id].type_id, space);
+    let legs: SmallVec<[TurnLeg; 32]> = legs.unwrap_or_default().into();
     let Some(&current) = legs.get(leg) else { return join_opposite_lane(network, state, id) };
     let in_same_gear = legs[leg + 1..].iter().take_while(|next| next.distance_m * current.distance_m > 0.0);
     let to_gear_change_m = current.distance_m - done_m + in_same_gear.map(|next| next.distance_m).sum::<f32>();
-    let rolled_m = creep(kinematics, to_gear_change_m, state.clock.step_s());
+    let rolled_m = creep(state, id, kinematics, to_gear_change_m);
     if (rolled_m - to_gear_change_m).abs() < LEG_TOLERANCE_M {
         kinematics.speed_m_s = 0.0;
     }

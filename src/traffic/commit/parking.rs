@@ -64,7 +64,7 @@ pub(super) fn park_if_there(network: &Network, state: &mut TrafficState, id: Veh
 pub(super) fn park_if_in_driveway(network: &Network, state: &mut TrafficState, id: VehicleId) {
     if let Some(ManoeuvreKind::Driveway(manoeuvre)) = state.manoeuvres.kind_of(id)
         && !manoeuvre.is_leaving
-        && manoeuvre.along_m > manoeuvre.path.arc_m
+        && manoeuvre.along_m > manoeuvre.path.length_m - IN_SPACE_M / 10.0
         && state.motion.kinematics(id).speed_m_s == 0.0
     {
         let edge = network.lanes[state.occupancy.current(id).lane].edge;

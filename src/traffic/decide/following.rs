@@ -60,6 +60,7 @@ pub(crate) enum BindingConstraint {
     FreeRoad,
     Leader(OccupantId),
     StopLine,
+    UserCar,
 }
 
 /// The constraints on one vehicle, with what is needed to explain them and to know how long they hold.
@@ -166,6 +167,10 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
     }
     if vehicle.has_obligation {
         scan.make_room(state, id);
+    }
+    if let Some(limit_m_s2) = state.user.limit_m_s2(id) {
+        scan.limit_acceleration(limit_m_s2, BindingConstraint::UserCar);
+        scan.replan_within(ReplanInterval::EveryTick);
     }
     scan
 }

@@ -15,6 +15,7 @@ use super::right_of_way::obey_junction_control;
 use super::ring_order::must_follow_on_ring;
 use super::room::{can_wait_on, has_room_after, unbooked_m};
 use super::single_track::{can_overbook, oncoming_with_priority};
+use super::user_car::must_wait_for_user;
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, Lane, LaneId};
 use crate::traffic::driver::Driver;
@@ -107,7 +108,8 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
                     let people = state.pedestrian_claims.block(&request.connectors, foremost.size(), state.clock.now());
                     let oncoming =
                         || oncoming_with_priority(network, state, id, driven).map(AdmissionRefusal::Oncoming);
-                    people.map(AdmissionRefusal::Pedestrians).or_else(oncoming)
+                    let user = || must_wait_for_user(network, state, id, driven).then_some(AdmissionRefusal::UserCar);
+                    people.map(AdmissionRefusal::Pedestrians).or_else(user).or_else(oncoming)
                 })
             }
             Some(_) => None,

@@ -79,8 +79,14 @@ pub(super) fn find_gap(
     let deceleration = |follower: &Occupant, leader: Option<&Occupant>| {
         deceleration_behind_m_s2(state, follower, leader.map(|leader| LeaderTail::of(state, leader)))
     };
+    let behind_user_m_s2 = |own: &Occupant| {
+        let user =
+            state.user.ahead_of(own).map(|(gap_m, speed_m_s)| LeaderTail { tail_m: own.nose_m() + gap_m, speed_m_s });
+        deceleration_behind_m_s2(state, own, user)
+    };
     let gains = AccelerationGains {
-        own_m_s2: deceleration(old, old_leader) - deceleration(&new, leader),
+        own_m_s2: deceleration(old, old_leader).max(behind_user_m_s2(old))
+            - deceleration(&new, leader).max(behind_user_m_s2(&new)),
         new_follower_m_s2: occupant(neighbours.1)
             .map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
         old_follower_m_s2: occupant(old.behind)
@@ -118,7 +124,9 @@ fn check_gap(
         }
         _ => f32::MAX,
     };
-    let spare_m = assured_gap_m(old_leader, old, length_m) - NOSE_CLEAR_SHARE * min_length_m - MIN_DRIFT_M;
+    let to_user_m = state.user.ahead_of(old).map_or(f32::MAX, |(gap_m, user_m_s)| gap_m + user_m_s * MIN_LANE_CHANGE_S);
+    let spare_m =
+        assured_gap_m(old_leader, old, length_m).min(to_user_m) - NOSE_CLEAR_SHARE * min_length_m - MIN_DRIFT_M;
     length_m = length_m.min(min_length_m + spare_m / (NOSE_CLEAR_SHARE + BEND_DRIFT_SHARE));
     if length_m < shortest_m {
         return Err(NoGap::OwnLane);
@@ -126,7 +134,8 @@ fn check_gap(
 
     let is_safe = follower.is_none_or(|follower| {
         !follower.is_admitted_onward() && can_follow(network, state, follower, tail(&new), SAFE_BRAKING_M_S2)
-    }) && leader.is_none_or(|leader| can_follow(network, state, &new, tail(leader), SAFE_BRAKING_M_S2));
+    }) && leader.is_none_or(|leader| can_follow(network, state, &new, tail(leader), SAFE_BRAKING_M_S2))
+        && state.user.leaves_gap(target, [new.tail_m(), new.nose_m()], speed_m_s);
     if !is_safe || room_at_m(network, state, (target, new.position_m), Some(old.vehicle)) < old.booked_m {
         return Err(blocked);
     }

@@ -21,4 +21,5 @@ mod ring_order;
 pub(crate) mod room;
 pub(crate) mod single_track;
 pub(crate) mod turning_round;
+mod user_car;
 pub(crate) mod wait_chain;

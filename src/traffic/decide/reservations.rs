@@ -15,6 +15,7 @@ use crate::traffic::traffic_state::TrafficState;
 pub(crate) const RESERVATION_BRAKING_M_S2: f32 = 1.5;
 /// A reservation in another lane reaches this much further than the manoeuvre, to allow for the road's curve.
 pub(crate) const RESERVATION_MARGIN_M: f32 = 2.5;
+const USER_NOTICE_S: f32 = 10.0;
 
 /// A manoeuvre that can start now.
 pub(crate) struct ManoeuvreRequest {
@@ -34,6 +35,17 @@ impl ManoeuvreRequest {
         stretches: &[Occupant],
     ) -> Option<Self> {
         let mut is_clear = true;
+        // The user's car stops for no reservation, so it must be further off than it can come during a manoeuvre.
+        let is_clear_of_user = |stretch: &Occupant| {
+            let user = state.user.sighting().and_then(|user| user.on_lane(stretch.lane));
+            user.is_none_or(|user| {
+                let comes_m = user.speed_m_s * USER_NOTICE_S;
+                user.nose_m + comes_m.max(0.0) < stretch.tail_m() || user.tail_m + comes_m.min(0.0) > stretch.nose_m()
+            })
+        };
+        if !stretches.iter().all(is_clear_of_user) {
+            return None;
+        }
         let with_follower = |stretch: &Occupant| {
             let queue = state.occupancy.front_to_back(stretch.lane);
             for (id, other) in queue.filter(|(_, other)| other.tail_m() < stretch.nose_m()) {

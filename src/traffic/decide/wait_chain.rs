@@ -6,20 +6,22 @@ use super::ring_order::lanes_round_ring;
 use super::single_track::holds_back;
 use crate::roads::Network;
 use crate::roads::network::LaneId;
-use crate::traffic::ids::VehicleId;
+use crate::traffic::ids::{TripId, VehicleId};
 use crate::traffic::state::occupant::OccupantRole;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
 /// A chain longer than this is followed no further, and is assumed to be moving somewhere.
 pub(super) const MAX_CHAIN_LENGTH: usize = 4096;
+/// A user's car that has stood for this long, which outlasts a red light, is taken to block the road.
+const USER_BLOCKAGE_S: f32 = 120.0;
 
 /// What a chain of vehicles that wait for each other ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WaitCause {
     /// Something that ends by itself: a red light, a gap still to come, or traffic that is moving.
     Temporary,
-    /// A vehicle that has broken down, or a closed road.
+    /// A vehicle that has broken down, a closed road, or a user's car that stays in the way.
     Blockage,
     /// The chain comes back on itself.
     Gridlock,
@@ -31,6 +33,7 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
     match vehicle.activity {
         Activity::BrokenDown { .. } => return Err(WaitCause::Blockage),
         Activity::Driving | Activity::PullingOver { .. } if state.motion.is_standing(id) => {}
+        _ if state.vehicles.trip(id).id() == TripId::USER => return Err(WaitCause::Blockage),
         _ => return Err(WaitCause::Temporary),
     }
     match (scan_constraints(network, state, id).binding_constraint().1, vehicle.refusal) {
@@ -38,6 +41,10 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
             Err(WaitCause::Temporary)
         }
         (BindingConstraint::Leader(leader), _) => Ok(occupancy[leader].vehicle),
+        (BindingConstraint::UserCar, _) | (_, Some(AdmissionRefusal::UserCar)) => {
+            let has_stopped_for_good = state.user.sighting().is_some_and(|user| user.standing_s > USER_BLOCKAGE_S);
+            Err(if has_stopped_for_good { WaitCause::Blockage } else { WaitCause::Temporary })
+        }
         _ if occupancy.foremost(id).is_held_at_entry => {
             holds_back(network, state, occupancy.foremost(id)).ok_or(WaitCause::Temporary)
         }

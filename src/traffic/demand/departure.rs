@@ -43,6 +43,8 @@ const CAPACITY_SPEED_SHARE: f32 = 0.62;
 const LANE_CHOICE_M: f32 = 400.0;
 /// No vehicle enters this near a breakdown or a manoeuvre in its lane.
 const OBSTACLE_CLEARANCE_M: f32 = 40.0;
+/// No vehicle enters this near the user's car, which may be beside the lane.
+const USER_CLEARANCE_M: f32 = 5.0;
 
 /// A vehicle that is about to join a lane.
 #[derive(Clone, Copy)]
@@ -153,7 +155,9 @@ pub(super) fn find_gap(network: &Network, state: &TrafficState, departure: &Depa
         && !state.travel_times.is_closed(lane.edge)
         && lane.access.allows(vehicle_type.class)
         && fits_passing_place(lane, vehicle_type.class)
-        && oncoming_vehicle(network, state, departure.lane, None).is_none();
+        && oncoming_vehicle(network, state, departure.lane, None).is_none()
+        && state.user.leaves_gap(departure.lane, [position_m - rear_m, position_m + front_m], speed_m_s)
+        && !state.user.is_within(|| network.paths.at(&lane.path, position_m).position, front_m + USER_CLEARANCE_M);
     let length_m = vehicle_type.body.length_m + driver.jam_gap_m;
     let needed_m =
         (length_m + if network.edges[lane.edge].is_entry { 0.0 } else { LANE_SPARE_M }).min(lane.capacity_m());
@@ -232,7 +236,7 @@ pub(crate) fn depart(
 }
 
 /// The way to `wanted`, or else to wherever the roads lead. `None` if the vehicle would be bound to miss a turn.
-pub(super) fn random_itinerary<'a>(
+pub(crate) fn random_itinerary<'a>(
     (network, state): (&Network, &TrafficState),
     (planner, random): (&'a mut RoutePlanner, &mut Rng),
     departure: &Departure,
@@ -294,7 +298,7 @@ pub(crate) fn spawn(
 
 /// Gives a vehicle that has just been spawned the look, the rear axle and the heading of one that stood there, and has
 /// it move into its lane over `shift_m`.
-pub(super) fn take_over_body(
+pub(crate) fn take_over_body(
     network: &Network,
     state: &mut TrafficState,
     id: VehicleId,

@@ -19,7 +19,7 @@ use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::routes::Destination;
 use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::traffic_state::TrafficState;
-use crate::traffic::vehicle_type::{VehicleKind, VehicleTypeId};
+use crate::traffic::vehicle_type::VehicleTypeId;
 
 /// Beyond this distance from the focus, a car is under three pixels long at 1080p.
 pub(crate) const SIGHT_M: f64 = 1500.0;
@@ -120,10 +120,7 @@ impl EndlessDemand {
 
     /// The car that is driving nearest to the focus.
     pub(crate) fn nearest_car(&self, state: &TrafficState) -> Option<VehicleId> {
-        let distance_m = |id: &VehicleId| state.motion.axle(*id).distance(self.focus.unwrap_or_default());
-        let is_car =
-            |&id: &VehicleId| state.vehicles.is_driving(id) && state.vehicles.type_of(id).kind == VehicleKind::Car;
-        state.vehicles.slots().filter(is_car).min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)))
+        state.nearest_car(self.focus.unwrap_or_default())
     }
 
     /// The number of vehicles to have, which is the number `asked` for as far as the loaded regions should carry it.

@@ -6,6 +6,7 @@
 pub(crate) mod bicycle;
 pub(crate) mod braking;
 pub(crate) mod driveway_path;
+pub(crate) mod dynamic_bicycle;
 pub(crate) mod idm;
 pub(crate) mod junction_gap_acceptance;
 pub(crate) mod lateral_shift;

@@ -38,6 +38,9 @@ pub(super) fn ask_to_cross(network: &Network, state: &mut TrafficState, id: Cros
     if holder_waited_s.is_some_and(|waited_s| waiting_s < waited_s.max(LONG_WAIT_S)) {
         return false;
     }
+    if is_user_coming(state, id) {
+        return false;
+    }
     if is_clear_of_admitted(network, state, id) {
         return has_priority || has_gap(network, state, id);
     }
@@ -46,6 +49,17 @@ pub(super) fn ask_to_cross(network: &Network, state: &mut TrafficState, id: Cros
         state.pedestrian_claims.call(id, state.clock.after(CALL_LIFE_S));
     }
     false
+}
+
+/// Whether the user's car may reach a crossing before a person is over it. Nobody trusts it to stop for a signal.
+fn is_user_coming(state: &TrafficState, id: CrossingId) -> bool {
+    const CRAWL_M_S: f32 = 2.0;
+    let crossing = &state.pedestrian_claims.walkways().crossings[id];
+    state.user.sighting().filter(|user| user.velocity.length() > CRAWL_M_S).is_some_and(|user| {
+        let mut soon =
+            user.turns.iter().filter(|turn| user.time_to_s(turn) < crossing.length_m / FREE_SPEED_M_S + GAP_MARGIN_S);
+        soon.any(|turn| crossing.conflicts.iter().any(|conflict| conflict.connector == turn.connector))
+    })
 }
 
 /// Whether every vehicle that has been admitted over a crossing is past it. Safety rests on this alone.

@@ -355,7 +355,9 @@ impl Pedestrians {
         let (middle, half_width_m) = segment.middle_at(along_m);
         let local = middle + segment.along.perp() * (person.liked_side * half_width_m);
         let position = origin.truncate() + local.as_dvec2();
-        if self.turning_areas.iter().any(|area| area.is_near(position)) {
+        if self.turning_areas.iter().any(|area| area.is_near(position))
+            || state.user.is_within(|| position, DOOR_CLEARANCE_M)
+        {
             return self.crowd.free_slot(id);
         }
         person.headings = [segment.along; 2];

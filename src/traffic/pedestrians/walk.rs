@@ -13,6 +13,7 @@ use super::turning_areas::TurningArea;
 use crate::roads::Network;
 use crate::roads::streetside::{CrossingControl, DoorKind, PERSON_RADIUS_M};
 use crate::traffic::model::walking::{ChosenVelocity, Walker};
+use crate::traffic::state::user_presence::UserSighting;
 use crate::traffic::traffic_state::TrafficState;
 
 /// The least time between a person's decisions.
@@ -45,6 +46,10 @@ const SQUEEZE_AFTER_S: [(f32, f32); 2] = [(4.0, 0.0), (1.0, 0.7)];
 /// The most that a person's speed rises, and that its body turns, in a second.
 const ACCELERATION_M_S2: f32 = 2.0;
 const TURN_RATE_RAD_S: f32 = 4.0;
+/// Within these distances of the user's car and of its way, a person watches it, comes no nearer, and steps away.
+const USER_NOTICE_M: f32 = 12.0;
+const USER_CLEARANCE_M: f32 = 0.9;
+const USER_ESCAPE_M: f32 = 0.45;
 
 /// What one decision reads and changes, besides the crowd.
 pub(super) struct WalkContext<'a> {
@@ -76,7 +81,7 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     let is_waiting = progress == WalkStatus::WaitingAtKerb;
     person.waiting_s = if is_waiting { person.waiting_s + elapsed_s } else { 0.0 };
     let (segment, walker) = (person.segment, walker_of(person, local, is_waiting));
-    let z = person.origin.z as f32 + segment.z_at(local);
+    let (z, person_speed_m_s) = (person.origin.z as f32 + segment.z_at(local), person.desired_speed_m_s);
 
     let nearby = match walker.desired_speed_m_s > 0.0 || person.waiting_s < STEPPING_ASIDE_S {
         true => crowd.grid.near((position, z), (walker.wish * SIGHT_CENTRE_M, Some(id)), clock, &mut crowd.nearby),
@@ -102,6 +107,17 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
         };
         most.min(1 + (to_end_m / (walker.desired_speed_m_s * period_s)) as u64)
     };
+    let user = context.state.user.sighting().filter(|user| user.is_on_level(z.into()));
+    let user = user.filter(|user| user.way_out(position).1 < USER_NOTICE_M);
+    let periods = if user.is_some() { 1 } else { periods };
+    if let Some((outward, distance_m)) = user.map(|user| user.way_out(position)) {
+        velocity = match distance_m {
+            ..USER_ESCAPE_M => outward * person_speed_m_s,
+            // The part of the step that runs along the car takes the person round it.
+            ..USER_CLEARANCE_M => velocity - outward * velocity.dot(outward).min(0.0),
+            _ => velocity,
+        };
+    }
     let (person, duration_s) = (&mut crowd.people[id], period_s * periods as f32);
     person.blocked_s = (person.blocked_s + if is_blocked { duration_s } else { -duration_s }).max(0.0);
 
@@ -111,7 +127,12 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
         let inside = middle + (next - middle).clamp_length_max(half_width_m);
         velocity = ((inside - local) / duration_s).clamp_length_max(person.desired_speed_m_s);
     }
-    if context.turning_areas.iter().any(|area| area.stops(position, velocity)) {
+    let steps_into = |user: &UserSighting| {
+        let [now_m, next_m] =
+            [position, position + (velocity * duration_s).as_dvec2()].map(|place| user.way_out(place).1);
+        next_m < USER_ESCAPE_M.min(now_m)
+    };
+    if user.is_some_and(steps_into) || context.turning_areas.iter().any(|area| area.stops(position, velocity)) {
         velocity = Vec2::ZERO;
     }
     let facing =

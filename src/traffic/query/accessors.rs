@@ -18,6 +18,7 @@ use crate::traffic::state::signals::SignalAspect;
 use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource, VehicleLocation};
 use crate::traffic::stats::TrafficStats;
 use crate::traffic::tick_scratch::TickPhase;
+use crate::traffic::user_car::{DriveTotals, UserCarStatus};
 use crate::traffic::vehicle_type::VehicleKind;
 use crate::traffic::{PedestrianCounts, PersonView, Traffic};
 
@@ -120,6 +121,14 @@ impl Traffic {
             let bits = [now.axle.x, now.axle.y, now.speed_m_s.into()].map(f64::to_bits);
             bits.into_iter().chain([self.state.vehicles.trip(id).id().0]).for_each(|word| hasher.write_u64(word));
         }
+        if let Some(UserCarStatus { view, .. }) = self.user_car() {
+            view.pose
+                .centre
+                .extend(view.speed_m_s.into())
+                .to_array()
+                .into_iter()
+                .for_each(|it| hasher.write_u64(it.to_bits()));
+        }
         for person in self.people(|_| true) {
             [person.position.x.to_bits(), person.position.y.to_bits(), person.id]
                 .into_iter()
@@ -150,7 +159,28 @@ impl Traffic {
 
     /// The view of the vehicle that is making a trip, or `None` once that trip is over.
     pub(crate) fn vehicle(&self, trip: TripId) -> Option<VehicleView> {
-        self.state.vehicles.find(trip).map(|id| vehicle_view(&self.network, &self.state, id))
+        let of_user = self.user_car().map(|car| car.view).filter(|view| view.id == trip);
+        of_user.or_else(|| self.state.vehicles.find(trip).map(|id| vehicle_view(&self.network, &self.state, id)))
+    }
+
+    /// The car that the user drives, which [`Self::vehicles`] leaves out.
+    pub(crate) fn user_car(&self) -> Option<UserCarStatus> {
+        self.user_car.status()
+    }
+
+    pub(crate) fn drive_totals(&self) -> DriveTotals {
+        self.user_car.totals()
+    }
+
+    /// The trip and the position of the car that is driving nearest to a place.
+    pub(crate) fn nearest_car(&self, place: DVec2) -> Option<(TripId, DVec2)> {
+        let id = self.state.nearest_car(place)?;
+        Some((self.state.vehicles.trip(id).id(), self.state.motion.axle(id)))
+    }
+
+    /// The time at which a command that is given now takes effect, unless it completes the tick that is under way.
+    pub(crate) fn command_time_s(&self) -> f64 {
+        if self.phase == TickPhase::Done { self.state.clock.now() as f64 * self.step_s() } else { self.time_s() }
     }
 
     pub(crate) fn inspect(&self, trip: TripId) -> Option<VehicleInspection> {

@@ -8,7 +8,7 @@ pub(crate) mod inspection;
 pub(crate) mod locations;
 pub(crate) mod meters;
 #[cfg(any(test, feature = "viewer"))]
-mod parked;
+pub(crate) mod parked;
 pub(crate) mod pursuit;
 pub(crate) mod reason;
 #[cfg(feature = "viewer")]

@@ -7,7 +7,7 @@ use crate::traffic::ids::TripId;
 use crate::traffic::state::parking::Parking;
 
 /// The vehicles in every row of spaces that may reach within a distance of a place.
-pub(super) fn parked_views(parking: &Parking, place: DVec2, within_m: f64) -> impl Iterator<Item = VehicleView> {
+pub(crate) fn parked_views(parking: &Parking, place: DVec2, within_m: f64) -> impl Iterator<Item = VehicleView> {
     let rows = parking.spaces.rows().filter(move |row| {
         let [first, last] = [0, row.len() - 1].map(|rank| row.get(rank).map(|id| &parking.spaces[id]));
         first.zip(last).is_some_and(|(first, last)| {

@@ -34,6 +34,7 @@ pub(crate) enum DrivingReason {
     RedLight,
     StopSign,
     Pedestrians,
+    UserCar,
     ExitFull,
     RoadClosed,
     FindingRoute,
@@ -80,12 +81,14 @@ impl fmt::Display for DrivingReason {
             Self::LettingIn(other) => write!(out, "Falling back to let {} into its lane", other.0),
             Self::GivingWay(other) => write!(out, "Waiting for {}, which has priority", other.0),
             Self::WaitingForOncoming(other) => write!(out, "Waiting for {} to come through the single track", other.0),
+            Self::BehindBreakdown(TripId::USER) => write!(out, "Looking for a way round your car"),
             Self::BehindBreakdown(other) => write!(out, "Looking for a way round {}, which has broken down", other.0),
             Self::MakingRoom => write!(out, "Leaving room for another's manoeuvre"),
             Self::Gridlock => write!(out, "Caught in a circle of vehicles that wait for each other"),
             Self::RedLight => write!(out, "Waiting for a green light"),
             Self::StopSign => write!(out, "Stopping at a stop sign"),
             Self::Pedestrians => write!(out, "Giving way to people on a crossing"),
+            Self::UserCar => write!(out, "Keeping clear of your car"),
             Self::ExitFull => write!(out, "Keeping the junction clear, since its exit is full"),
             Self::RoadClosed => write!(out, "Looking for another way, since the road ahead is closed"),
             Self::FindingRoute => write!(out, "Looking for a route"),
@@ -142,6 +145,8 @@ fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> D
         (BindingConstraint::Leader(leader), _) if is_constrained => {
             reason_for_leader(state, id, &state.occupancy[leader])
         }
+        (BindingConstraint::UserCar, _) if is_constrained => DrivingReason::UserCar,
+        (_, Some(AdmissionRefusal::UserCar)) => DrivingReason::UserCar,
         (_, Some(AdmissionRefusal::RedLight(_) | AdmissionRefusal::Reacting)) => DrivingReason::RedLight,
         (_, Some(AdmissionRefusal::StopSign)) => DrivingReason::StopSign,
         (_, Some(AdmissionRefusal::GiveWay(other))) => DrivingReason::GivingWay(state.vehicles.trip(other).id()),

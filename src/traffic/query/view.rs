@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3, FloatExt, Vec2};
 
+use crate::geom::OrientedBox;
 use crate::roads::{Network, Side};
 use crate::traffic::decide::kerb::to_exit_point_m;
 use crate::traffic::ids::{Appearance, TripId, VehicleId};
@@ -21,8 +22,19 @@ const EXIT_FADE_M: f32 = 15.0;
 /// Slowing harder than this, which the engine alone would not, lights the brake lamps.
 const BRAKE_LAMPS_M_S2: f32 = 0.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The switch of a vehicle's head lamps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum HeadLamps {
+    /// The lamps are lit in the dark.
+    #[default]
+    Auto,
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Blinker {
+    #[default]
     None,
     Left,
     Right,
@@ -56,6 +68,8 @@ pub(crate) struct VehicleView {
     pub pose: BodyPose,
     /// The pose one tick earlier, from which a frame interpolates.
     pub previous: BodyPose,
+    /// The body's rise over run toward its left. Roads are level across, so only the user's car has any.
+    pub bank: f32,
     /// The speed along the heading, which is negative in reverse.
     pub speed_m_s: f32,
     /// The angle of the front wheels, which is positive to the left.
@@ -66,6 +80,7 @@ pub(crate) struct VehicleView {
     pub rolled_m: f32,
     /// Whether the vehicle has a driver, and so has its lamps on.
     pub is_driven: bool,
+    pub head_lamps: HeadLamps,
     pub blinker: Blinker,
     /// Whether the brake lamps are lit.
     pub braking: bool,
@@ -90,11 +105,13 @@ impl VehicleView {
             appearance: id.into(),
             pose,
             previous: pose,
+            bank: 0.0,
             speed_m_s: 0.0,
             wheel_angle_rad: 0.0,
             acceleration_m_s2: Vec2::ZERO,
             rolled_m: 0.0,
             is_driven: false,
+            head_lamps: HeadLamps::Auto,
             blinker: Blinker::None,
             braking: false,
             opacity: 1.0,
@@ -102,6 +119,10 @@ impl VehicleView {
             pursuit_point: rear_axle,
             slot: None,
         }
+    }
+
+    pub(crate) fn footprint(&self) -> OrientedBox {
+        self.kind.body().footprint(self.pose.centre.truncate(), self.pose.heading)
     }
 
     /// The points of the pure pursuit arc, which leaves the rear axle along the heading and ends at the pursuit point.
@@ -151,6 +172,8 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
         ),
         rolled_m: state.occupancy.current(id).position_m,
         is_driven: true,
+        head_lamps: HeadLamps::Auto,
+        bank: 0.0,
         pose: pose(Vec2::ZERO, now.heading),
         previous: pose((earlier.axle - now.axle).as_vec2(), earlier.heading),
         speed_m_s: now.speed_m_s,
@@ -195,6 +218,7 @@ fn blinker(network: &Network, state: &TrafficState, id: VehicleId) -> Blinker {
     let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
     match (vehicle.activity, vehicle.shift, state.manoeuvres.kind_of(id)) {
         (Activity::BrokenDown { .. }, ..) | (.., Some(ManoeuvreKind::Reverse { .. })) => return Blinker::Hazard,
+        _ if state.user.is_struck(id) => return Blinker::Hazard,
         (_, Some(shift), _) => return shift.side().into(),
         (.., Some(ManoeuvreKind::Driveway(_))) => return network.drive_on.into(),
         (.., Some(_)) => return network.drive_on.opposite().into(),

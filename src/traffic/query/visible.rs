@@ -45,7 +45,7 @@ impl VisibleVehicles {
         }
     }
 
-    /// The views as of the latest [`Self::gather`], fading vehicles included.
+    /// The views as of the latest [`Self::gather`], with fading vehicles, and last the user's car.
     pub(crate) fn views(&self) -> &[VehicleView] {
         &self.views
     }
@@ -73,6 +73,7 @@ impl VisibleVehicles {
         self.look_at(traffic, eye, usize::MAX, 0.0);
         let near = self.near.iter().filter(|&&id| state.vehicles.is_on_road(id));
         self.distant.extend(near.map(|&id| vehicle_view(network, state, id)).chain(traffic.fading.views(state.clock)));
+        self.distant.extend(traffic.user_car().map(|car| car.view));
         std::mem::swap(&mut self.views, &mut self.distant);
         self.start();
     }

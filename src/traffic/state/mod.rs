@@ -17,4 +17,5 @@ pub(crate) mod signals;
 pub(crate) mod standstills;
 pub(crate) mod travel_times;
 pub(crate) mod trip_ledger;
+pub(crate) mod user_presence;
 pub(crate) mod vehicles;

@@ -15,7 +15,7 @@ use crate::traffic::ids::{Appearance, TripId, VehicleId, store_in_slot};
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::state::pedestrian_claims::CrossingBlock;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
-use crate::traffic::vehicle_type::{VehicleType, VehicleTypeId, VehicleTypes};
+use crate::traffic::vehicle_type::{VehicleKind, VehicleType, VehicleTypeId, VehicleTypes};
 
 /// The time that a vehicle takes to fade in at the start of its trip, or out at the end.
 pub(crate) const FADE_S: f32 = 1.0;
@@ -60,6 +60,8 @@ pub(crate) enum AdmissionRefusal {
     Oncoming(VehicleId),
     /// Somebody is on a crossing in the vehicle's path, or is about to step onto it.
     Pedestrians(CrossingBlock),
+    /// The user's car is in the way, or has priority.
+    UserCar,
     RoadClosed,
     /// The vehicle's lane does not lead onto its route, and no new route has been found yet.
     NoRoute,
@@ -278,6 +280,25 @@ impl Vehicles {
 
     pub(crate) fn add(&mut self, new: NewVehicle, now: Tick) -> VehicleId {
         let id = self.free_slots.pop().map_or(VehicleId::from_index(self.vehicles.len()), |Reverse(id)| id);
+        self.store(id, &new, now);
+        self.count += 1;
+        if new.trip.source == TripSource::Random {
+            self.random_count += 1;
+            self.random_by_type[new.trip.type_id] += 1;
+        }
+        id
+    }
+
+    /// Adds a slot that is never on the road and never reused, which an occupant that stands for the user's car names.
+    pub(crate) fn add_user_placeholder(&mut self) -> VehicleId {
+        let (id, type_id) = (VehicleId::from_index(self.vehicles.len()), VehicleKind::Car.into());
+        let trip = AskedTrip { id: TripId::USER, type_id, source: TripSource::Random, asked: 0 };
+        self.store(id, &NewVehicle { trip, driver: Driver::typical(&self.types[type_id], 1.0), pull_out: None }, 0);
+        self.vehicles[id].activity = Activity::Gone;
+        id
+    }
+
+    fn store(&mut self, id: VehicleId, new: &NewVehicle, now: Tick) {
         let vehicle = Vehicle {
             driver: new.driver,
             type_id: new.trip.type_id,
@@ -302,12 +323,6 @@ impl Vehicles {
         };
         store_in_slot(&mut self.vehicles, id, vehicle);
         store_in_slot(&mut self.trips, id, trip);
-        self.count += 1;
-        if new.trip.source == TripSource::Random {
-            self.random_count += 1;
-            self.random_by_type[new.trip.type_id] += 1;
-        }
-        id
     }
 
     /// Makes a vehicle that has just been added the one that stood there, which moves into its lane by `shift`.

@@ -87,7 +87,7 @@ impl BoundedRoads {
                 pool.discard(std::mem::replace(&mut self.record, Arc::clone(&record)));
                 self.stage = EditStage::BuildingGeometry(pool.spawn("drawing edited roads", move |_| {
                     let changed_areas = builder.changed_areas(&before, &network);
-                    GeometryUpdate { geometry: builder.build_geometry(network, &record), changed_areas }
+                    GeometryUpdate { geometry: builder.build_geometry(network, &record).into(), changed_areas }
                 }));
                 Ok(Some(EditStep::Network(Box::new(prepared))))
             }

@@ -4,16 +4,19 @@
 //! for reading, so every change to the traffic is made in this file.
 
 mod bounded_roads;
+mod driving;
 mod endless_roads;
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use glam::DVec2;
 
 use self::bounded_roads::{BoundedRoads, EditStep};
+use self::driving::Driving;
 use self::endless_roads::EndlessRoads;
 use super::build::{RoadSource, StaticWorld};
+use super::collision::CollisionWorld;
 use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::Pool;
 use crate::formats::{CameraNumbers, Scene, ViewSettings};
@@ -22,7 +25,8 @@ use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
 use crate::traffic::{
-    CommandOutcome, PreparedNetwork, TickThreads, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind,
+    CommandOutcome, DriveCommand, PreparedNetwork, TickThreads, TimedDriveCommand, Traffic, TrafficCommand,
+    TrafficError, TripId, VehicleKind,
 };
 use crate::worldgen::{Country, Region};
 
@@ -32,6 +36,7 @@ pub(crate) struct Simulation {
     scene: Arc<Scene>,
     traffic: Traffic,
     roads: LiveRoads,
+    driving: Driving,
     network_swaps: u32,
     edit_error: Option<anyhow::Error>,
 }
@@ -74,7 +79,9 @@ impl Simulation {
             RoadSource::Bounded(builder, record) => LiveRoads::Bounded(BoundedRoads::new(builder, record)),
             RoadSource::Endless(builder, regions) => LiveRoads::Endless(EndlessRoads::new(builder, regions)),
         };
-        Ok(Self { scene, traffic, roads, network_swaps: 0, edit_error: None })
+        let has_its_car = scene.traffic.driver_at.is_none() || traffic.user_car().is_some();
+        ensure!(has_its_car, "{}: no lane has room for the driver's car", scene.location_of("driver"));
+        Ok(Self { scene, traffic, roads, driving: Driving::default(), network_swaps: 0, edit_error: None })
     }
 
     /// Builds the roads round the origin of `scene`, and starts the traffic with its focus there.
@@ -148,6 +155,52 @@ impl Simulation {
         match self.traffic.command(TrafficCommand::Send { trip, place: destination }) {
             CommandOutcome::NotSent(error) => Err(error.into()),
             _ => Ok(()),
+        }
+    }
+
+    /// Gives the user's car a command, and records it. The error tells the user why nothing has changed.
+    pub(crate) fn drive(&mut self, command: DriveCommand) -> Result<()> {
+        if let CommandOutcome::NotDriven(error) = self.traffic.command(TrafficCommand::Drive(command)) {
+            return Err(error.into());
+        }
+        self.driving.record(self.traffic.command_time_s(), command);
+        Ok(())
+    }
+
+    /// The commands that [`Self::drive`] has carried out, from which [`Self::replay`] makes the same drive.
+    pub(crate) fn drive_log(&self) -> &[TimedDriveCommand] {
+        self.driving.log()
+    }
+
+    /// Queues each command of a drive for the first tick that begins at or after its time.
+    pub(crate) fn replay(&mut self, drive: &[TimedDriveCommand]) {
+        for &(time_s, command) in drive {
+            let stamp = (time_s / self.traffic.step_s() - 1e-3).ceil() as u64;
+            self.traffic.schedule(stamp, TrafficCommand::Drive(command));
+        }
+    }
+
+    /// Blocks until the regions and the ground round the user's car are built, and keeps the traffic round the car.
+    /// Without a window, call it before each tick of a drive.
+    pub(crate) fn stream_round_user_car(&mut self) -> Result<()> {
+        let Some(place) = self.traffic.user_car().map(|car| car.view.pose.centre.truncate()) else { return Ok(()) };
+        self.update_blocking(place, 0.0)?;
+        self.driving.world.iter().for_each(|world| world.build_at(place));
+        Ok(())
+    }
+
+    pub(super) fn prepare_to_drive(&mut self, pool: &Pool, place: DVec2) -> bool {
+        self.driving.prefetch(pool, place)
+    }
+
+    fn set_ground(&mut self, world: CollisionWorld) {
+        let world = Arc::clone(self.driving.world.insert(Arc::new(world)));
+        self.traffic.command(TrafficCommand::SetGround(world));
+    }
+
+    fn update_ground(&mut self, update: Option<&GeometryUpdate>) {
+        if let Some((world, update)) = self.driving.world.as_ref().zip(update) {
+            self.set_ground(world.updated(Arc::clone(&update.geometry), &update.changed_areas));
         }
     }
 
@@ -245,14 +298,17 @@ impl Simulation {
         }
     }
 
-    /// Builds the ground and the scenery for a camera at `eye`. Later updates return the changes to them.
-    pub(super) fn start_drawing(&mut self, eye: DVec2) -> Result<WorldGeometry> {
-        match &mut self.roads {
+    /// Builds the ground and the scenery round `eye`, which drawing and the user's car need. Later updates return the
+    /// changes to them.
+    pub(crate) fn build_geometry(&mut self, eye: DVec2) -> Result<Arc<WorldGeometry>> {
+        let geometry = Arc::new(match &mut self.roads {
             LiveRoads::Bounded(roads) => {
-                Ok(roads.builder.build_geometry(Arc::clone(self.traffic.network()), &roads.record))
+                roads.builder.build_geometry(Arc::clone(self.traffic.network()), &roads.record)
             }
-            LiveRoads::Endless(roads) => roads.regions.start_drawing(eye),
-        }
+            LiveRoads::Endless(roads) => roads.regions.start_drawing(eye)?,
+        });
+        self.set_ground(CollisionWorld::new(Arc::clone(&geometry)));
+        Ok(geometry)
     }
 
     /// Has workers build the edits, and the regions within `reach_m` of `focus`. It never waits.
@@ -291,6 +347,10 @@ impl Simulation {
         if let Some(prepared) = next_network {
             pool.discard(self.swap_network(prepared));
         }
+        self.update_ground(geometry.as_ref());
+        if let Some(car) = self.traffic.user_car() {
+            self.driving.prefetch(pool, car.view.pose.centre.truncate());
+        }
         geometry
     }
 
@@ -303,6 +363,7 @@ impl Simulation {
         if let Some(prepared) = roads.wait_for_next_network(self.traffic.network(), &self.scene.traffic)? {
             self.swap_network(prepared);
         }
+        self.update_ground(geometry.as_ref());
         Ok(geometry)
     }
 

@@ -173,7 +173,7 @@ impl RegionStreamer {
 
     fn geometry_update(&self, changed_areas: Vec<Aabb>) -> Option<GeometryUpdate> {
         (self.is_drawn && !changed_areas.is_empty())
-            .then(|| GeometryUpdate { geometry: self.geometry(), changed_areas })
+            .then(|| GeometryUpdate { geometry: self.geometry().into(), changed_areas })
     }
 
     fn geometry(&self) -> WorldGeometry {

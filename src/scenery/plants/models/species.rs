@@ -211,6 +211,25 @@ impl Species {
         }
     }
 
+    /// The radius at the ground as a share of the height, unless a car drives through or over the species.
+    pub(in crate::scenery) fn solid_radius(self) -> Option<f32> {
+        Some(match self {
+            Self::Oak => OAK.trunk_radius,
+            Self::Beech => BEECH.trunk_radius,
+            Self::Lime => LIME.trunk_radius,
+            Self::StreetPlane => STREET_PLANE.trunk_radius,
+            Self::Birch => BIRCH.trunk_radius,
+            Self::Poplar => POPLAR.trunk_radius,
+            Self::Pine | Self::Spruce | Self::Fir | Self::Palm => PINE.trunk_radius,
+            Self::Acacia => ACACIA.trunk_radius,
+            Self::Snag => SNAG.trunk_radius,
+            Self::Cactus => 0.06,
+            Self::Boulder => 0.85,
+            Self::Slab => 1.25,
+            Self::Shrub | Self::Sagebrush | Self::Reeds | Self::Fern | Self::Log | Self::Stone => return None,
+        })
+    }
+
     pub(crate) fn is_rock(self) -> bool {
         matches!(self, Self::Boulder | Self::Slab | Self::Stone)
     }

@@ -1,0 +1,104 @@
+//! Works the controls of a car that is being handed back, until it lies well enough in a lane to start a trip.
+
+use glam::Vec2;
+
+use super::chassis::{BODY, Chassis};
+use super::contacts::NearbyBody;
+use super::controls::DriveControls;
+use super::placement::is_drivable;
+use super::road_position::{PathFit, RoadPath, paths_near};
+use crate::geom::OrientedBox;
+use crate::roads::Network;
+use crate::traffic::driver::Driver;
+use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M};
+use crate::traffic::model::dynamic_bicycle::{self, FULL_BRAKING_M_S2, GRAVITY_M_S2};
+use crate::traffic::model::pure_pursuit;
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleKind;
+
+/// The driver looks this far for a lane.
+const SEARCH_M: f64 = 60.0;
+/// The driver steers for a point this far along the lane, which is further than an AI vehicle's since tyres slip.
+const LOOK_AHEAD_S: f32 = 0.7;
+const MIN_LOOK_AHEAD_M: f32 = 3.5;
+/// The speed at which the driver makes for a lane that it fits worse than this.
+const OFF_LANE_M_S: f32 = 5.0;
+const OFF_LANE_MISFIT_M: f32 = 4.0;
+/// The driver brakes for a stop line only if this is enough. Otherwise it crosses the junction.
+const MAX_BRAKING_FOR_LINE_M_S2: f32 = 6.0;
+/// The driver looks this far ahead for bodies in its way.
+pub(super) const SIGHT_M: f32 = 80.0;
+
+/// The path that a car is best steered onto.
+pub(super) fn choose_path(network: &Network, state: &TrafficState, chassis: &Chassis) -> Option<PathFit> {
+    let fits = paths_near(network, chassis.rear_axle().extend(chassis.centre.z), SEARCH_M);
+    let misfit_m = |fit: &PathFit| fit.misfit_m(chassis.heading);
+    let usable = fits.into_iter().filter(|fit| match fit.position.path {
+        RoadPath::Lane(lane) => is_drivable(network, state, lane),
+        RoadPath::Connector(via) => is_drivable(network, state, network.connectors[via].to),
+    });
+    usable.min_by(|a, b| misfit_m(a).total_cmp(&misfit_m(b)))
+}
+
+/// The controls that follow a path, and stop for the bodies on it and at the line at its end.
+pub(super) fn follow_path(network: &Network, chassis: &Chassis, fit: PathFit, bodies: &[NearbyBody]) -> DriveControls {
+    let (speed_m_s, driver) = (chassis.speed_m_s().max(0.0), Driver::typical(VehicleKind::Car.built_in_type(), 1.2));
+    let point_at = |ahead_m: f32| fit.position.advanced(network, ahead_m).point(network);
+    let target = point_at((speed_m_s * LOOK_AHEAD_S).max(MIN_LOOK_AHEAD_M) + fit.left_m.abs());
+    let to_target = (target.position - chassis.rear_axle()).as_vec2();
+    let curvature_per_m = pure_pursuit::steering_curvature_per_m(chassis.heading.into(), to_target.into(), 1.0);
+    let steer = dynamic_bicycle::wheel_angle_for_rad(curvature_per_m, speed_m_s)
+        / dynamic_bicycle::max_wheel_angle_rad(speed_m_s);
+
+    let is_off_lane = fit.misfit_m(chassis.heading) > OFF_LANE_MISFIT_M;
+    let safe_m_s =
+        if is_off_lane { OFF_LANE_M_S } else { 0.85 * target.safe_speed_m_s.min(point_at(0.0).safe_speed_m_s) };
+    let free_road_m_s2 = (safe_m_s - speed_m_s).clamp(-2.0 * FIRM_BRAKING_M_S2, driver.idm.acceleration_m_s2);
+    let mut acceleration_m_s2 = free_road_m_s2;
+    if let RoadPath::Lane(lane) = fit.position.path
+        && network.lanes[lane].ring.is_none()
+        && !network.lanes[lane].keep_clear
+        && let to_line_m = network.lanes[lane].stop_line_m - fit.position.along_m - BODY.front_m()
+        && braking::stopping_distance_m(speed_m_s, MAX_BRAKING_FOR_LINE_M_S2) < to_line_m
+    {
+        let for_line_m_s2 =
+            braking::approach_line(speed_m_s, to_line_m - 2.0 * LINE_MARGIN_M, driver.idm.braking_m_s2, f32::MAX);
+        acceleration_m_s2 = acceleration_m_s2.min(for_line_m_s2);
+    }
+    // The way is taken to run straight to the pursuit point, and then along the path.
+    let (direction, to_target_m) = to_target.normalize_and_length();
+    let footprint_at = |ahead_m: f32| match ahead_m < to_target_m {
+        true => BODY.footprint_from_axle(chassis.rear_axle(), direction).moved(direction * ahead_m),
+        false => {
+            BODY.footprint_from_axle(point_at(ahead_m).position, point_at(ahead_m).direction.normalize_or(Vec2::X))
+        }
+    };
+    let is_in_way = |own: &OrientedBox, body: &NearbyBody| {
+        (body.heights_m.start - chassis.level_at(body.footprint.centre)).abs() < 3.0
+            && (body.footprint.centre - chassis.centre.truncate()).as_vec2().dot(chassis.heading) > 0.0
+            && own.overlaps(&body.footprint)
+    };
+    let leader = (1..SIGHT_M as u32).map(|step| step as f32).find_map(|ahead_m| {
+        let own = footprint_at(ahead_m);
+        Some((ahead_m - 1.0, bodies.iter().find(|body| is_in_way(&own, body))?.velocity.dot(own.axis)))
+    });
+    if let Some((gap_m, leader_m_s)) = leader {
+        acceleration_m_s2 =
+            acceleration_m_s2.min(driver.idm.following_m_s2(free_road_m_s2, speed_m_s, gap_m, leader_m_s));
+    }
+    DriveControls { steer: steer.clamp(-1.0, 1.0), ..pedals_for(chassis, acceleration_m_s2) }
+}
+
+/// The pedals that give an acceleration on the slope that the car is on.
+pub(super) fn pedals_for(chassis: &Chassis, acceleration_m_s2: f32) -> DriveControls {
+    let (speed_m_s, on_level_m_s2) = (chassis.speed_m_s(), acceleration_m_s2 + GRAVITY_M_S2 * chassis.tilt.x);
+    let throttle = dynamic_bicycle::throttle_for(on_level_m_s2, speed_m_s);
+    match () {
+        () if acceleration_m_s2 <= 0.0 && speed_m_s < 0.3 => DriveControls { brake: 0.3, ..DriveControls::default() },
+        () if throttle > 0.0 => DriveControls { throttle: throttle.min(1.0), ..DriveControls::default() },
+        () => DriveControls {
+            brake: ((-on_level_m_s2 - 0.55) / FULL_BRAKING_M_S2).clamp(0.0, 1.0),
+            ..DriveControls::default()
+        },
+    }
+}

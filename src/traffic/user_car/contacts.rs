@@ -1,0 +1,127 @@
+//! Keeps the user's car out of everything else, and counts its contacts.
+//!
+//! Only the user's car is moved. An AI vehicle that was pushed could leave the path that keeps it clear of the others.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec2};
+use serde::Serialize;
+
+use super::chassis::{BODY, Chassis};
+use super::ground::DrivingGround;
+use crate::geom::{Aabb, OrientedBox};
+use crate::traffic::clock::{Tick, TickClock};
+use crate::traffic::ids::TripId;
+
+/// The body passes over anything that is lower than this, such as a kerb.
+const GROUND_CLEARANCE_M: f64 = 0.32;
+/// The most obstacles that the car is moved out of in one step.
+const MAX_RESOLUTIONS: usize = 6;
+/// A slower touch than this is not counted.
+const NOTICEABLE_M_S: f32 = 0.2;
+/// Touches of one body count as one contact, until there has been none for this long.
+const SAME_CONTACT_S: f32 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum BodyKind {
+    Fixed,
+    Parked,
+    Vehicle(TripId),
+    Person(u64),
+}
+
+/// Something near the car that it can hit, as it is at the end of the tick.
+#[derive(Clone, Debug)]
+pub(super) struct NearbyBody {
+    pub kind: BodyKind,
+    pub footprint: OrientedBox,
+    pub heights_m: Range<f64>,
+    pub velocity: Vec2,
+}
+
+/// The contacts of the user's car since the run began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct ContactCounts {
+    /// The contacts with anything.
+    pub contacts: u32,
+    /// Those with vehicles, moving or parked, and those with people.
+    pub vehicle_contacts: u32,
+    pub person_contacts: u32,
+    /// The contacts in which the other vehicle was closing faster than the user's car.
+    pub times_hit: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Contacts {
+    pub counts: ContactCounts,
+    /// The bodies that have been touched lately, each with the ticks of its first and its last touch.
+    recent: Vec<(BodyKind, [Tick; 2])>,
+    bodies: Vec<NearbyBody>,
+}
+
+impl Contacts {
+    /// Starts a tick, in which the car can touch only `moving` and the fixed obstacles within `reach_m` of `place`.
+    pub(super) fn gather(
+        &mut self,
+        ground: &dyn DrivingGround,
+        (place, reach_m): (DVec2, f32),
+        moving: impl Iterator<Item = NearbyBody>,
+    ) {
+        let is_in_reach = |footprint: &OrientedBox| footprint.away_from(place).1 < reach_m;
+        self.bodies.clear();
+        self.bodies.extend(moving);
+        ground.obstacles(Aabb::around(place, reach_m.into()), &mut |it| {
+            if is_in_reach(&it.footprint) {
+                let (footprint, heights_m) = (it.footprint, it.heights_m);
+                self.bodies.push(NearbyBody { kind: BodyKind::Fixed, footprint, heights_m, velocity: Vec2::ZERO });
+            }
+        });
+    }
+
+    /// Moves the car out of the bodies as they are `left_s` before the tick ends.
+    pub(super) fn resolve(&mut self, chassis: &mut Chassis, left_s: f32, clock: TickClock) {
+        for round in 0..MAX_RESOLUTIONS {
+            let own = chassis.footprint();
+            // The last rounds are for fixed bodies alone, so that no vehicle can push the car through a wall.
+            let bodies = self.bodies.iter().filter(|body| round < MAX_RESOLUTIONS / 2 || body.kind == BodyKind::Fixed);
+            let touched = bodies.filter_map(|body| {
+                let penetration = own.penetration(&body.footprint.moved(-body.velocity * left_s))?;
+                let level_z = chassis.level_at(penetration.point);
+                let is_level = body.heights_m.end > level_z + GROUND_CLEARANCE_M
+                    && body.heights_m.start < level_z + f64::from(BODY.height_m);
+                // A person stops the car, but cannot push it.
+                let is_solid =
+                    !matches!(body.kind, BodyKind::Person(_)) || chassis.velocity().dot(penetration.normal) < 0.0;
+                (is_level && is_solid).then_some((penetration, body.kind, body.velocity))
+            });
+            let Some((penetration, kind, velocity)) = touched.max_by(|a, b| a.0.depth_m.total_cmp(&b.0.depth_m)) else {
+                return;
+            };
+            let was_hit = velocity.dot(penetration.normal) > -chassis.velocity().dot(penetration.normal);
+            if chassis.collide(penetration, velocity) > NOTICEABLE_M_S {
+                self.count(kind, was_hit, clock);
+            }
+        }
+    }
+
+    /// The trips of the vehicles that the car first touched on this tick.
+    pub(super) fn newly_struck(&self, now: Tick) -> impl Iterator<Item = TripId> {
+        self.recent.iter().filter_map(move |&(kind, [first, _])| match kind {
+            BodyKind::Vehicle(trip) if first == now => Some(trip),
+            _ => None,
+        })
+    }
+
+    fn count(&mut self, kind: BodyKind, was_hit: bool, clock: TickClock) {
+        self.recent.retain(|&(_, [_, last])| clock.seconds_since(last) < SAME_CONTACT_S);
+        if let Some((_, [_, last])) = self.recent.iter_mut().find(|(recent, _)| *recent == kind) {
+            *last = clock.now();
+            return;
+        }
+        self.recent.push((kind, [clock.now(); 2]));
+        self.counts.contacts += 1;
+        self.counts.vehicle_contacts += u32::from(matches!(kind, BodyKind::Vehicle(_) | BodyKind::Parked));
+        self.counts.person_contacts += u32::from(matches!(kind, BodyKind::Person(_)));
+        self.counts.times_hit += u32::from(was_hit && matches!(kind, BodyKind::Vehicle(_)));
+    }
+}
