@@ -20,7 +20,8 @@ struct Varyings {
 fn vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> Varyings {
     let vehicle = interpolate_vehicle(instance);
     let local_m = (quad_corner(index) * 2.0 - 1.0) * (vehicle.half_size + PENUMBRA_M);
-    let position = vehicle.centre + vec3f(rotate_2d(local_m, vehicle.heading), local_m.x * vehicle.grade + 0.04);
+    let rise_m = dot(local_m, vec2f(vehicle.grade, vehicle.bank));
+    let position = vehicle.centre + vec3f(rotate_2d(local_m, vehicle.heading), rise_m + 0.04);
     // The patch is pulled toward the camera a little more than the road is, so that it wins the depth test.
     let clip = frame.clip_from_world * vec4f(position * (1.0 - 4e-4), 1.0);
     return Varyings(clip, local_m, vec3f(vehicle.half_size, vehicle.paint.a * (1.0 - far_fade(vehicle.centre))));

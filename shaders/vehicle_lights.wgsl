@@ -21,7 +21,7 @@ struct LampMapVaryings {
 @vertex
 fn lamp_map_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> LampMapVaryings {
     let vehicle = interpolate_vehicle(instance);
-    if !vehicle.is_driven {
+    if !has_lamps_at_night(vehicle.lamp_bits) {
         return LampMapVaryings();
     }
     // The beams have faded out by the distance at which a car is no longer drawn into the lamp map.
@@ -66,9 +66,9 @@ fn glare_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) ->
     let offset = select(offsets.zw, offsets.xy, is_head);
     let end = select(-1.0, 1.0, is_head);
     let local = vec2f(end * vehicle.half_size.x, select(-offset.x, offset.x, index % 12u < 6u));
-    let lamp = vehicle.centre + vec3f(rotate_2d(local, vehicle.heading), offset.y + local.x * vehicle.grade);
+    let lamp = vehicle.centre + vec3f(rotate_2d(local, vehicle.heading), offset.y + dot(local, vec2f(vehicle.grade, vehicle.bank)));
     let facing = -end * dot(normalize(lamp), vec3f(vehicle.heading, vehicle.grade));
-    let visibility = smoothstep(-0.1, 0.5, facing) * vehicle.paint.a * f32(vehicle.is_driven);
+    let visibility = smoothstep(-0.1, 0.5, facing) * vehicle.paint.a * f32(has_lamps_at_night(vehicle.lamp_bits));
     if is_head {
         let dazzle = pow(saturate(facing), 14.0);
         return glare_corner(

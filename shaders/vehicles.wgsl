@@ -8,6 +8,8 @@ const PLATE_HALF_WIDTH_M = 0.26;
 const PATTERN_UNITS = 1024.0;
 // The height of the point that a body pitches and rolls about.
 const ROLL_CENTRE_M = 0.4;
+// The bit of the vehicle that the camera sits in. src/render/resources/vehicle_instances.rs has the same value.
+const SEEN_FROM_INSIDE = 128u;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -30,19 +32,20 @@ struct Varyings {
 fn world_from_model(vehicle: PosedVehicle) -> mat3x3f {
     let level = vehicle.heading;
     let forward = normalize(vec3f(level, vehicle.grade));
-    let left = vec3f(-level.y, level.x, 0.0);
-    return mat3x3f(forward, left, cross(forward, left));
+    let up = normalize(cross(forward, vec3f(-level.y, level.x, vehicle.bank)));
+    return mat3x3f(forward, cross(up, forward), up);
 }
 
 fn emission_and_reflectance(material: u32, vehicle: PosedVehicle) -> vec4f {
     let lamps = vehicle.lamps;
-    let blinker_light = vec3f(14.0, 3.0, 0.02) * step(fract(frame.blinker_phase + lamps.w), 0.55);
-    let is_on = f32(vehicle.is_driven);
+    let blinker_light = vec3f(14.0, 3.0, 0.02) * blinker_flash(lamps.w);
+    let running = f32(has_lamps_at_night(vehicle.lamp_bits));
+    let brightness = lamp_brightness(vehicle.lamp_bits);
     switch material {
         case MATERIAL_PAINT, MATERIAL_METAL: { return vec4f(0.0, 0.0, 0.0, 0.06); }
         case MATERIAL_GLASS: { return vec4f(0.0, 0.0, 0.0, 0.09); }
-        case MATERIAL_HEAD_LAMP: { return vec4f(vec3f(0.9, 0.88, 0.8) * ((0.6 + 9.0 * frame.night) * is_on), 0.2); }
-        case MATERIAL_BRAKE_LAMP: { return vec4f(vec3f(4.5, 0.015, 0.005) * max(lamps.x, 0.22 * frame.night * is_on), 0.04); }
+        case MATERIAL_HEAD_LAMP: { return vec4f(vec3f(0.9, 0.88, 0.8) * (0.6 * running + 9.0 * brightness), 0.2); }
+        case MATERIAL_BRAKE_LAMP: { return vec4f(vec3f(4.5, 0.015, 0.005) * max(lamps.x, 0.22 * brightness), 0.04); }
         case MATERIAL_LEFT_BLINKER: { return vec4f(blinker_light * lamps.y, 0.04); }
         case MATERIAL_RIGHT_BLINKER: { return vec4f(blinker_light * lamps.z, 0.04); }
         case MATERIAL_SIGN: { return vec4f(0.9, 0.45, 0.03, 0.04); }
@@ -52,6 +55,9 @@ fn emission_and_reflectance(material: u32, vehicle: PosedVehicle) -> vec4f {
 
 @vertex
 fn vertex(vertex: MeshVertex, @location(9) pattern: vec2i, instance: VehicleInstance) -> Varyings {
+    if (instance.state.y & SEEN_FROM_INSIDE) != 0u {
+        return Varyings();
+    }
     let vehicle = interpolate_vehicle(instance);
     let model = vehicle_uniforms.models[instance.state.x];
     var in_model = vertex.position;

@@ -1,6 +1,6 @@
 // Unpacks a vehicle's instance, which is uploaded once a tick, and interpolates its pose for this frame.
 // src/render/resources/vehicle_instances.rs documents the packing and the uniforms.
-// Uses: globals
+// Uses: globals, vehicle_lamps
 
 const FIXED_POINT_SCALE = 512.0;
 const MAX_TILT = 0.04;
@@ -41,8 +41,11 @@ struct PosedVehicle {
     tilt: vec2f,
     wheel_spin: f32,
     is_driven: bool,
+    lamp_bits: u32,
     half_size: vec2f,
     grade: f32,
+    // The ground's rise over run toward the vehicle's left.
+    bank: f32,
     // The sRGB colour of the paint (rgb) and the vehicle's opacity (a).
     paint: vec4f,
     // Whether the brake lamps (x), the left blinker (y) and the right blinker (z) are on, and the blinker's phase (w).
@@ -58,7 +61,6 @@ fn vehicle_at(instance: VehicleInstance, tick_alpha: f32) -> PosedVehicle {
     let previous_offset_and_grade = vec4f(instance.previous_offset_and_grade) / FIXED_POINT_SCALE;
     let model = vehicle_uniforms.models[instance.state.x];
     let unrolled_m = -dot(previous_offset_and_grade.xy, instance.headings.zw) * (1.0 - tick_alpha);
-    let lamps = (vec3u(instance.state.y) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
     return PosedVehicle(
         vehicle_uniforms.instance_origin + instance.centre
             + previous_offset_and_grade.xyz * (1.0 - tick_alpha),
@@ -66,10 +68,12 @@ fn vehicle_at(instance: VehicleInstance, tick_alpha: f32) -> PosedVehicle {
         normalize(mix(instance.headings.xy, instance.headings.zw, tick_alpha)),
         instance.suspension.xy * MAX_TILT,
         instance.suspension.z * 3.1416 - unrolled_m / model.axle_and_driver.y,
-        (instance.state.y & 8u) != 0u,
+        (instance.state.y & LAMPS_DRIVEN) != 0u,
+        instance.state.y,
         model.body.xy,
         previous_offset_and_grade.w,
+        instance.suspension.w * abs(instance.suspension.w),
         instance.paint,
-        vec4f(vec3f(lamps), f32(instance.state.z) / 255.0),
+        vec4f(signal_lamps(instance.state.y), f32(instance.state.z) / 255.0),
     );
 }

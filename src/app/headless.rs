@@ -32,6 +32,8 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quali
     let world = PreparedWorld::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;
     let mut session = Session::new(world, launch, &gpu);
     session.stream_fully()?;
+    // The land under a chase camera has its full detail only now.
+    session.update_follow_camera(&FlightControls::default(), 0.0);
     Ok((session, target))
 }
 
@@ -75,12 +77,19 @@ pub(crate) fn render_sequence(
         session.toggles.flip(Toggle::HideInterface);
     }
     let (views, mut interface) = (views_along(&session, &reel.path), Interface::new(&session));
+    if !reel.path.is_empty() {
+        session.detach_camera();
+    }
+    let is_following = session.is_following();
     for frame in 0..reel.frames {
-        if frame > 0 {
+        if frame > 0 && is_following {
+            session.advance_blocking(reel.frame_s)?;
+            session.stream_fully()?;
+        } else if frame > 0 {
             session.camera.view = camera_along_spline(&views, f64::from(frame) / f64::from(reel.frames - 1));
             session.stream_fully()?;
             session.camera.keep_above_ground(session.world.ground());
-            session.advance_without_dropping(reel.frame_s);
+            session.advance_blocking(reel.frame_s)?;
         }
         session.update_explorers(reel.frame_s);
         let overlay = interface.run_headless(&mut session, reel.size);
@@ -127,6 +136,7 @@ pub(crate) struct FlightLog {
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
     // The default quality is the quality that the window would use on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
+    session.detach_camera();
     session.draw_options =
         DrawOptions { splits_main_view: !flight.is_one_pass, ..session.draw_options.for_real_time() };
     // The jobs that streamed the first view are left out of the flight's trace.

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::fly::CameraPlacement;
+use super::ride::FollowMode;
 use crate::render::{CompileProgress, DebugView, GpuChoice, Quality, ShaderFiles};
+use crate::traffic::{TimedDriveCommand, TripId};
 
 /// How the viewer starts, as the command line asks.
 #[derive(Clone, Default)]
@@ -13,6 +15,11 @@ pub(crate) struct Launch {
     pub gpu: GpuChoice,
     /// The first camera. The default is the scene's own, or else a view of a busy street.
     pub camera: Option<CameraPlacement>,
+    /// The vehicle to follow. The default is the user's car, if there is one and no camera is given.
+    pub follow: Option<FollowTarget>,
+    pub follow_mode: FollowMode,
+    /// The drive to replay.
+    pub drive: Arc<[TimedDriveCommand]>,
     /// The drawing quality. The default is high for a screenshot, and otherwise depends on the kind of GPU.
     pub quality: Option<Quality>,
     /// A fixed scale of each side of the 3D view. By default the window adapts it, and the commands draw at full size.
@@ -28,6 +35,13 @@ pub(crate) struct Launch {
     /// The shaders to use. By default they are read anew.
     pub shaders: Option<ShaderFiles>,
     pub compile_progress: Arc<CompileProgress>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum FollowTarget {
+    Trip(TripId),
+    /// The car that is nearest to the middle of the first view.
+    Nearest,
 }
 
 // The variants have no doc comments, because clap would print them in `--help`.

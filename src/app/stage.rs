@@ -1,18 +1,33 @@
 //! Builds a world with its renderer and its first view, ready for a session to show. Any thread can do this.
 
-use anyhow::Result;
+use std::sync::Arc;
 
-use super::fly::CameraPlacement;
-use super::launch::Launch;
+use anyhow::{Context, Result};
+use glam::DVec2;
+
+use super::driving::Driver;
+use super::fly::{CameraPlacement, FlyCamera};
+use super::launch::{FollowTarget, Launch};
 use super::opening::opening_view;
+use super::ride::{FollowCamera, FollowMode};
 use crate::formats::Scene;
 use crate::render::{Gpu, Quality, Renderer, ShaderFiles};
+use crate::traffic::TripId;
 use crate::world::{PendingWorld, World, WorldOptions};
 
 pub(super) struct PreparedWorld {
     pub world: World,
     pub renderer: Renderer,
+    pub opening: Opening,
+}
+
+/// Where the camera and the user are when a world opens.
+pub(super) struct Opening {
     pub placement: CameraPlacement,
+    pub follow_camera: Option<FollowCamera>,
+    /// The view in which each car of a replayed drive is followed.
+    pub replay_view: Option<FollowMode>,
+    pub driver: Driver,
 }
 
 impl PreparedWorld {
@@ -26,8 +41,14 @@ impl PreparedWorld {
     ) -> Result<Self> {
         // A worker builds the world while this thread compiles shaders.
         let camera = launch.camera.or(scene.view.camera.map(Into::into));
-        let eye = camera.map(|camera| camera.position).unwrap_or_default();
-        let options = WorldOptions { warm_up_s: launch.time_s, eye, is_repeatable: launch.is_repeatable };
+        // An endless world must start round the driver, or round the origin as it does when `simulate` replays a drive.
+        let camera_place = camera.map(|camera| camera.position).filter(|_| launch.drive.is_empty());
+        let options = WorldOptions {
+            warm_up_s: launch.time_s,
+            eye: scene.traffic.driver_at.map(DVec2::from).or(camera_place).unwrap_or_default(),
+            is_repeatable: launch.is_repeatable || !launch.drive.is_empty(),
+            drive: Arc::clone(&launch.drive),
+        };
         let building = PendingWorld::start(scene, launch.workers, options)?;
         let renderer = Renderer::new(
             gpu,
@@ -37,7 +58,42 @@ impl PreparedWorld {
             &launch.compile_progress,
         );
         let mut world = building.wait(quality.detail())?;
-        let placement = camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
-        Ok(Self { world, renderer, placement })
+        let opening = Opening::choose(&mut world, launch, camera)?;
+        Ok(Self { world, renderer, opening })
+    }
+}
+
+impl Opening {
+    /// `camera` is the command line's or the scene's, if either has one.
+    fn choose(world: &mut World, launch: &Launch, camera: Option<CameraPlacement>) -> Result<Self> {
+        let is_replay = !launch.drive.is_empty();
+        let follows_user = launch.camera.is_none() && launch.follow.is_none();
+        let user_car = world.traffic().vehicle(TripId::USER);
+        // A replay may have handed its car back during the warm-up.
+        let former_car = || world.traffic().vehicle(world.traffic().drive_totals().handed_to?);
+        let driven = user_car.or_else(former_car).filter(|_| follows_user).map(|car| car.id);
+        let may_wait = launch.time_s.is_none() && user_car.is_none() && !is_replay;
+        let mut placement = camera.unwrap_or_else(|| opening_view(world, may_wait));
+        let followed = match launch.follow {
+            None => driven,
+            Some(FollowTarget::Trip(trip)) => Some(trip),
+            Some(FollowTarget::Nearest) => {
+                let focus = FlyCamera::new(placement, world.ground()).view.focus_point(world.ground());
+                Some(world.traffic().nearest_car(focus).context("--follow: no car is on the road")?.0)
+            }
+        };
+        if let Some(trip) = followed {
+            let time_s = world.traffic().time_s();
+            let vehicle = world.traffic().vehicle(trip);
+            let vehicle =
+                vehicle.with_context(|| format!("--follow: vehicle {} is not on the road at {time_s:.1} s", trip.0))?;
+            placement.position = vehicle.pose.centre.truncate();
+        }
+        Ok(Self {
+            placement,
+            follow_camera: followed.map(|trip| FollowCamera::new(trip, launch.follow_mode)),
+            replay_view: (is_replay && follows_user).then_some(launch.follow_mode),
+            driver: Driver::new(Arc::clone(&launch.drive), followed == Some(TripId::USER) && !is_replay),
+        })
     }
 }

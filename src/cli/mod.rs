@@ -44,6 +44,9 @@ struct Arguments {
     view: view::ViewOptions,
     #[cfg(feature = "viewer")]
     #[command(flatten)]
+    follow: view::FollowOptions,
+    #[cfg(feature = "viewer")]
+    #[command(flatten)]
     window: view::FrameCapOptions,
 }
 
@@ -85,7 +88,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
         #[cfg(feature = "viewer")]
         Some(Command::Profile(command)) => command.run(),
         #[cfg(feature = "viewer")]
-        None => view::open_window(&arguments.scene, &arguments.view, &arguments.window),
+        None => view::open_window(&arguments.scene, &arguments.view, &arguments.follow, &arguments.window),
         #[cfg(not(feature = "viewer"))]
         None => anyhow::bail!(
             "this build has no window: build it with the `viewer` feature, or name a command (see --help)"

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::options::{SceneOptions, number_between};
 use super::output::{print_report, progress_bar};
-use super::view::{DEFAULT_SIZE, ViewOptions, camera};
+use super::view::{DEFAULT_SIZE, FollowOptions, ViewOptions, camera};
 use crate::app::{self, CameraPlacement, FrameSequence};
 use crate::formats::{lowercase_extension, write_png};
 
@@ -26,10 +26,10 @@ pub(super) struct Screenshot {
     #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = number_between(0.1, 1000.0), requires = "frames")]
     fps: f64,
     /// A view for the camera to fly on to over those frames, as --camera; may be repeated
-    #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true, requires = "frames")]
+    #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true, requires = "frames", conflicts_with = "follow")]
     to: Vec<CameraPlacement>,
     /// Fly through the scene's bookmarks over those frames
-    #[arg(long, requires = "frames", conflicts_with_all = ["to", "camera"])]
+    #[arg(long, requires = "frames", conflicts_with_all = ["to", "camera", "follow"])]
     bookmarks: bool,
     /// Print the file and its size as one JSON object
     #[arg(long)]
@@ -38,6 +38,8 @@ pub(super) struct Screenshot {
     scene: SceneOptions,
     #[command(flatten)]
     view: ViewOptions,
+    #[command(flatten)]
+    follow: FollowOptions,
 }
 
 impl Screenshot {
@@ -47,8 +49,9 @@ impl Screenshot {
             lowercase_extension(&self.output) == "png",
             "{file}: a screenshot is a PNG, so its name must end in .png"
         );
-        let scene = self.scene.load()?;
+        let mut scene = self.scene.load()?;
         let (launch, bookmarks) = self.view.launch_for_flight(&self.scene, &scene, self.bookmarks)?;
+        let launch = self.follow.apply(launch, &mut scene)?;
         let reel = FrameSequence {
             size,
             with_interface: self.ui,

@@ -1,12 +1,15 @@
 //! The options of every command that draws, and the default command: the window.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::options::{MAX_COORDINATE_M, SceneOptions, number_between, parse_number_list};
-use crate::app::{CameraPlacement, GraphicsBackend, Launch, bookmark_flight, run_window};
+use crate::app::{CameraPlacement, FollowMode, FollowTarget, GraphicsBackend, Launch, bookmark_flight, run_window};
 use crate::formats::{CAMERA_HEIGHT_RANGE_M, Scene};
 use crate::render::{DebugView, GpuChoice, Quality};
+use crate::traffic::TripId;
 
 /// The longest side of a picture, which fits an 8K screen. A larger render target and its read-back take gigabytes.
 const MAX_SIDE: u32 = 8192;
@@ -57,6 +60,28 @@ pub(super) struct FrameCapOptions {
     max_fps: Option<f64>,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub(super) struct FollowOptions {
+    /// Replay a drive, as `simulate --drive` does, and follow its car unless --camera is given
+    #[arg(long, value_name = "FILE.csv")]
+    drive: Option<PathBuf>,
+    /// Follow the vehicle with this id, or the car nearest to the middle of the first view
+    #[arg(long, value_name = "ID|nearest", value_parser = follow_target)]
+    follow: Option<FollowTarget>,
+    /// How a vehicle is followed
+    #[arg(long, value_name = "VIEW", ignore_case = true, default_value = "chase")]
+    view: FollowMode,
+}
+
+impl FollowOptions {
+    /// Adds these options to a launch. The drive is read through the scene, which it may give a driver.
+    pub(super) fn apply(&self, launch: Launch, scene: &mut Scene) -> Result<Launch> {
+        let drive = self.drive.as_deref().map(|path| scene.read_drive(path)).transpose()?.unwrap_or_default();
+        Ok(Launch { drive: drive.into(), follow: self.follow, follow_mode: self.view, ..launch })
+    }
+}
+
 impl ViewOptions {
     /// With `through_bookmarks`, the launch starts at the scene's first bookmark, and the others are returned.
     pub(super) fn launch_for_flight(
@@ -94,13 +119,23 @@ impl ViewOptions {
     }
 }
 
-pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions, window: &FrameCapOptions) -> Result<()> {
-    run_window(
-        scene.load()?,
-        scene.source(),
-        Launch { max_frames_per_s: window.max_fps, ..view.launch(scene) },
-        view.size,
-    )
+pub(super) fn open_window(
+    options: &SceneOptions,
+    view: &ViewOptions,
+    follow: &FollowOptions,
+    window: &FrameCapOptions,
+) -> Result<()> {
+    let mut scene = options.load()?;
+    let launch = follow.apply(Launch { max_frames_per_s: window.max_fps, ..view.launch(options) }, &mut scene)?;
+    run_window(scene, options.source(), launch, view.size)
+}
+
+fn follow_target(text: &str) -> Result<FollowTarget, String> {
+    match text.parse() {
+        Ok(id) => Ok(FollowTarget::Trip(TripId(id))),
+        Err(_) if text.eq_ignore_ascii_case("nearest") => Ok(FollowTarget::Nearest),
+        Err(_) => Err("expected a vehicle's id, or `nearest`".into()),
+    }
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -1,8 +1,9 @@
 //! The input of one frame: everything that the renderer reads from the rest of the program.
 
 use super::camera::Camera;
+use super::cockpit_view::CockpitView;
 use super::debug_view::DebugViews;
-use super::debug_views::{HashGridMarks, PursuitMarks};
+use super::debug_views::{HashGridMarks, PursuitMarks, RouteMarks};
 use crate::formats::LightSettings;
 use crate::traffic::{DoorwayView, PersonView, Traffic, VehicleView};
 use crate::world::streaming::ChunkStreamer;
@@ -42,6 +43,10 @@ pub(crate) struct Frame<'a> {
     /// What the hash grid and pursuit views show, if they are on.
     pub hash_grid: Option<HashGridMarks<'a>>,
     pub pursuit: PursuitMarks<'a>,
+    /// The route that the driver is guided along.
+    pub route: Option<RouteMarks<'a>>,
+    /// The cockpit that the camera sits in.
+    pub cockpit: Option<&'a CockpitView>,
     pub vehicles: &'a [VehicleView],
     pub parked: &'a [VehicleView],
     pub people: &'a [PersonView],
@@ -74,6 +79,8 @@ impl<'a> Frame<'a> {
             traffic: None,
             hash_grid: None,
             pursuit: PursuitMarks::default(),
+            route: None,
+            cockpit: None,
             vehicles: &[],
             parked: &[],
             people: &[],

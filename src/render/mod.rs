@@ -17,6 +17,7 @@
 //! position is subtracted in f64, before a position is narrowed to f32. Depth is reversed, with no far plane.
 
 mod camera;
+mod cockpit_view;
 mod debug_view;
 mod debug_views;
 mod draw_counts;
@@ -39,8 +40,9 @@ mod vehicle_models;
 mod view;
 
 pub(crate) use camera::Camera;
+pub(crate) use cockpit_view::CockpitView;
 pub(crate) use debug_view::{DebugView, DebugViews};
-pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, stage_colour};
+pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, RouteMarks, stage_colour};
 pub(crate) use draw_counts::{DrawCounts, RenderTargetStats};
 pub(crate) use frame::{DrawOptions, Frame};
 pub(crate) use gpu::{CompileProgress, Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
@@ -48,3 +50,5 @@ pub(crate) use pass_order::GEOMETRY_PASS;
 pub(crate) use passes::{InterfaceFrame, InterfacePass, clear_to_backdrop};
 pub(crate) use quality::Quality;
 pub(crate) use renderer::Renderer;
+pub(crate) use resources::BLINKER_PERIOD_S;
+pub(crate) use vehicle_models::driver_eye;

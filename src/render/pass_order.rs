@@ -4,9 +4,9 @@ use super::frame::Frame;
 use super::gpu::{Gpu, PassAttachments, PassRecorder, PipelineFactory};
 use super::passes::{
     AmbientOcclusionPass, AtmospherePass, BlobShadowPass, BloomPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
-    DebugMarkPass, DoorwayPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass, PeoplePass,
-    PlantModelPass, RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass, TemporalAaPass,
-    TerrainPass, TerrainShadingPass, ToneMappingPass, VehicleLightPass, VehiclePass,
+    CockpitPass, DebugMarkPass, DoorwayPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass,
+    PeoplePass, PlantModelPass, RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass,
+    TemporalAaPass, TerrainPass, TerrainShadingPass, ToneMappingPass, VehicleLightPass, VehiclePass,
 };
 use super::resources::RenderResources;
 use super::vehicle_models::VehicleModel;
@@ -23,6 +23,7 @@ pub(super) struct RenderPasses {
     pub light_shafts: Option<LightShaftPass>,
     pub street_lamps: StreetLampPass,
     pub vehicle_lights: VehicleLightPass,
+    pub cockpit: CockpitPass,
     pub vehicles: VehiclePass,
     pub people: PeoplePass,
     pub doorways: DoorwayPass,
@@ -78,6 +79,7 @@ impl RenderPasses {
             light_shafts: LightShaftPass::new(pipelines),
             street_lamps: StreetLampPass::new(gpu, pipelines),
             vehicle_lights: VehicleLightPass::new(pipelines, &resources.vehicles),
+            cockpit: CockpitPass::new(gpu, pipelines),
             vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
             people: PeoplePass::new(gpu, pipelines),
             doorways: DoorwayPass::new(gpu, pipelines),
@@ -195,6 +197,7 @@ impl RenderPasses {
         let RenderResources { globals, targets, chunks, tiles, vehicles, .. } = resources;
         let stages: &[PassStage] = &[
             ("vehicles", &|pass| {
+                self.cockpit.draw(pass);
                 self.vehicles.draw(pass, vehicles, MAIN_VIEW);
                 self.people.draw(pass, MAIN_VIEW);
                 self.doorways.draw(pass);

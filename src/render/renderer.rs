@@ -251,11 +251,12 @@ impl Renderer {
             gpu,
             frame,
             frustum,
-            VehicleViewSettings { aspect, is_night, detail },
+            VehicleViewSettings { aspect, is_night, detail, seen_from_inside: frame.cockpit.map(|it| it.vehicle.id) },
             previous.time_s,
             counts,
         );
         passes.vehicles.prepare(gpu, &resources.vehicles, views, counts);
+        passes.cockpit.prepare(gpu, frame, counts);
         passes.people.prepare(gpu, (frame, previous.time_s), views, detail, counts);
         passes.blob_shadows.prepare(&resources.vehicles, counts);
         if is_night {

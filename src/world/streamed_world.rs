@@ -13,7 +13,7 @@ use super::streaming::{ChunkStreamer, RendererUpdate, ViewStreamers};
 use crate::formats::Scene;
 use crate::roads::Network;
 use crate::terrain::{Ground, LodQuality, TerrainSettings};
-use crate::traffic::Traffic;
+use crate::traffic::{DriveCommand, TimedDriveCommand, Traffic};
 
 /// The default warm-up, which is long enough for vehicles to gather on the main roads and for queues to form.
 const WARM_UP_S: f64 = 90.0;
@@ -25,9 +25,11 @@ const REBUILD_QUEUE_DISTANCE_M: f64 = 4000.0;
 /// How far from the camera an endless world's roads are built, at coarse detail and at finer detail.
 const COARSE_ROADS_REACH_M: f64 = 6000.0;
 const ROADS_REACH_M: f64 = 9000.0;
+/// Without a window, the traffic stays round the user's car for as long as the camera is within this distance of it.
+const CAR_FOCUS_M: f64 = 1000.0;
 
 /// How a [`World`] starts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub(crate) struct WorldOptions {
     /// The time to simulate before the first frame. The default is long enough for the traffic to be under way.
     pub warm_up_s: Option<f64>,
@@ -35,6 +37,8 @@ pub(crate) struct WorldOptions {
     pub eye: DVec2,
     /// Whether an endless world builds all nine regions of its traffic first. It then starts the same every time.
     pub is_repeatable: bool,
+    /// The drive to replay, whose times count from the start of the warm-up.
+    pub drive: Arc<[TimedDriveCommand]>,
 }
 
 /// A warmed-up simulation and its geometry, which a worker builds together.
@@ -49,14 +53,27 @@ impl BuiltWorld {
         let affordable_s = MAX_WARM_UP_VEHICLE_UPDATES / f64::from(settings.vehicles) * settings.step_s;
         // A queue would form behind a driver who waited through the warm-up.
         let usual_s = if settings.driver_at.is_some() { 0.0 } else { WARM_UP_S.min(affordable_s) };
+        // A replay opens just after its car has been taken over.
+        let taken = options.drive.iter().find(|(_, it)| matches!(it, DriveCommand::Take(_) | DriveCommand::Start(_)));
+        let usual_s = taken.filter(|_| settings.driver_at.is_none()).map_or(usual_s, |it| it.0 + 2.0 * settings.step_s);
         let ticks = (options.warm_up_s.unwrap_or(usual_s) / settings.step_s).round() as u64;
         let roads = StaticWorld::around(&scene, options.eye, options.is_repeatable.into())?;
         let mut simulation = Simulation::new(Arc::new(scene), roads)?;
-        let geometry = simulation.build_geometry(options.eye)?;
+        let mut geometry = simulation.build_geometry(options.eye)?;
         simulation.set_focus(options.eye);
-        (0..ticks).for_each(|_| simulation.step());
+        simulation.replay(&options.drive);
+        for _ in 0..ticks {
+            simulation.step();
+            if let Some(place) = user_car_place(&simulation) {
+                geometry = simulation.update_blocking(place, 0.0)?.map_or(geometry, |update| update.geometry);
+            }
+        }
         Ok(Self { simulation, geometry })
     }
+}
+
+fn user_car_place(simulation: &Simulation) -> Option<DVec2> {
+    simulation.traffic().user_car().map(|car| car.view.pose.centre.truncate())
 }
 
 /// A world that a worker is still building.
@@ -86,6 +103,7 @@ impl PendingWorld {
             rebuilding: None,
             next_terrain: None,
             rebuild_error: None,
+            rebuilds: 0,
         })
     }
 }
@@ -102,6 +120,7 @@ pub(crate) struct World {
     /// The terrain to build next. Only the latest settings are kept, so that a dragged slider cannot pile up work.
     next_terrain: Option<TerrainSettings>,
     rebuild_error: Option<anyhow::Error>,
+    rebuilds: u32,
 }
 
 impl World {
@@ -152,6 +171,11 @@ impl World {
         self.next_terrain = Some(terrain);
     }
 
+    /// The number of times that new terrain has replaced the simulation.
+    pub(crate) fn rebuilds(&self) -> u32 {
+        self.rebuilds
+    }
+
     /// Takes the reason why the latest [`Self::set_terrain`] failed, if it did.
     pub(crate) fn take_rebuild_error(&mut self) -> Option<anyhow::Error> {
         self.rebuild_error.take()
@@ -170,10 +194,22 @@ impl World {
 
     /// Blocks until the view from `eye` is fully streamed.
     pub(crate) fn update_blocking(&mut self, eye: DVec3) -> Result<RendererUpdate> {
-        if let Some(update) = self.simulation.update_blocking(eye.truncate(), self.roads_reach_m())? {
+        self.build_roads_for(eye.truncate())?;
+        self.streamers.update_blocking(&self.pool, eye)
+    }
+
+    /// Blocks until the roads round the user's car are built, if there is such a car. Without a window, call it after
+    /// each tick, so that a drive takes the same course as it does in `simulate`.
+    pub(crate) fn stream_round_user_car(&mut self, eye: DVec2) -> Result<()> {
+        if user_car_place(&self.simulation).is_some() { self.build_roads_for(eye) } else { Ok(()) }
+    }
+
+    fn build_roads_for(&mut self, eye: DVec2) -> Result<()> {
+        let focus = user_car_place(&self.simulation).filter(|place| place.distance(eye) < CAR_FOCUS_M).unwrap_or(eye);
+        if let Some(update) = self.simulation.update_blocking(focus, self.roads_reach_m())? {
             self.apply_geometry_update(update);
         }
-        self.streamers.update_blocking(&self.pool, eye)
+        Ok(())
     }
 
     /// The share of the view that is ready, from 0 to 1. It stays 0 while the world is being built on new terrain.
@@ -248,7 +284,7 @@ impl World {
             match outcome.map_err(anyhow::Error::from).flatten() {
                 Ok(BuiltWorld { mut simulation, geometry }) => {
                     simulation.catch_up_with(self.scene());
-                    self.simulation = simulation;
+                    (self.simulation, self.rebuilds) = (simulation, self.rebuilds + 1);
                     self.all_streamers().for_each(|streamers| streamers.restart(&geometry));
                 }
                 Err(error) => self.rebuild_error = Some(error),
@@ -259,7 +295,7 @@ impl World {
         {
             let mut scene = Scene::clone(self.scene());
             scene.terrain = terrain;
-            let options = WorldOptions { warm_up_s: None, eye, is_repeatable: false };
+            let options = WorldOptions { eye, ..WorldOptions::default() };
             let rebuild = move |_: &_| BuiltWorld::build(scene, options);
             self.rebuilding =
                 Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_QUEUE_DISTANCE_M, rebuild));

@@ -12,7 +12,7 @@ const EXAMPLES: u32 = 80;
 const RECENT_FILES: u32 = 105;
 const SAVE_AS: u32 = 166;
 const EXPORT: u32 = 191;
-const QUIT: u32 = 241;
+const QUIT: u32 = 266;
 /// A column of the File menu, and one of its submenus.
 const MENU_X: u32 = 200;
 const SUBMENU_X: u32 = 410;

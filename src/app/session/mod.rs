@@ -1,15 +1,19 @@
 //! The session, which advances and draws one world frame by frame. Both the window and the headless commands drive it.
 
+mod driving;
+mod following;
+
 use anyhow::Result;
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::clock::SimulationClock;
+use super::driving::{Driver, Guidance};
 use super::explorers::{HashGridExplorer, PursuitExplorer};
-use super::fly::{CameraPlacement, FlightControls, FlyCamera, RAD_PER_MOUSE_COUNT};
+use super::fly::{CameraPlacement, FlightControls, FlyCamera};
 use super::launch::Launch;
 use super::pending_renderer::PendingRenderer;
 use super::profiler::FrameProfiler;
-use super::ride::FollowCamera;
+use super::ride::{FollowCamera, FollowMode};
 use super::stage::PreparedWorld;
 use super::tick_pacer::TickPacer;
 use super::toggles::{Toggle, Toggles};
@@ -22,7 +26,7 @@ use crate::render::{
 };
 use crate::roads::network::LinkId;
 use crate::timing;
-use crate::traffic::{TimeOfDay, TrafficCommand, VehicleView, VisibleStreetLife, VisibleVehicles};
+use crate::traffic::{TimeOfDay, TrafficCommand, TripId, VehicleView, VisibleStreetLife, VisibleVehicles};
 use crate::world::{RendererUpdate, World};
 
 /// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
@@ -51,6 +55,12 @@ pub(super) struct Session {
     pub camera: FlyCamera,
     /// The camera that follows a vehicle. While it is set, it overrides the flying camera's view.
     pub follow_camera: Option<FollowCamera>,
+    /// The view in which each car of a replayed drive is followed, until the user flies away.
+    replay_view: Option<FollowMode>,
+    pub driver: Driver,
+    pub guidance: Option<Guidance>,
+    /// What the user has yet to be told about driving.
+    pub notices: Vec<String>,
     pub undo: UndoHistory,
     pub toggles: Toggles,
     /// The simulated seconds that pass in each real second, unless the traffic is paused.
@@ -82,19 +92,21 @@ pub(super) struct Session {
     /// The camera's position when `vehicles` was gathered, or `None` if the vehicles must be gathered again.
     vehicles_eye: Option<DVec2>,
     vehicles_revision: u64,
+    /// The number of times that the world had been rebuilt on new terrain by the last frame.
+    world_rebuilds: u32,
     drawn: DrawCounts,
 }
 
 impl Session {
-    pub(super) fn new(PreparedWorld { world, renderer, placement }: PreparedWorld, launch: &Launch, gpu: &Gpu) -> Self {
+    pub(super) fn new(PreparedWorld { world, renderer, opening }: PreparedWorld, launch: &Launch, gpu: &Gpu) -> Self {
         let mut toggles = Toggles::default();
         toggles.set_debug_views(&if launch.debug.is_empty() {
             debug_views_of(world.scene())
         } else {
             launch.debug.clone()
         });
-        Self {
-            camera: FlyCamera::new(placement, world.ground()),
+        let mut session = Self {
+            camera: FlyCamera::new(opening.placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
             pacer: TickPacer::default(),
             vehicles: VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS),
@@ -104,6 +116,11 @@ impl Session {
             last_time_of_day: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)).time_of_day(),
             pending_renderer: None,
             follow_camera: None,
+            replay_view: opening.replay_view,
+            driver: opening.driver,
+            guidance: None,
+            notices: Vec::new(),
+            world_rebuilds: 0,
             undo: UndoHistory::new(Some(world.scene().revision())),
             hash_grid: HashGridExplorer::default(),
             pursuit: PursuitExplorer::default(),
@@ -121,19 +138,21 @@ impl Session {
             frozen_camera: None,
             vehicles_revision: 0,
             drawn: DrawCounts::default(),
-        }
+        };
+        session.start_following(opening.follow_camera);
+        session
     }
 
     /// Replaces the world with another that was prepared for the same device. The toggles keep their state,
     /// unless the new scene or the old one names its own debug views.
-    pub(super) fn replace(&mut self, PreparedWorld { world, renderer, placement }: PreparedWorld) {
+    pub(super) fn replace(&mut self, PreparedWorld { world, renderer, opening }: PreparedWorld) {
         if world.scene().view.debug != self.world.scene().view.debug {
             self.toggles.set_debug_views(&debug_views_of(world.scene()));
         }
         (self.hash_grid, self.pursuit, self.frozen_camera) = Default::default();
         let speed_m_s = self.camera.speed_m_s;
         (self.camera, self.follow_camera, self.trends) =
-            (FlyCamera::new(placement, world.ground()), None, TrafficTrends::default());
+            (FlyCamera::new(opening.placement, world.ground()), None, TrafficTrends::default());
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
         (self.vehicles, self.vehicles_eye) = (VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS), None);
@@ -143,6 +162,17 @@ impl Session {
         self.last_time_of_day = self.light.time_of_day();
         (self.world, self.renderer, self.pending_renderer) = (world, renderer, None);
         self.set_quality(wanted);
+        (self.driver, self.replay_view, self.guidance) = (opening.driver, opening.replay_view, None);
+        self.world_rebuilds = 0;
+        self.start_following(opening.follow_camera);
+    }
+
+    /// Places the first camera of a world behind or in a vehicle, before anything is streamed for it.
+    fn start_following(&mut self, ride: Option<FollowCamera>) {
+        if ride.is_some() {
+            self.set_follow_camera(ride);
+            self.update_follow_camera(&FlightControls::default(), 0.0);
+        }
     }
 
     /// Changes the quality and nothing else. The change takes effect some frames later, once the new renderer has as
@@ -183,6 +213,9 @@ impl Session {
 
     /// Advances the camera, the streaming and the traffic by one frame, and never waits.
     pub(super) fn advance(&mut self, controls: &FlightControls, frame_s: f64) {
+        // The flying keys drive the car while the user is at its wheel.
+        let thrust = if self.driver.is_at_wheel() { DVec3::ZERO } else { controls.thrust };
+        let controls = &FlightControls { thrust, ..*controls };
         let changes = {
             let _scope = timing::scope("streaming");
             self.camera.fly(controls, frame_s, self.world.ground());
@@ -234,7 +267,8 @@ impl Session {
         if self.toggles.is_on(Toggle::Debug(DebugView::Pursuit)) {
             self.gather_vehicles();
             let _scope = timing::scope("debug views");
-            self.pursuit.chosen = self.follow_camera.map(|camera| camera.trip).or(self.pursuit.chosen);
+            let followed = self.follow_camera.map(|camera| camera.trip).filter(|&trip| trip != TripId::USER);
+            self.pursuit.chosen = followed.or(self.pursuit.chosen);
             self.pursuit.update(
                 self.world.traffic(),
                 (self.vehicles.views(), self.vehicles_revision),
@@ -261,10 +295,25 @@ impl Session {
             .collect()
     }
 
-    /// Runs all the ticks that are due, however long they take. The commands without a window use this.
-    pub(super) fn advance_without_dropping(&mut self, frame_s: f64) {
-        self.clock
-            .advance_without_dropping(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
+    /// Runs all the ticks that are due, however long they take, and keeps the roads built round the user's car. The
+    /// commands without a window use this.
+    pub(super) fn advance_blocking(&mut self, frame_s: f64) -> Result<()> {
+        let (eye, mut outcome) = (self.camera.view.position.truncate(), Ok(()));
+        self.advance_without_dropping(frame_s, |world| {
+            if outcome.is_ok() {
+                outcome = world.stream_round_user_car(eye);
+            }
+        });
+        self.gather_vehicles();
+        self.update_follow_camera(&FlightControls::default(), frame_s);
+        outcome
+    }
+
+    fn advance_without_dropping(&mut self, frame_s: f64, mut after_tick: impl FnMut(&mut World)) {
+        self.clock.advance_without_dropping(frame_s, || {
+            tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye);
+            after_tick(&mut self.world);
+        });
         self.light = self.light.advanced_by(frame_s);
         self.last_time_of_day = self.light.time_of_day();
     }
@@ -274,42 +323,12 @@ impl Session {
         if !self.toggles.is_on(Toggle::Pause) {
             self.toggles.flip(Toggle::Pause);
         }
-        self.advance_without_dropping(self.world.traffic().step_s());
+        self.advance_without_dropping(self.world.traffic().step_s(), |_| ());
     }
 
     /// How far this frame lies between the last two ticks, from 0 to 1.
     pub(super) fn tick_alpha(&self) -> f32 {
         self.clock.tick_alpha()
-    }
-
-    pub(super) fn set_follow_camera(&mut self, ride: Option<FollowCamera>) {
-        self.follow_camera = ride;
-        self.world.simulation_mut().command(TrafficCommand::Follow(ride.map(|ride| ride.trip)));
-    }
-
-    /// Moves the camera with the followed vehicle. Following ends with the trip, or when the user presses a flying key.
-    fn update_follow_camera(&mut self, controls: &FlightControls, frame_s: f64) {
-        let Some(ride) = &mut self.follow_camera else { return };
-        // The view that is drawn comes first, since the next tick may be under way. Near vehicles are last in the list.
-        let drawn = self.vehicles.views().iter().rfind(|view| view.id == ride.trip).copied();
-        match self
-            .world
-            .traffic()
-            .vehicle(ride.trip)
-            .map(|live| drawn.unwrap_or(live))
-            .filter(|_| controls.thrust == glam::DVec3::ZERO)
-        {
-            Some(vehicle) => {
-                self.camera.view = ride.view(
-                    &vehicle,
-                    self.clock.tick_alpha(),
-                    controls.mouse_counts * RAD_PER_MOUSE_COUNT,
-                    frame_s * self.clock.rate.max(1.0),
-                );
-                self.camera.keep_above_ground(self.world.ground());
-            }
-            None => self.set_follow_camera(None),
-        }
     }
 
     fn warm_up_pending_renderer(&mut self, frame_s: f64) {
@@ -361,6 +380,8 @@ impl Session {
             frozen_camera: self.frozen_camera,
             hash_grid: self.hash_grid.marks(),
             pursuit: self.pursuit.marks(),
+            route: self.guidance.as_ref().and_then(Guidance::marks),
+            cockpit: self.follow_camera.as_ref().and_then(FollowCamera::cockpit),
             vehicles: self.vehicles.views(),
             parked: &self.street_life.parked,
             people: &self.street_life.people,
@@ -436,9 +457,15 @@ impl Session {
         if changes.rebuilt {
             (self.vehicles, self.street_life) =
                 (VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS), VisibleStreetLife::default());
-            // The land may have risen.
+            self.trends = TrafficTrends::default();
+        }
+        if std::mem::replace(&mut self.world_rebuilds, self.world.rebuilds()) != self.world_rebuilds {
+            // The land may have risen, and the new traffic has none of the old vehicles.
             self.camera.keep_above_ground(self.world.ground());
-            (self.follow_camera, self.trends) = (None, TrafficTrends::default());
+            if self.driver.is_at_wheel() {
+                self.notices.push("The traffic has restarted on the new land, without your car".into());
+            }
+            (self.follow_camera, self.replay_view, self.driver, self.guidance) = Default::default();
         }
         // An edit may have removed vehicles, even while the traffic is paused.
         self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());

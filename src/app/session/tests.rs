@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use super::*;
-use crate::app::ride::FollowMode;
 use crate::render::Offscreen;
 use crate::terrain::TerrainSettings;
 
@@ -115,15 +114,21 @@ fn the_follow_camera_keeps_its_vehicle_in_view_until_a_flying_key_is_pressed() {
     let traffic = session.world.traffic();
     let trip =
         traffic.vehicles().map(|view| view.id).max_by_key(|&id| traffic.inspect(id).unwrap().route.len()).unwrap();
-    for (seat, ahead_m) in [(FollowMode::Chase, 8.0..20.0), (FollowMode::Driver, -6.0..0.0)] {
+    for seat in [FollowMode::Chase, FollowMode::Cockpit] {
         session.set_follow_camera(Some(FollowCamera::new(trip, seat)));
         for _ in 0..300 {
             session.advance(&FlightControls::default(), 0.03);
-            let (view, (centre, _)) = (
-                session.camera.view,
-                session.world.traffic().vehicle(trip).unwrap().between_ticks(session.tick_alpha()),
-            );
-            assert!(ahead_m.contains(&view.forward().dot(centre - view.position)), "{seat:?}");
+            let (view, vehicle) = (session.camera.view, session.world.traffic().vehicle(trip).unwrap());
+            let ((centre, heading), body) = (vehicle.between_ticks(session.tick_alpha()), vehicle.kind.body());
+            let eye = view.position - centre;
+            if seat == FollowMode::Chase {
+                assert!((8.0..20.0).contains(&view.forward().dot(-eye)));
+            } else {
+                // The traffic keeps to the right, so the driver sits on the left.
+                assert!((0.2..f64::from(body.width_m) / 2.0).contains(&heading.perp_dot(eye.truncate())));
+                assert!(heading.dot(eye.truncate()).abs() < f64::from(body.length_m) / 2.0);
+                assert!((0.9..f64::from(body.height_m)).contains(&eye.z), "{eye}");
+            }
         }
     }
     session.advance(&FlightControls { thrust: glam::DVec3::Z, ..FlightControls::default() }, 0.03);

@@ -10,16 +10,17 @@ use super::status_messages::StatusMessages;
 use super::street_label::StreetLabel;
 use super::tools::Tools;
 use super::viewport::Viewport;
-use super::{key_hints, theme, toolbar};
+use super::{driving_hud, key_hints, theme, toolbar};
 use crate::app::key_labels::KeyLabels;
 use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
 use crate::render::DebugView;
 use crate::render::InterfaceFrame;
+use crate::traffic::TripId;
 
 /// A window wider than this, in egui points, fits the status beside the toolbar and the credit beside the key hints.
-const WIDE_WINDOW: f32 = 1100.0;
+const WIDE_WINDOW: f32 = 1160.0;
 
 pub(in crate::app) struct Interface {
     pub dialogs: Dialogs,
@@ -76,6 +77,11 @@ impl Interface {
         std::mem::take(&mut self.requests)
     }
 
+    /// The vehicle that the open inspector shows.
+    pub(in crate::app) fn inspected_vehicle(&self, session: &Session) -> Option<TripId> {
+        self.tools.inspected_vehicle().filter(|_| session.toggles.active_tool() == Some(Toggle::Inspect))
+    }
+
     /// Takes the flying direction for which the settings panel awaits a key, as an index into [`Preferences::keys`].
     pub(in crate::app) fn take_direction_to_rebind(&mut self) -> Option<usize> {
         self.panels.take_direction_to_rebind()
@@ -130,6 +136,7 @@ impl Interface {
         preferences: &mut Preferences,
     ) {
         self.report_background_errors(session);
+        session.notices.drain(..).for_each(|notice| self.messages.announce(notice));
         let is_hidden = session.toggles.is_on(Toggle::HideInterface);
         let credit = session.world.scene().credit.map(|credit| show_map_credit(context, credit, !is_hidden));
         let had_question = self.dialogs.question().is_some();
@@ -139,10 +146,15 @@ impl Interface {
         if is_hidden {
             return self.panels.show_frame_rate(context, &mut free, session);
         }
-        let flying_keys = self.key_labels.flying_keys(preferences);
+        let (flying_keys, is_at_wheel) = (self.key_labels.flying_keys(preferences), session.driver.is_at_wheel());
         layout::anchored(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
             theme::pill_frame().show(ui, |ui| {
-                toolbar::show_buttons(ui, &mut session.toggles, &preferences.recent_files, &mut self.requests)
+                toolbar::show_buttons(
+                    ui,
+                    (&mut session.toggles, is_at_wheel),
+                    &preferences.recent_files,
+                    &mut self.requests,
+                )
             });
         });
         if context.content_rect().width() > WIDE_WINDOW {
@@ -152,7 +164,13 @@ impl Interface {
         }
         layout::anchored(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
             theme::pill_frame().show(ui, |ui| {
-                key_hints::show(ui, &flying_keys, is_mouse_captured, session.toggles.active_tool().is_some())
+                key_hints::show(
+                    ui,
+                    &flying_keys,
+                    is_mouse_captured,
+                    session.toggles.active_tool().is_some(),
+                    is_at_wheel,
+                )
             });
         });
         let viewport = Viewport::new(context, session.camera.view, is_mouse_captured);
@@ -161,9 +179,10 @@ impl Interface {
             self.tools.update(context, &viewport, session, &mut self.messages);
         }
         draw_closure_signs(&viewport, session);
-        // No street is labelled while the pointer is over the interface, or while a view labels what is pointed at.
-        let is_labelled =
-            [DebugView::Grid, DebugView::Pursuit].into_iter().any(|view| session.toggles.is_on(Toggle::Debug(view)));
+        // No street is labelled while the pointer is over the interface, while a view labels what is pointed at, or
+        // while the driver's display names the street.
+        let is_labelled = session.follow_camera.is_some_and(|ride| ride.trip == TripId::USER)
+            || [DebugView::Grid, DebugView::Pursuit].into_iter().any(|view| session.toggles.is_on(Toggle::Debug(view)));
         if !is_labelled && (viewport.pointer.is_some() || is_mouse_captured || context.pointer_hover_pos().is_none()) {
             self.street_label.show(context, &viewport, session);
         }
@@ -171,6 +190,7 @@ impl Interface {
         free.take_left(panels.show_left(&viewport, session, (preferences, key_labels), tools, messages, requests));
         panels.show_right(context, &mut free, session, requests);
         panels.show_frame_rate(context, &mut free, session);
+        driving_hud::show(context, &mut free, session);
         Panels::show_help(context, &mut free, session, &flying_keys);
         messages.show(context, &mut free, session);
     }

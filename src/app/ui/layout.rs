@@ -10,6 +10,7 @@ pub(super) const TOOLBAR_CLEARANCE: f32 = 54.0;
 pub(super) const KEY_HINTS_CLEARANCE: f32 = 52.0;
 
 /// The part of the view that no card covers. Each card that is placed takes its share, so that none covers another.
+#[derive(Clone)]
 pub(super) struct FreeArea(Rect);
 
 impl FreeArea {

@@ -4,6 +4,7 @@
 //! clicks in the view, through `viewport`. Work that only the window can do is handed to it as a `UserRequest`.
 
 mod dialogs;
+mod driving_hud;
 mod interface;
 mod key_hints;
 mod layout;

@@ -7,7 +7,7 @@ use crate::app::session::Session;
 use crate::render::Camera;
 use crate::roads::Network;
 use crate::roads::network::{JunctionId, Link};
-use crate::traffic::VehicleView;
+use crate::traffic::{TripId, VehicleView};
 
 /// A request to close a road applies to the nearest road within this distance of the chosen position.
 pub(super) const CLOSURE_PICK_RADIUS_M: f64 = 40.0;
@@ -45,13 +45,18 @@ pub(super) fn link_under_ray(session: &Session, ray: Camera) -> Option<&Link> {
     misses.filter(|&(miss_m, _)| miss_m < margin_m).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| link)
 }
 
+/// The vehicles that can be picked. The user's car has no AI driver to inspect or to command.
+fn ai_vehicles(session: &Session) -> impl Iterator<Item = &VehicleView> {
+    session.vehicles().iter().filter(|vehicle| vehicle.id != TripId::USER)
+}
+
 /// The vehicle under the mouse pointer, other than the vehicle that the camera is following.
 pub(super) fn vehicle_under_pointer(viewport: &Viewport, session: &Session) -> Option<VehicleView> {
     /// A vehicle whose centre is farther than this from the pointer is skipped before its screen size is computed.
     const MAX_DISTANCE_POINTS: f32 = 200.0;
     viewport.pointer?;
     let ridden = session.follow_camera.map(|ride| ride.trip);
-    let touched = session.vehicles().iter().filter(|vehicle| Some(vehicle.id) != ridden).filter_map(|vehicle| {
+    let touched = ai_vehicles(session).filter(|vehicle| Some(vehicle.id) != ridden).filter_map(|vehicle| {
         let centre = body_centre(session, vehicle);
         let distance = viewport.pointer_distance_to_point(centre)?;
         let half_length = || 0.5 * vehicle.kind.body().length_m / viewport.metres_per_point(centre) as f32;
@@ -66,7 +71,7 @@ pub(super) fn vehicle_at_view_centre(session: &Session) -> Option<VehicleView> {
     const MAX_ANGLE_RAD: f64 = 0.2;
     const MAX_DISTANCE_M: f64 = 500.0;
     let (eye, forward, min_cosine) = (session.camera.view.position, session.camera.view.forward(), MAX_ANGLE_RAD.cos());
-    let misses = session.vehicles().iter().filter_map(|vehicle| {
+    let misses = ai_vehicles(session).filter_map(|vehicle| {
         let offset = vehicle.pose.centre - eye;
         let (ahead_m, distance_m) = (offset.dot(forward), offset.length());
         let is_in_cone = distance_m < MAX_DISTANCE_M && ahead_m > distance_m * min_cosine;

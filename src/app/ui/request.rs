@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::app::driving::DriverAction;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum UserRequest {
     /// A request to ask for a file, and to open it.
@@ -10,6 +12,8 @@ pub(crate) enum UserRequest {
     OpenScene(Option<PathBuf>),
     SaveSceneAs,
     Export,
+    SaveDrive,
+    Drive(DriverAction),
     ToggleFullscreen,
     SaveScreenshot,
     /// A request to save the profiler's frozen timeline as a trace file.
@@ -41,15 +45,16 @@ pub(crate) enum Answer {
     Cancel,
 }
 
-/// A request that a menu and the help panel list, with its label and its shortcut.
+/// A request that a menu and the help panel list, with its label and its shortcut, which may be empty.
 pub(super) type MenuRequest = (UserRequest, &'static str, &'static str);
 
 pub(super) const OPEN_REQUEST: MenuRequest = (UserRequest::OpenFile, "Open…", "Ctrl+O");
 
-pub(super) const FILE_REQUESTS: [MenuRequest; 5] = [
+pub(super) const FILE_REQUESTS: [MenuRequest; 6] = [
     (UserRequest::SaveScene, "Save the scene", "Ctrl+S"),
     (UserRequest::SaveSceneAs, "Save as…", "Ctrl+Shift+S"),
     (UserRequest::Export, "Export…", "Ctrl+E"),
+    (UserRequest::SaveDrive, "Save the drive…", ""),
     (UserRequest::SaveScreenshot, "Save a screenshot", "F12"),
     (UserRequest::Quit, "Quit", "Ctrl+Q"),
 ];

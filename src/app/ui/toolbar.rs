@@ -7,6 +7,7 @@ use egui::{Align, Button, Layout, PopupCloseBehavior, RichText, Ui};
 
 use super::request::{FILE_REQUESTS, MenuRequest, OPEN_REQUEST, UserRequest, VIEW_REQUESTS};
 use super::{theme, widgets};
+use crate::app::driving::DriverAction;
 use crate::app::key_labels::platform_shortcut;
 use crate::app::session::Session;
 use crate::app::source::file_name;
@@ -17,7 +18,7 @@ const MENU_WIDTH_POINTS: f32 = 230.0;
 
 pub(super) fn show_buttons(
     ui: &mut Ui,
-    toggles: &mut Toggles,
+    (toggles, is_at_wheel): (&mut Toggles, bool),
     recent_files: &[PathBuf],
     requests: &mut Vec<UserRequest>,
 ) {
@@ -38,6 +39,10 @@ pub(super) fn show_buttons(
             if button.on_hover_text(format!("{} ({})", info.tooltip, info.key_name)).clicked() {
                 toggles.flip(toggle);
             }
+        }
+        let drive = ui.selectable_label(is_at_wheel, widgets::accent_text("Drive"));
+        if drive.on_hover_text("Take the wheel of the chosen or the nearest car, or hand it back (X)").clicked() {
+            requests.push(UserRequest::Drive(DriverAction::TakeOrHandBack));
         }
     });
 }
@@ -94,7 +99,11 @@ pub(super) fn show_status(ui: &mut Ui, session: &Session) {
     let figures = [
         (Some(f64::from(session.world.traffic().stats().vehicles)), "vehicles", "Vehicles in the simulation"),
         (Some(session.placement().height_m), "m up", "The camera's height above the ground"),
-        (Some(session.camera.speed_m_s), "m/s", "Flying speed: turn the wheel to change it"),
+        (
+            Some(session.camera.speed_m_s).filter(|_| !session.driver.is_at_wheel()),
+            "m/s",
+            "Flying speed: turn the wheel to change it",
+        ),
         (session.profiler.frames_per_second(), "fps", "Frames a second"),
     ];
     ui.horizontal(|ui| {

@@ -1,4 +1,4 @@
-//! Exports the open scene from the File menu, on a thread of its own.
+//! Exports the open scene or its drive from the File menu, on a thread of its own.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use crate::app::session::Session;
 use crate::app::ui::Interface;
+use crate::formats::{drive_text, write_file};
 use crate::geom::Aabb;
 use crate::world::output::SceneExport;
 use crate::world::pool::{Pool, Task};
@@ -31,6 +32,12 @@ impl Exporter {
         interface.messages.announce(format!("Exporting {}", output.display()));
         let export = SceneExport { output: output.clone(), area, size: None };
         self.running.push((output, self.thread.spawn("exporting", move |_| export.write(&scene).map(drop))));
+    }
+
+    pub(super) fn save_drive(&mut self, output: PathBuf, session: &Session) {
+        let (drive, path) = (session.driver.whole_drive(&session.world), output.clone());
+        let write = move |_: &_| Ok(write_file(&path, drive_text(&drive).as_bytes())?);
+        self.running.push((output, self.thread.spawn("saving the drive", write)));
     }
 
     /// Tells the user about each export that has ended since the last call.

@@ -15,6 +15,7 @@ pub(super) enum FilePurpose {
     Open,
     SaveAs,
     Export,
+    SaveDrive,
 }
 
 pub(super) enum DialogOutcome {
@@ -56,6 +57,13 @@ impl FileDialogs {
                     .set_title("Save the scene")
                     .add_filter("Scene", &["toml"])
                     .set_file_name(named("toml"))
+                    .save_file(),
+            ),
+            FilePurpose::SaveDrive => Box::pin(
+                dialog
+                    .set_title("Save the drive")
+                    .add_filter("Drive", &["csv"])
+                    .set_file_name(named("drive.csv"))
                     .save_file(),
             ),
             FilePurpose::Export => {

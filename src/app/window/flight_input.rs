@@ -1,4 +1,5 @@
 //! Collects the flying keys, the mouse's motion and the wheel between two frames into the camera's controls.
+//! The same keys drive the user's car.
 
 use std::mem::take;
 
@@ -6,6 +7,7 @@ use glam::{DVec2, DVec3};
 use winit::event::MouseScrollDelta;
 use winit::keyboard::PhysicalKey;
 
+use crate::app::driving::DriverInput;
 use crate::app::fly::FlightControls;
 use crate::app::preferences::Preferences;
 
@@ -43,6 +45,18 @@ impl FlightInput {
             MouseScrollDelta::LineDelta(_, notches) => f64::from(notches),
             MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
         };
+    }
+
+    pub(super) fn release_all(&mut self) {
+        (self.held, self.tapped) = Default::default();
+    }
+
+    /// What the keys of this frame mean at the wheel. Call it before [`Self::take_controls`].
+    pub(super) fn driver_input(&self) -> DriverInput {
+        let is_down = |way: DVec3| self.tapped.dot(way) > 0.0 || self.held.iter().any(|&(_, held)| held == way);
+        let [forward, backward, left, right] =
+            [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y].map(|way| f32::from(is_down(way)));
+        DriverInput { forward, backward, steer: left - right, handbrake: is_down(DVec3::Z) }
     }
 
     /// Returns the controls for this frame, and starts collecting for the next.

@@ -7,6 +7,7 @@ use crate::app::session::Session;
 use crate::app::ui::Interface;
 use crate::roads::network::Link;
 use crate::timing::milliseconds;
+use crate::traffic::UserCarStatus;
 
 /// Describes the state of the window as `name=value` pairs separated by spaces.
 pub(super) fn describe_frame(
@@ -18,6 +19,11 @@ pub(super) fn describe_frame(
     let (network, traffic) = (session.world.network(), session.world.traffic());
     let has_vehicle = |link: &&Link| link.edges().any(|way| traffic.trips_on_edge(way).next().is_some());
     let culprit = session.profiler.capture.as_ref().and_then(|capture| capture.culprit());
+    let car = traffic.user_car().map_or("none".into(), |UserCarStatus { view, controls, .. }| {
+        let (centre, heading_deg) = (view.pose.centre, view.pose.heading.to_angle().to_degrees());
+        format!("{:.3},{:.3},{heading_deg:.1},{:.2},{:?}", centre.x, centre.y, view.speed_m_s, controls.blinker)
+    });
+    let route_m = session.guidance.as_ref().and_then(|guidance| guidance.remaining_m(&session.world));
     let fields = [
         ("camera", session.placement().to_string()),
         ("moving", session.camera.is_moving().to_string()),
@@ -41,6 +47,10 @@ pub(super) fn describe_frame(
         ("unsaved", session.undo.is_unsaved(&session.world).to_string()),
         ("question", format!("{:?}", interface.dialogs.question())),
         ("riding", session.follow_camera.is_some().to_string()),
+        ("view", session.follow_camera.map_or("Free".into(), |ride| format!("{:?}", ride.mode))),
+        ("driving", session.driver.is_at_wheel().to_string()),
+        ("car", car),
+        ("route_m", route_m.map_or("none".into(), |route_m| format!("{route_m:.0}"))),
         ("scale", interface.context().pixels_per_point().to_string()),
         ("render_width", session.counts().targets.render_size[0].to_string()),
         ("size", format!("{width}x{height}")),

@@ -9,10 +9,13 @@ use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use winit::window::{CursorGrabMode, Window};
 
 use super::flight_input::FlightInput;
-use super::key_bindings::{KeyAction, action_for_key};
+#[cfg(feature = "gamepad")]
+use super::gamepad::Gamepads;
+use super::key_bindings::{KeyAction, action_at_wheel, action_for_key};
+use crate::app::driving::DriverInput;
 use crate::app::fly::FlightControls;
 use crate::app::preferences::Preferences;
-use crate::app::toggles::Toggles;
+use crate::app::toggles::{Toggle, Toggles};
 use crate::app::ui::{Interface, UserRequest};
 use crate::render::Gpu;
 
@@ -20,6 +23,10 @@ pub(super) struct InputRouter {
     window: Arc<Window>,
     egui_input: egui_winit::State,
     flight: FlightInput,
+    #[cfg(feature = "gamepad")]
+    gamepads: Gamepads,
+    /// Whether the keys drive the user's car.
+    is_at_wheel: bool,
     modifiers: ModifiersState,
     /// The pointer's latest position in egui points. egui itself learns the position only at the next frame.
     pointer: egui::Pos2,
@@ -33,6 +40,9 @@ impl InputRouter {
             window: Arc::clone(window),
             egui_input: connect_egui(window, interface, gpu),
             flight: FlightInput::default(),
+            #[cfg(feature = "gamepad")]
+            gamepads: Gamepads::new(),
+            is_at_wheel: false,
             modifiers: ModifiersState::default(),
             pointer: egui::Pos2::ZERO,
             is_mouse_captured: false,
@@ -94,9 +104,31 @@ impl InputRouter {
         }
     }
 
-    /// Returns the camera's controls for this frame. Shift boosts the speed.
-    pub(super) fn take_flight_controls(&mut self, preferences: &Preferences) -> FlightControls {
-        self.flight.take_controls(self.modifiers.shift_key(), preferences)
+    /// Keys that are still down when the user leaves the wheel are let go, so that they do not fly the camera away.
+    pub(super) fn set_at_wheel(&mut self, is_at_wheel: bool) {
+        if std::mem::replace(&mut self.is_at_wheel, is_at_wheel) && !is_at_wheel {
+            self.flight.release_all();
+        }
+    }
+
+    /// Returns the controls of the car and of the camera for this frame. Shift boosts the camera's speed.
+    pub(super) fn take_controls(&mut self, preferences: &Preferences) -> (DriverInput, FlightControls) {
+        (self.flight.driver_input(), self.flight.take_controls(self.modifiers.shift_key(), preferences))
+    }
+
+    /// Adds the gamepad to a frame's controls, and requests the actions of its buttons. A gamepad reports to every
+    /// program, so it is ignored while the window lacks the focus.
+    #[cfg(feature = "gamepad")]
+    pub(super) fn with_gamepad(
+        &mut self,
+        (driving, mut flight): (DriverInput, FlightControls),
+        interface: &mut Interface,
+        frame_s: f64,
+    ) -> (DriverInput, FlightControls) {
+        let (state, actions) = Some(self.gamepads.poll()).filter(|_| self.window.has_focus()).unwrap_or_default();
+        actions.into_iter().for_each(|action| interface.push_request(UserRequest::Drive(action)));
+        flight.mouse_counts += state.look_rad(frame_s) / crate::app::fly::RAD_PER_MOUSE_COUNT;
+        (driving.with(state.driver_input()), flight)
     }
 
     pub(super) fn take_egui_input(&mut self) -> egui::RawInput {
@@ -167,9 +199,13 @@ impl InputRouter {
             }
             return true;
         }
-        let Some(action) = action_for_key(event.physical_key, &event.logical_key, self.modifiers, preferences) else {
-            return false;
-        };
+        let mut action = action_for_key(event.physical_key, &event.logical_key, self.modifiers, preferences);
+        // A field that is being typed in keeps the digits, the arrows and Backspace, and the road editor keeps Backspace.
+        let is_for_editor = toggles.active_tool() == Some(Toggle::Edit) && event.physical_key == KeyCode::Backspace;
+        if self.is_at_wheel && !is_for_editor && !interface.context().text_edit_focused() {
+            action = action_at_wheel(event.physical_key, action);
+        }
+        let Some(action) = action else { return false };
         // egui still gets Escape, which also closes menus.
         let is_kept = action != KeyAction::FreeMouse;
         match action {

@@ -1,14 +1,16 @@
 //! The key bindings: the action that each key performs.
 //!
 //! The flying keys are bound by position, so they spell ZQSD on AZERTY and WASD on QWERTY. The letters Z and Q also
-//! fly, wherever a layout puts them.
+//! fly, wherever a layout puts them. At the wheel the same keys drive, and a few more are bound.
 
 use glam::DVec3;
 use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
 
+use crate::app::driving::DriverAction;
 use crate::app::preferences::Preferences;
 use crate::app::toggles::Toggle;
 use crate::app::ui::UserRequest;
+use crate::traffic::Blinker;
 
 /// The direction in which each of [`Preferences::keys`] flies, with x forward, y left and z up.
 const FLYING_DIRECTIONS: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
@@ -20,6 +22,31 @@ pub(super) enum KeyAction {
     Flip(Toggle),
     Request(UserRequest),
     FreeMouse,
+}
+
+fn drive(action: DriverAction) -> KeyAction {
+    KeyAction::Request(UserRequest::Drive(action))
+}
+
+/// The action of a key while the user is at the wheel, given the action that it `usually` has.
+pub(super) fn action_at_wheel(physical: PhysicalKey, usually: Option<KeyAction>) -> Option<KeyAction> {
+    let code = match (usually, physical) {
+        (Some(KeyAction::Fly(DVec3::NEG_Z)), _) => return Some(drive(DriverAction::SwitchView)),
+        (None, PhysicalKey::Code(code)) => code,
+        (usually, _) => return usually,
+    };
+    Some(match code {
+        KeyCode::ArrowUp => KeyAction::Fly(DVec3::X),
+        KeyCode::ArrowLeft => KeyAction::Fly(DVec3::Y),
+        KeyCode::ArrowDown => KeyAction::Fly(DVec3::NEG_X),
+        KeyCode::ArrowRight => KeyAction::Fly(DVec3::NEG_Y),
+        KeyCode::Backspace => drive(DriverAction::Reset),
+        KeyCode::Digit1 => drive(DriverAction::Signal(Blinker::Left)),
+        KeyCode::Digit2 => drive(DriverAction::Signal(Blinker::Hazard)),
+        KeyCode::Digit3 => drive(DriverAction::Signal(Blinker::Right)),
+        KeyCode::Digit4 => drive(DriverAction::CycleHeadLamps),
+        _ => return None,
+    })
 }
 
 /// The action that is bound to a key. Unbound keys and chords give `None`, and are left to the system and to egui.
@@ -56,6 +83,8 @@ pub(super) fn action_for_key(
         (_, Some("Z")) => KeyAction::Fly(DVec3::X),
         (_, Some("Q")) => KeyAction::Fly(DVec3::Y),
         (_, Some("T")) => KeyAction::Request(UserRequest::StepTraffic),
+        (_, Some("X")) => drive(DriverAction::TakeOrHandBack),
+        (Some(KeyCode::KeyX), Some(letter)) if !letter.is_ascii() => drive(DriverAction::TakeOrHandBack),
         (Some(KeyCode::F11), _) => KeyAction::Request(UserRequest::ToggleFullscreen),
         (Some(KeyCode::F12), _) => KeyAction::Request(UserRequest::SaveScreenshot),
         (Some(KeyCode::Escape), _) => KeyAction::FreeMouse,

@@ -206,6 +206,7 @@ impl MainWindow {
         {
             let _scope = timing::scope("files");
             self.handle_requests(size)?;
+            self.input.set_at_wheel(self.session.driver.is_at_wheel());
             self.update_between_frames();
         }
         self.swap_chain.gpu().check_for_failure()?;
@@ -248,7 +249,11 @@ impl MainWindow {
         let frame_s = self.frame_clock.lap_s();
         #[cfg(feature = "fault-injection")]
         self.faults.inject(&mut self.swap_chain, &mut self.gpu_choice, &mut self.session, &mut self.adaptive_quality);
-        self.session.advance(&self.input.take_flight_controls(&self.preferences.current), frame_s);
+        let controls = self.input.take_controls(&self.preferences.current);
+        #[cfg(feature = "gamepad")]
+        let controls = self.input.with_gamepad(controls, &mut self.interface, frame_s);
+        self.session.drive(&controls.0, frame_s);
+        self.session.advance(&controls.1, frame_s);
         let overlay = {
             let _scope = timing::scope("interface");
             let (input, is_mouse_captured) = (self.input.take_egui_input(), self.input.is_mouse_captured());
@@ -306,6 +311,13 @@ impl MainWindow {
                 UserRequest::OpenFile => self.ask_for_file(FilePurpose::Open),
                 UserRequest::SaveSceneAs => self.ask_for_file(FilePurpose::SaveAs),
                 UserRequest::Export => self.ask_for_file(FilePurpose::Export),
+                UserRequest::Drive(action) => {
+                    self.session.perform(action, self.interface.inspected_vehicle(&self.session))
+                }
+                UserRequest::SaveDrive if self.session.driver.whole_drive(&self.session.world).is_empty() => {
+                    self.interface.messages.announce("There is no drive to save yet: X takes the wheel");
+                }
+                UserRequest::SaveDrive => self.ask_for_file(FilePurpose::SaveDrive),
                 UserRequest::Quit => self.request_quit(),
             }
         }
@@ -323,6 +335,7 @@ impl MainWindow {
             DialogOutcome::Chosen(FilePurpose::Open, path) => scene_file.open_file(&path, session, interface),
             DialogOutcome::Chosen(FilePurpose::SaveAs, path) => scene_file.save_as(path, session, interface),
             DialogOutcome::Chosen(FilePurpose::Export, path) => self.exporter.start(path, session, interface),
+            DialogOutcome::Chosen(FilePurpose::SaveDrive, path) => self.exporter.save_drive(path, session),
             DialogOutcome::Unavailable => {
                 interface.dialogs.set_error("There is no file dialog", "Install xdg-desktop-portal or zenity.".into());
             }

@@ -16,6 +16,8 @@ mod file_watcher;
 mod flight_input;
 mod frame_log;
 mod frame_pacer;
+#[cfg(feature = "gamepad")]
+mod gamepad;
 mod identity;
 mod input_router;
 mod key_bindings;

@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 
 use super::mark_batch::MarkBatch;
 use super::retained::{MarkContext, RetainedMarks};
-use super::{chunks, claims, congestion, hash_grid, pursuit, road_graph, waits};
+use super::{chunks, claims, congestion, hash_grid, pursuit, road_graph, route, waits};
 use crate::render::debug_view::DebugView;
 use crate::render::frame::Frame;
 use crate::render::frustum::Frustum;
@@ -96,6 +96,7 @@ impl ViewMarks {
             if is_on(DebugView::Pursuit) {
                 pursuit::draw(marks, &frame.pursuit, frame.tick_alpha);
             }
+            frame.route.into_iter().for_each(|it| route::draw(marks, it));
             frame.frozen_camera.into_iter().for_each(|frozen| chunks::draw_frozen_frustum(marks, land, frozen, aspect));
         });
         self.fresh.show(gpu, frame.camera);

@@ -1,4 +1,5 @@
-//! The marks of the debug views, with one file for each view. The debug mark pass draws them.
+//! The marks of the debug views, with one file for each view, and those of the driver's route. The debug mark pass draws
+//! them.
 //!
 //! To add a view, give it a variant and its texts in [`DebugView`], an entry in `DebugView::ALL`, a file here that
 //! draws it with a `MarkBuilder`, and a call in `dispatch.rs`. In `src/app/toggles.rs`, add it to `Toggle::DEBUG_VIEWS`
@@ -17,9 +18,11 @@ mod mark_builder;
 mod pursuit;
 mod retained;
 mod road_graph;
+mod route;
 mod waits;
 
 pub(crate) use chunks::stage_colour;
 pub(crate) use hash_grid::HashGridMarks;
 pub(crate) use mark_builder::{DebugLine, DebugQuad, MarkColour};
 pub(crate) use pursuit::PursuitMarks;
+pub(crate) use route::RouteMarks;

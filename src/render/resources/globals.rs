@@ -26,7 +26,7 @@ const BROAD_PERIOD_M: f64 = 65_536.0;
 const TIME_PERIOD_S: f64 = 4096.0;
 /// The velocity at which the clouds drift.
 const CLOUD_WIND_M_S: DVec2 = DVec2::new(7.0, 3.0);
-const BLINKER_PERIOD_S: f64 = 0.7;
+pub(crate) const BLINKER_PERIOD_S: f64 = 0.7;
 
 /// The uniforms of a frame. `FrameUniforms` in `shaders/common/globals.wgsl` documents each field.
 #[repr(C)]

@@ -18,7 +18,7 @@ mod vehicle_instances;
 
 pub(crate) use chunks::{ChunkSlots, ChunkWithParent, GpuChunk, ResidentChunks};
 pub(crate) use foliage_bind_group::{FoliageBindGroup, FoliageLod};
-pub(crate) use globals::{Globals, ViewSettings};
+pub(crate) use globals::{BLINKER_PERIOD_S, Globals, ViewSettings};
 pub(crate) use main_targets::{LightingShader, MainTargets};
 pub(crate) use plants::{PLANT_LAYOUT, ResidentPlants, draws_impostors, draws_plant_models};
 pub(crate) use render_resources::RenderResources;

@@ -17,7 +17,7 @@ use crate::render::gpu::bind_group::{self, UNIFORM_BUFFER};
 use crate::render::gpu::{Gpu, InstanceBuffer, buffer};
 use crate::render::resolution::DetailScale;
 use crate::render::vehicle_models::{self, BodyStyle, ModelDimensions, VehicleModel};
-use crate::traffic::{Blinker, PARKED_SIGHT_M, VehicleView};
+use crate::traffic::{PARKED_SIGHT_M, TripId, VehicleView};
 
 const STYLE_COUNT: usize = BodyStyle::ALL.len();
 /// The distance at which each level of detail ends, in the vehicle's own lengths. Beyond the last distance a vehicle is
@@ -42,6 +42,8 @@ const CULL_MARGIN_M: f32 = 12.0;
 const NIGHT_CULL_MARGIN_M: f32 = 45.0;
 /// The fixed-point scale of an instance's motion and grade. `vehicle_instance.wgsl` has the same value.
 const FIXED_POINT_SCALE: f32 = 512.0;
+/// The bit of an instance that leaves its body out of the main view. `vehicles.wgsl` has the same value.
+const SEEN_FROM_INSIDE: u8 = 128;
 
 /// One vehicle, packed as `shaders/common/vehicle_instance.wgsl` reads it.
 #[repr(C)]
@@ -55,10 +57,11 @@ struct VehicleInstance {
     headings: [i16; 4],
     /// The sRGB colour of the paint, and the vehicle's opacity.
     paint: [u8; 4],
-    /// The vehicle's style; its lit lamps and whether it is driven, as bits; a random byte, which is also its blinker's
+    /// The vehicle's style; its lamps and [`SEEN_FROM_INSIDE`], as bits; a random byte, which is also its blinker's
     /// phase; and its steering angle in 128ths of a radian above -1.
     state: [u8; 4],
-    /// The body's pitch and roll as shares of `MAX_TILT`, and the wheels' angle of spin as a share of a half turn.
+    /// The body's pitch and roll as shares of `MAX_TILT`, the wheels' angle of spin as a share of a half turn, and the
+    /// signed square root of the bank, which gives the slight banks of roads the finest steps.
     suspension: [i8; 4],
 }
 
@@ -94,6 +97,8 @@ pub(crate) struct VehicleViewSettings {
     pub aspect: f32,
     pub is_night: bool,
     pub detail: DetailScale,
+    /// The vehicle whose cockpit is drawn in place of its body.
+    pub seen_from_inside: Option<TripId>,
 }
 
 /// The inputs of the last culling, which tell whether the instances on the GPU are still valid.
@@ -215,7 +220,10 @@ impl VehicleInstances {
                 if let Some(lod) = lod.filter(|_| fade > 0.0)
                     && frustum.intersects_sphere(centre, margin_m + RECULL_DISTANCE_M + distance_m * RECULL_ANGLE_RAD)
                 {
-                    let instance = VehicleInstance::new(vehicle, centre, (style, model), vehicle.opacity.min(fade));
+                    let mut instance = VehicleInstance::new(vehicle, centre, (style, model), vehicle.opacity.min(fade));
+                    if vehicle.is_driven && view.seen_from_inside == Some(vehicle.id) {
+                        instance.state[1] |= SEEN_FROM_INSIDE;
+                    }
                     self.batches[lod * STYLE_COUNT + style as usize].pending.push(instance);
                 }
             }
@@ -244,14 +252,8 @@ impl CullInputs {
 
 impl VehicleInstance {
     fn new(vehicle: &VehicleView, centre: Vec3, (style, model): (BodyStyle, &ModelDimensions), opacity: f32) -> Self {
-        let paints = vehicle_models::paints(vehicle.kind);
-        let [paint_choice, random_byte, ..] = vehicle.appearance.0.to_be_bytes();
-        let [_, red, green, blue] = paints[(usize::from(paint_choice) * paints.len()) >> 8].to_be_bytes();
-        let blinking = |side: Blinker| u8::from(vehicle.blinker == side || vehicle.blinker == Blinker::Hazard);
-        let lamps = u8::from(vehicle.braking)
-            | blinking(Blinker::Left) << 1
-            | blinking(Blinker::Right) << 2
-            | u8::from(vehicle.is_driven) << 3;
+        let ([red, green, blue], random_byte) = vehicle_models::paint_of(vehicle);
+        let bank = vehicle.bank.abs().sqrt().copysign(vehicle.bank) * 127.0;
         let tilt = vehicle.acceleration_m_s2 * TILT_PER_M_S2 * (127.0 / MAX_TILT);
         let spin = (vehicle.rolled_m / model.axle_and_driver.y * (128.0 / std::f32::consts::PI)) as i32 as i8;
         let (previous, latest) = (vehicle.previous, vehicle.pose);
@@ -263,8 +265,13 @@ impl VehicleInstance {
             previous_offset_and_grade: to_i16(previous_offset.extend(latest.grade) * FIXED_POINT_SCALE),
             headings: to_i16(concat(previous.heading, latest.heading) * f32::from(i16::MAX)),
             paint: [red, green, blue, (opacity * 255.0) as u8],
-            state: [style as u8, lamps, random_byte, (vehicle.wheel_angle_rad * 128.0 + 128.5) as u8],
-            suspension: [tilt.x as i8, tilt.y as i8, spin.wrapping_add_unsigned(random_byte), 0],
+            state: [
+                style as u8,
+                vehicle_models::lamp_bits(vehicle),
+                random_byte,
+                (vehicle.wheel_angle_rad * 128.0 + 128.5) as u8,
+            ],
+            suspension: [tilt.x as i8, tilt.y as i8, spin.wrapping_add_unsigned(random_byte), bank.round() as i8],
         }
     }
 }

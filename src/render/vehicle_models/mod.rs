@@ -10,17 +10,21 @@
 mod builder;
 mod bus;
 mod car;
+pub(crate) mod cockpit;
 mod lorry;
 mod shell;
 mod van;
 mod wheel;
 
-use glam::vec3;
+use std::sync::LazyLock;
+
+use glam::{Vec3, vec3};
 
 pub(crate) use self::builder::ModelDimensions;
 use self::builder::{MeshDetail, VehicleMeshBuilder};
 use crate::geom::{Material, Mesh, Quad, Surface};
-use crate::traffic::{VehicleKind, VehicleView};
+use crate::roads::Side;
+use crate::traffic::{Blinker, HeadLamps, VehicleKind, VehicleView};
 
 /// The model that a vehicle is drawn with. The traffic treats all the cars alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +63,21 @@ impl BodyStyle {
             VehicleKind::Lorry => Lorry,
         }
     }
+
+    fn build(self, detail: MeshDetail) -> (Mesh, ModelDimensions) {
+        let mut builder = VehicleMeshBuilder::new(detail);
+        match self {
+            Self::Saloon => car::SALOON.build(&mut builder),
+            Self::Estate => car::ESTATE.build(&mut builder),
+            Self::Hatchback => car::HATCHBACK.build(&mut builder),
+            Self::CityCar => car::CITY_CAR.build(&mut builder),
+            Self::Crossover => car::CROSSOVER.build(&mut builder),
+            Self::Van => van::build(&mut builder),
+            Self::Bus => bus::build(&mut builder),
+            Self::Lorry => lorry::build(&mut builder),
+        }
+        builder.finish()
+    }
 }
 
 pub(crate) struct VehicleModel {
@@ -75,21 +94,7 @@ impl VehicleModel {
     pub(crate) const LODS: usize = 3;
 
     pub(crate) fn new(style: BodyStyle) -> Self {
-        let build = |detail| {
-            let mut builder = VehicleMeshBuilder::new(detail);
-            match style {
-                BodyStyle::Saloon => car::SALOON.build(&mut builder),
-                BodyStyle::Estate => car::ESTATE.build(&mut builder),
-                BodyStyle::Hatchback => car::HATCHBACK.build(&mut builder),
-                BodyStyle::CityCar => car::CITY_CAR.build(&mut builder),
-                BodyStyle::Crossover => car::CROSSOVER.build(&mut builder),
-                BodyStyle::Van => van::build(&mut builder),
-                BodyStyle::Bus => bus::build(&mut builder),
-                BodyStyle::Lorry => lorry::build(&mut builder),
-            }
-            builder.finish()
-        };
-        let ((mut near, dimensions), (far, _)) = (build(MeshDetail::Near), build(MeshDetail::Far));
+        let ((mut near, dimensions), (far, _)) = (style.build(MeshDetail::Near), style.build(MeshDetail::Far));
         let height_m = far.vertices.iter().map(|vertex| vertex.position[2]).fold(0.0, f32::max);
         let floor = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
             .map(|(x, y)| vec3(x * dimensions.body.x, y * dimensions.body.y, 0.2));
@@ -102,8 +107,38 @@ impl VehicleModel {
     }
 }
 
+/// The position of the driver's eye in a vehicle's model.
+pub(crate) fn driver_eye(vehicle: &VehicleView, drive_on: Side) -> Vec3 {
+    /// The eye is this far above the foot of the glass, which keeps the cockpit's bonnet above the model's own shadow.
+    const ABOVE_GLASS_M: f32 = 0.27;
+    static DIMENSIONS: LazyLock<[ModelDimensions; BodyStyle::ALL.len()]> =
+        LazyLock::new(|| BodyStyle::ALL.map(|style| style.build(MeshDetail::Far).1));
+    let ModelDimensions { axle_and_driver, cabin, .. } = DIMENSIONS[BodyStyle::of(vehicle) as usize];
+    vec3(axle_and_driver.z, axle_and_driver.w * -drive_on.sign() as f32, cabin.z + ABOVE_GLASS_M)
+}
+
+/// The sRGB colour of a vehicle's paint, and a random byte of its own, which is also its blinker's phase.
+#[inline]
+pub(crate) fn paint_of(vehicle: &VehicleView) -> ([u8; 3], u8) {
+    let (paints, [choice, random_byte, ..]) = (paints(vehicle.kind), vehicle.appearance.0.to_be_bytes());
+    let [_, colour @ ..] = paints[(usize::from(choice) * paints.len()) >> 8].to_be_bytes();
+    (colour, random_byte)
+}
+
+/// The state of a vehicle's lamps, as `shaders/common/vehicle_lamps.wgsl` reads it.
+#[inline]
+pub(crate) fn lamp_bits(vehicle: &VehicleView) -> u8 {
+    let blinking = |side: Blinker| u8::from(vehicle.blinker == side || vehicle.blinker == Blinker::Hazard);
+    u8::from(vehicle.braking)
+        | blinking(Blinker::Left) << 1
+        | blinking(Blinker::Right) << 2
+        | u8::from(vehicle.is_driven) << 3
+        | u8::from(vehicle.head_lamps == HeadLamps::On) << 4
+        | u8::from(vehicle.head_lamps == HeadLamps::Off) << 5
+}
+
 /// The sRGB colours in which a kind of vehicle is painted. A colour that is listed twice is twice as common.
-pub(crate) fn paints(kind: VehicleKind) -> &'static [u32] {
+fn paints(kind: VehicleKind) -> &'static [u32] {
     match kind {
         VehicleKind::Car => car::PAINTS,
         VehicleKind::Van => van::PAINTS,

@@ -31,10 +31,21 @@ impl NetworkRoute {
         to: LinkPosition,
         classes: impl Into<AccessMask>,
     ) -> Option<Self> {
+        Self::fastest_from(network, router, network.edges_at(from), to, classes)
+    }
+
+    /// Finds the fastest route from any of `starts`, each of which is an edge with the fraction of it that is behind.
+    pub(crate) fn fastest_from(
+        network: &Network,
+        router: &mut AStar,
+        starts: impl Iterator<Item = (EdgeId, f64)>,
+        to: LinkPosition,
+        classes: impl Into<AccessMask>,
+    ) -> Option<Self> {
         let classes = classes.into();
         let mut best: Option<NetworkRoute> = None;
         for ends @ [(first, set_off), (last, arrive)] in
-            network.edges_at(from).flat_map(|from| network.edges_at(to).map(move |to| [from, to]))
+            starts.flat_map(|from| network.edges_at(to).map(move |to| [from, to]))
         {
             if !network.edge_admits(first, classes) {
                 continue;

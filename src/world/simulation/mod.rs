@@ -189,6 +189,12 @@ impl Simulation {
         Ok(())
     }
 
+    /// The ground and the walls that the user's car touches. Asking about a place far from the car builds it first.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn driving_ground(&self) -> Option<&dyn crate::traffic::DrivingGround> {
+        self.driving.world.as_deref().map(|world| world as _)
+    }
+
     pub(super) fn prepare_to_drive(&mut self, pool: &Pool, place: DVec2) -> bool {
         self.driving.prefetch(pool, place)
     }

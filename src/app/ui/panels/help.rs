@@ -16,6 +16,9 @@ const OTHER_FLYING_KEYS: [(&str, &str); 4] = [
     ("Esc", "Free the mouse"),
 ];
 
+const OTHER_DRIVING_KEYS: [(&str, &str); 3] =
+    [("Backspace", "Back on the road"), ("1 2 3", "Left, hazard, right"), ("4", "Lights")];
+
 pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
     ui.spacing_mut().item_spacing.y = 2.0;
     let (level, vertical) = split_flying_keys(flying_keys);
@@ -30,11 +33,20 @@ pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
         panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
         show_key_table(left, "Panels", panels.into_iter().chain(Toggle::TOOLS.map(key_and_label)));
         show_key_table(middle, "Debug views", Toggle::DEBUG_VIEWS.map(key_and_label));
+        let (up, down) = vertical.split_once(' ').unwrap_or_default();
+        let driving = [
+            ("X", "Take the wheel, hand back"),
+            (level, "Drive, or use the arrows"),
+            (up, "Handbrake"),
+            (down, "Chase or cockpit view"),
+        ];
+        show_key_table(right, "Driving", driving.into_iter().chain(OTHER_DRIVING_KEYS));
         let row = |(_, name, keys): MenuRequest| (keys, name);
-        show_key_table(right, "Files", [OPEN_REQUEST].into_iter().chain(FILE_REQUESTS).map(row));
+        let files = [OPEN_REQUEST].into_iter().chain(FILE_REQUESTS).map(row);
+        show_key_table(right, "Files", files.filter(|(keys, _)| !keys.is_empty()));
         show_key_table(middle, "View", Toggle::OTHER_MENU_ITEMS.map(key_and_label));
         let others = VIEW_REQUESTS.map(row).into_iter();
-        show_key_table(right, "Other", others.chain([("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")]));
+        show_key_table(left, "Other", others.chain([("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")]));
     });
     ui.separator();
     ui.horizontal(|ui| {

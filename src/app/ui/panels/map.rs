@@ -1,4 +1,5 @@
-//! The map panel, which shows the relief, roads and place names round the camera. A click flies the camera there.
+//! The map panel, which shows the relief, roads and place names round the camera. A click flies the camera there,
+//! or guides the driver there.
 
 use std::sync::{Arc, Weak};
 
@@ -7,8 +8,11 @@ use egui::{
 };
 use glam::DVec2;
 
+use crate::app::driving::Guidance;
 use crate::app::session::Session;
+use crate::app::ui::driving_hud::format_distance;
 use crate::app::ui::theme;
+use crate::render::RouteMarks;
 use crate::terrain::ChunkKey;
 use crate::world::geometry::WorldGeometry;
 use crate::world::output::Minimap;
@@ -72,6 +76,9 @@ impl MapPanel {
                 Color32::WHITE,
             );
         }
+        if let Some(guidance) = &session.guidance {
+            draw_route(&painter, guidance, on_map, points_per_m);
+        }
         let mut places: Vec<&PopulatedPlace> =
             session.world.geometry().regions().iter().flat_map(|district| &district.plan.places).collect();
         places.sort_by_key(|place| std::cmp::Reverse(place.rank));
@@ -89,7 +96,13 @@ impl MapPanel {
 
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let offset = (pointer - frame.center()) * vec2(1.0, -1.0);
-            session.camera.glide_to(eye + DVec2::new(offset.x.into(), offset.y.into()) / points_per_m);
+            let place = eye + DVec2::new(offset.x.into(), offset.y.into()) / points_per_m;
+            if session.driver.is_at_wheel() {
+                session.guidance = Some(Guidance::to(place));
+            } else {
+                session.set_follow_camera(None);
+                session.camera.glide_to(place);
+            }
         }
         response.on_hover_cursor(egui::CursorIcon::Crosshair);
         ui.horizontal(|ui| {
@@ -97,7 +110,14 @@ impl MapPanel {
                 let button = ui.add_enabled(ZOOM_LEVELS.contains(&(self.level + step)), egui::Button::new(sign));
                 self.level += if button.on_hover_text(tooltip).clicked() { step } else { 0 };
             }
-            ui.weak(format!("{:.1} km across, north up. Click to fly there", span_m / 1000.0));
+            if let Some(guidance) = &session.guidance {
+                let remaining_m = guidance.remaining_m(&session.world);
+                ui.label(remaining_m.map_or("Searching".into(), |it| format!("{} to go", format_distance(it))));
+                session.guidance.take_if(|_| ui.button("Clear the route").clicked());
+            } else {
+                let action = if session.driver.is_at_wheel() { "for a route" } else { "to fly there" };
+                ui.weak(format!("{:.1} km across, north up. Click {action}", span_m / 1000.0));
+            }
         });
     }
 
@@ -127,6 +147,22 @@ impl MapPanel {
                 }));
         }
     }
+}
+
+/// Draws the rest of the driver's route, a dashed line over any gap between its end and the destination, and a dot there.
+fn draw_route(painter: &Painter, guidance: &Guidance, on_map: impl Fn(DVec2) -> Pos2, points_per_m: f64) {
+    const COLOUR: Color32 = Color32::from_rgb(20, 110, 255);
+    const VERTEX_SPACING_POINTS: f64 = 2.0;
+    let destination = on_map(guidance.destination());
+    if let Some(RouteMarks { line, driven_m }) = guidance.marks() {
+        let spacing_m = VERTEX_SPACING_POINTS / points_per_m;
+        let along = (0..).map(|step| line.length_m() - f64::from(step) * spacing_m).take_while(|&it| it > driven_m);
+        let points: Vec<Pos2> = along.chain([driven_m]).map(|it| on_map(line.point_at(it).truncate())).collect();
+        painter.extend(Shape::dashed_line(&[points[0], destination], Stroke::new(2.0, COLOUR), 4.0, 4.0));
+        painter.add(Shape::line(points.clone(), Stroke::new(5.0, Color32::WHITE)));
+        painter.add(Shape::line(points, Stroke::new(3.0, COLOUR)));
+    }
+    painter.circle(destination, 5.0, COLOUR, Stroke::new(2.0, Color32::WHITE));
 }
 
 /// Draws a place's name and adds its rectangle to `taken`, unless it would overlap a label that is already there.

@@ -17,6 +17,7 @@ use super::status_messages::StatusMessages;
 use super::viewport::Viewport;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
+use crate::traffic::TripId;
 
 /// The state of every tool, which is kept while the tool is closed.
 #[derive(Default)]
@@ -27,6 +28,10 @@ pub(super) struct Tools {
 }
 
 impl Tools {
+    pub(super) fn inspected_vehicle(&self) -> Option<TripId> {
+        self.inspector.vehicle()
+    }
+
     /// Lets the open tool handle this frame's input and draw over the 3D view.
     pub(super) fn update(
         &mut self,
@@ -54,7 +59,7 @@ impl Tools {
     ) {
         match tool {
             Toggle::Edit => self.editor.show_card(ui, session, messages, requests),
-            Toggle::Inspect => self.inspector.show_card(ui, session),
+            Toggle::Inspect => self.inspector.show_card(ui, session, requests),
             Toggle::Route => self.route.show_card(ui),
             _ => {}
         }

@@ -12,10 +12,13 @@ use self::time_space::TimeSpaceDiagram;
 pub(in crate::app::ui) use self::vehicle::BREAKDOWN_DURATION_S;
 use self::vehicle::{VehicleInspector, draw_vehicle_tag};
 use crate::app::session::Session;
+use crate::app::toggles::Toggle;
 use crate::app::ui::picking::{junction_at, vehicle_under_pointer};
+use crate::app::ui::request::UserRequest;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::widgets;
+use crate::traffic::TripId;
 
 #[derive(Default)]
 pub(super) enum Inspector {
@@ -27,6 +30,10 @@ pub(super) enum Inspector {
 }
 
 impl Inspector {
+    pub(super) fn vehicle(&self) -> Option<TripId> {
+        if let Self::Vehicle(vehicle) = self { Some(vehicle.trip()) } else { None }
+    }
+
     /// Handles this frame's input and draws over the 3D view.
     pub(super) fn update(
         &mut self,
@@ -37,7 +44,7 @@ impl Inspector {
     ) {
         if context.input(|input| input.key_pressed(Key::Escape)) {
             *self = Self::NothingSelected;
-            session.set_follow_camera(None);
+            session.stop_riding();
         }
         let still_exists = match self {
             Self::NothingSelected => true,
@@ -46,7 +53,11 @@ impl Inspector {
             Self::Route(diagram) => diagram.update(context, viewport, session),
         };
         if !still_exists {
-            if matches!(std::mem::take(self), Self::Vehicle(_)) {
+            let was_vehicle = matches!(std::mem::take(self), Self::Vehicle(_));
+            if was_vehicle && session.driver.is_at_wheel() {
+                // A driver, who has most likely just taken this car over, needs the view and the mouse that the inspector would take.
+                session.toggles.flip(Toggle::Inspect);
+            } else if was_vehicle {
                 messages.announce("The vehicle's trip is over");
             }
         } else if let Self::Vehicle(vehicle) = self
@@ -57,18 +68,18 @@ impl Inspector {
             context.set_cursor_icon(CursorIcon::PointingHand);
             if viewport.is_clicked {
                 *self = hovered;
-                session.set_follow_camera(None);
+                session.stop_riding();
             }
         }
     }
 
-    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session, requests: &mut Vec<UserRequest>) {
         match self {
             Self::NothingSelected => {
                 widgets::hint(ui, "Click a vehicle or a junction. Pausing with P makes a vehicle easier to catch.")
             }
             Self::Vehicle(vehicle) => {
-                if let Some(diagram) = vehicle.show_card(ui, session) {
+                if let Some(diagram) = vehicle.show_card(ui, session, requests) {
                     *self = Self::Route(diagram);
                 }
             }

@@ -6,14 +6,16 @@ use egui::{Color32, Context, CursorIcon, RichText, Ui};
 use glam::DVec3;
 
 use super::time_space::TimeSpaceDiagram;
+use crate::app::driving::DriverAction;
 use crate::app::ride::{FollowCamera, FollowMode};
 use crate::app::session::Session;
 use crate::app::ui::picking::body_centre;
+use crate::app::ui::request::UserRequest;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{plot, theme, widgets};
 use crate::geom::Polyline;
-use crate::traffic::{TrafficCommand, TripId, VehicleInspection, VehicleView};
+use crate::traffic::{TrafficCommand, TripId, VehicleInspection, VehicleKind, VehicleView};
 
 /// The time for which a vehicle that the user breaks down stays broken down.
 pub(in crate::app::ui) const BREAKDOWN_DURATION_S: f32 = 120.0;
@@ -39,6 +41,10 @@ pub(super) fn draw_vehicle_tag(viewport: &Viewport, session: &Session, vehicle: 
 impl VehicleInspector {
     pub(super) fn new(trip: TripId) -> Self {
         Self { trip, inspection: None, samples: VecDeque::new(), is_choosing_destination: false }
+    }
+
+    pub(super) fn trip(&self) -> TripId {
+        self.trip
     }
 
     /// Samples the vehicle and draws its route and pursuit arc. Returns false once the vehicle's trip is over.
@@ -93,7 +99,12 @@ impl VehicleInspector {
     }
 
     /// Returns a diagram along the vehicle's route, if the user has asked for one.
-    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) -> Option<TimeSpaceDiagram> {
+    pub(super) fn show_card(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        requests: &mut Vec<UserRequest>,
+    ) -> Option<TimeSpaceDiagram> {
         let Some(VehicleInspection {
             view,
             reason,
@@ -113,9 +124,9 @@ impl VehicleInspector {
             ui.spacing_mut().item_spacing.x = 3.0;
             for (seat, name, tooltip) in [
                 (FollowMode::Chase, "Chase", "Follow from behind, until you fly off"),
-                (FollowMode::Driver, "Driver", "See the driver's view, until you fly off"),
+                (FollowMode::Cockpit, "Cockpit", "Ride in the driver's seat, until you fly off"),
             ] {
-                let is_on = session.follow_camera.is_some_and(|ride| ride.mode == seat);
+                let is_on = session.follow_camera.is_some_and(|ride| (ride.trip, ride.mode) == (view.id, seat));
                 if ui.add(egui::Button::new(name).selected(is_on)).on_hover_text(tooltip).clicked() {
                     session.set_follow_camera((!is_on).then(|| FollowCamera::new(view.id, seat)));
                 }
@@ -178,8 +189,15 @@ impl VehicleInspector {
             );
         });
         let tooltip = "Plots all the traffic along the rest of this route, with its red lights";
-        let diagram = ui.button("Time-space diagram").on_hover_text(tooltip).clicked();
-        let diagram = diagram.then(|| TimeSpaceDiagram::along(session.world.traffic().network(), edges));
+        let can_take = view.kind == VehicleKind::Car && session.world.traffic().user_car().is_none();
+        let diagram = ui.horizontal(|ui| {
+            let drive = ui.add_enabled(can_take, egui::Button::new("Drive")).on_hover_text("Take this car's wheel (X)");
+            if drive.on_disabled_hover_text("Only a car can be driven, and only one at a time").clicked() {
+                requests.push(UserRequest::Drive(DriverAction::TakeOrHandBack));
+            }
+            ui.button("Time-space diagram").on_hover_text(tooltip).clicked()
+        });
+        let diagram = diagram.inner.then(|| TimeSpaceDiagram::along(session.world.traffic().network(), edges));
         let series = |column: usize| self.samples.iter().map(|sample| [sample[0], sample[column]]).collect();
         plot::time_series(
             ui,
