@@ -7,6 +7,7 @@ mod command_line;
 mod desktop;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod drag_and_drop;
+mod drive_files;
 mod export;
 #[cfg(feature = "viewer")]
 mod headless;

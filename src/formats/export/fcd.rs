@@ -23,14 +23,21 @@ impl<W: Write> FcdWriter<W> {
     /// Writes every vehicle's current state as one `<timestep>`.
     ///
     /// In SUMO's convention, a vehicle's position is its front bumper, and its angle is clockwise from north. A vehicle
-    /// inside a junction is reported at the start of the lane that it turns into.
+    /// inside a junction is reported at the start of the lane that it turns into. The user's car has no lane.
     pub(crate) fn write(&mut self, traffic: &Traffic) -> io::Result<()> {
         writeln!(self.0, r#"    <timestep time="{:.2}">"#, traffic.clock_s())?;
-        for (VehicleView { kind, pose, speed_m_s, blinker, braking, .. }, now) in
-            traffic.vehicles().zip(traffic.locations())
-        {
-            let (network, lane) = (traffic.network(), &traffic.network().lanes[now.lane]);
-            let along_m = (now.position_m + kind.body().front_m()).clamp(0.0, lane.path.length_m);
+        let in_lanes = traffic.vehicles().zip(traffic.locations().map(Some));
+        for (view, location) in in_lanes.chain(traffic.user_car().map(|car| (car.view, None))) {
+            let (VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. }, network) = (view, traffic.network());
+            let (name, type_name, lane_name, along_m) = match location {
+                Some(now) => (
+                    traffic.name_of(&now.trip),
+                    traffic.type_name_of(&now.trip),
+                    network.lane_name(now.lane),
+                    (now.position_m + kind.body().front_m()).clamp(0.0, network.lanes[now.lane].path.length_m),
+                ),
+                None => (id.0.to_string(), kind.name(), String::new(), 0.0),
+            };
             let [x, y, z] =
                 (pose.centre + (pose.heading.extend(pose.grade) * kind.body().length_m / 2.0).as_dvec3()).into();
             let (angle_deg, slope_deg) =
@@ -45,10 +52,10 @@ impl<W: Write> FcdWriter<W> {
             writeln!(
                 self.0,
                 r#"        <vehicle id="{}" x="{x:.2}" y="{y:.2}" z="{z:.2}" angle="{angle_deg:.2}" type="{}" speed="{:.2}" pos="{along_m:.2}" lane="{}" slope="{slope_deg:.2}" signals="{signals}"/>"#,
-                escape(traffic.name_of(&now.trip)),
-                escape(traffic.type_name_of(&now.trip)),
+                escape(name),
+                escape(type_name),
                 speed_m_s.abs(),
-                escape(network.lane_name(now.lane)),
+                escape(lane_name),
             )?;
         }
         writeln!(self.0, "    </timestep>")

@@ -75,6 +75,21 @@ pub(crate) fn repair_if_due(network: &Network, state: &mut TrafficState, id: Veh
     }
 }
 
+/// Ends the obstruction of a vehicle that is about to leave the road. Those who are passing it give up their places
+/// behind it, where they would otherwise take their own places ahead of it for leaders.
+pub(crate) fn remove_obstruction(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    let mut next = state.occupancy.current(id).behind;
+    while let Some(follower) = next.map(|id| &state.occupancy[id]).filter(|it| it.role == OccupantRole::LeavingLane) {
+        let (vehicle, behind) = (follower.vehicle, follower.behind);
+        if state.manoeuvres.is_passing(vehicle) {
+            state.occupancy.leave_old_lane(network, vehicle);
+            state.motion.wake(vehicle);
+        }
+        next = behind;
+    }
+    set_obstructing(network, state, id, false);
+}
+
 /// Marks a vehicle as an obstacle in its lane or no longer one, and updates whether its edge is blocked.
 pub(crate) fn set_obstructing(network: &Network, state: &mut TrafficState, id: VehicleId, is_obstructing: bool) {
     state.occupancy.set_broken_down(id, is_obstructing);

@@ -1,6 +1,6 @@
 //! Taking a vehicle off the road, which every end of a trip goes through.
 
-use super::breakdown::set_obstructing;
+use super::breakdown::remove_obstruction;
 use super::manoeuvre::cancel_manoeuvre;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
@@ -18,7 +18,7 @@ pub(crate) fn end_trip(network: &Network, state: &mut TrafficState, id: VehicleI
     state.ledger.end(state.location_of(network, id), outcome, state.clock.now());
     cancel_manoeuvre(network, state, id);
     if matches!(state.vehicles[id].activity, Activity::BrokenDown { .. }) {
-        set_obstructing(network, state, id, false);
+        remove_obstruction(network, state, id);
     }
     state.occupancy.remove_vehicle(network, id);
     state.vehicles.remove(id);

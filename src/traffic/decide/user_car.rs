@@ -4,7 +4,7 @@ use crate::roads::EnvelopeSize;
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::model::braking::stopping_distance_m;
+use crate::traffic::model::braking::{LINE_MARGIN_M, stopping_distance_m};
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::junction_gap_acceptance::time_to_cover_s;
 use crate::traffic::state::user_presence::{ExpectedTurn, UserSighting};
@@ -18,6 +18,8 @@ const LIKELY_BRAKING_M_S2: f32 = 2.5;
 const FIRST_COME_S: f32 = 2.5;
 /// A driver need not wait for a user who reaches the junction this long before it does.
 const LONG_GONE_S: f32 = 4.0;
+/// A car that has stood in a junction for less than this may go on at any moment, so its whole turn is kept clear.
+const PAUSE_IN_JUNCTION_S: f32 = 30.0;
 const SWEEP_STEP_M: f32 = 1.5;
 
 /// Whether the user's car is in the way of a vehicle that asks for some connectors, or has priority over it.
@@ -82,9 +84,10 @@ fn goes_first(
 ) -> bool {
     let (own, theirs) = (&network.connectors[via], &network.connectors[turn.connector]);
     let junction = &network.junctions[own.junction];
+    let is_inside = turn.to_line_m < -LINE_MARGIN_M;
     if theirs.junction != own.junction
         || theirs.from == own.from
-        || user.standing_s > 0.0
+        || user.standing_s > if is_inside { PAUSE_IN_JUNCTION_S } else { 0.0 }
         || junction.conflict((turn.connector, EnvelopeSize::Light), (via, size)).is_none()
     {
         return false;
@@ -93,7 +96,7 @@ fn goes_first(
     let has_red =
         theirs.approach == ApproachControl::Signal && !state.signals[own.junction].admits(theirs.signal_group);
     let wanted_gap_s = match () {
-        () if turn.to_line_m < -JAM_GAP_M => FIRST_COME_S,
+        () if is_inside => FIRST_COME_S,
         () if has_red || junction.gives_way(their_rank, own_rank) => return false,
         () if junction.gives_way(own_rank, their_rank) => own.critical_gap_s.max(FIRST_COME_S),
         () => FIRST_COME_S,

@@ -30,8 +30,8 @@ const ENGINE_BRAKING_M_S2: f32 = 0.45;
 pub(crate) const FULL_BRAKING_M_S2: f32 = 11.0;
 /// The shares of their grip that the front and the rear brakes may use. The rear keeps more, so the car runs straight.
 const BRAKE_GRIP_SHARES: [f32; 2] = [0.97, 0.75];
-/// The front tyres give up this share of their drive and braking at full steering, so that they can still steer.
-const STEERING_RESERVE: f32 = 0.25;
+/// At full steering, the tyres give up these shares of their grip to drive and brake with, so that they still corner.
+const STEERING_RESERVES: [f32; 2] = [0.2, 0.5];
 
 /// The sideways force for each radian of slip, as a multiple of the load. A stiffer rear makes the car understeer.
 const CORNERING_STIFFNESS_PER_RAD: [f32; 2] = [13.0, 18.0];
@@ -46,7 +46,7 @@ const UNDERSTEER_RAD_S2_M: f32 =
     (1.0 / CORNERING_STIFFNESS_PER_RAD[0] - 1.0 / CORNERING_STIFFNESS_PER_RAD[1]) / GRAVITY_M_S2;
 /// Stability control allows this much body slip, and then turns the car back by this much for each radian more.
 const ALLOWED_SLIP_RAD: f32 = 0.06;
-const STABILITY_PER_S2: f32 = 14.0;
+const STABILITY_PER_S2: f32 = 30.0;
 
 /// The longest step at which the tyres' forces are stable at a crawl.
 pub(crate) const MAX_STEP_S: f32 = 0.005;
@@ -132,8 +132,7 @@ impl BicycleState {
             } else {
                 let engine_n = f32::from(is_front) * MASS_KG * ENGINE_BRAKING_M_S2 * (1.0 - input.throttle.abs());
                 let braking_n = input.brake * FULL_BRAKING_M_S2 * load_n / GRAVITY_M_S2 + engine_n;
-                let reserve = if is_front { STEERING_RESERVE * input.steer.abs() } else { 0.0 };
-                let most_n = grip_n * (BRAKE_GRIP_SHARES[axle] - reserve);
+                let most_n = grip_n * (BRAKE_GRIP_SHARES[axle] - STEERING_RESERVES[axle] * input.steer.abs());
                 let along_n = (f32::from(is_front) * drive_n + against_rolling(braking_n)).clamp(-most_n, most_n);
                 // What is left of the friction circle is the most that the tyre can give sideways.
                 let spare_n = (grip_n.powi(2) - along_n.powi(2)).sqrt().max(1e-3);
@@ -154,7 +153,7 @@ impl BicycleState {
 
     /// The yaw that braking single wheels adds, to bring a sliding tail back in line.
     fn stability_rad_s2(&self) -> f32 {
-        const MOST_RAD_S2: f32 = 2.5;
+        const MOST_RAD_S2: f32 = 4.0;
         const MIN_SPEED_M_S: f32 = 5.0;
         let slip_rad = (self.velocity.y - self.yaw_rate_rad_s * TO_REAR_AXLE_M).atan2(self.velocity.x);
         let excess_rad = slip_rad - slip_rad.clamp(-ALLOWED_SLIP_RAD, ALLOWED_SLIP_RAD);

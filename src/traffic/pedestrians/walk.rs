@@ -38,6 +38,8 @@ const SETTLING_S: f32 = 4.0;
 const STEPPING_ASIDE_S: f32 = 9.0;
 /// A person extends the green while it has further to go than the change of phase allows for.
 const CLEARANCE_M: f32 = 8.0;
+/// On a steeper path than this, as on stairs, people climb no faster than they do on this one.
+const STAIRS_GRADE: f32 = 0.5;
 const UNHINDERED_SPEED_SHARE: f32 = 0.97;
 /// Someone who gains less than this share of their speed is held up. After each of these times they keep this share of
 /// their distance to others, as people turn sideways to pass, so no crowd can lock.
@@ -201,7 +203,8 @@ fn walker_of(person: &Person, local: Vec2, is_waiting: bool) -> Walker {
     let segment = person.segment;
     let along_m = segment.along_m(local);
     let (mut goal, goal_half_width_m) = segment.middle_at(along_m + LOOK_AHEAD_M);
-    let mut desired_speed_m_s = person.desired_speed_m_s;
+    let grade = (segment.ends[1].position.z - segment.ends[0].position.z).abs() / segment.length_m;
+    let mut desired_speed_m_s = person.desired_speed_m_s * (STAIRS_GRADE / grade).clamp(0.4, 1.0);
     if is_waiting {
         // People wait side by side toward the kerb, which leaves the back of the pavement free.
         let (end, across) = (segment.ends[1], crossing_direction(person));

@@ -8,7 +8,7 @@ mod endless;
 mod incidents;
 mod inspection;
 mod jams;
-mod judge;
+pub(super) mod judge;
 mod junctions;
 mod lane_rules;
 mod mapped_towns;

@@ -28,6 +28,57 @@ const OFF_LANE_MISFIT_M: f32 = 4.0;
 const MAX_BRAKING_FOR_LINE_M_S2: f32 = 6.0;
 /// The driver looks this far ahead for bodies in its way.
 pub(super) const SIGHT_M: f32 = 80.0;
+/// A car that has not reached a lane in this time, or has stood for this time on the way, is put in one.
+const PATIENCE_S: f32 = 40.0;
+const STUCK_S: f32 = 6.0;
+/// A driver who has pushed against something for the first of these times backs away from it for the second.
+const PUSHING_S: f32 = 0.6;
+const BACKING_S: f32 = 2.5;
+const BACKING_M_S: f32 = 2.0;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Autopilot {
+    elapsed_s: f32,
+    pushing_s: f32,
+    backs_until_s: f32,
+}
+
+impl Autopilot {
+    pub(super) fn has_given_up(&self, standing_s: f32) -> bool {
+        self.elapsed_s > PATIENCE_S || standing_s > STUCK_S
+    }
+
+    /// The controls for one tick.
+    pub(super) fn controls(
+        &mut self,
+        network: &Network,
+        state: &TrafficState,
+        chassis: &Chassis,
+        bodies: &[NearbyBody],
+    ) -> DriveControls {
+        self.elapsed_s += state.clock.step_s();
+        let Some(fit) = choose_path(network, state, chassis) else {
+            return pedals_for(chassis, -2.0 * FIRM_BRAKING_M_S2);
+        };
+        let forward = follow_path(network, chassis, fit, bodies);
+        if self.elapsed_s < self.backs_until_s {
+            let throttle = (0.3 * (BACKING_M_S + chassis.speed_m_s())).clamp(0.0, 1.0);
+            return DriveControls {
+                throttle,
+                steer: -forward.steer.signum(),
+                reverse: true,
+                ..DriveControls::default()
+            };
+        }
+        let is_pushing =
+            forward.throttle > 0.3 && chassis.speed_m_s().abs() < 0.3 && fit.misfit_m(chassis.heading) > 1.0;
+        self.pushing_s = if is_pushing { self.pushing_s + state.clock.step_s() } else { 0.0 };
+        if self.pushing_s > PUSHING_S {
+            (self.pushing_s, self.backs_until_s) = (0.0, self.elapsed_s + BACKING_S);
+        }
+        forward
+    }
+}
 
 /// The path that a car is best steered onto.
 pub(super) fn choose_path(network: &Network, state: &TrafficState, chassis: &Chassis) -> Option<PathFit> {
@@ -41,7 +92,7 @@ pub(super) fn choose_path(network: &Network, state: &TrafficState, chassis: &Cha
 }
 
 /// The controls that follow a path, and stop for the bodies on it and at the line at its end.
-pub(super) fn follow_path(network: &Network, chassis: &Chassis, fit: PathFit, bodies: &[NearbyBody]) -> DriveControls {
+fn follow_path(network: &Network, chassis: &Chassis, fit: PathFit, bodies: &[NearbyBody]) -> DriveControls {
     let (speed_m_s, driver) = (chassis.speed_m_s().max(0.0), Driver::typical(VehicleKind::Car.built_in_type(), 1.2));
     let point_at = |ahead_m: f32| fit.position.advanced(network, ahead_m).point(network);
     let target = point_at((speed_m_s * LOOK_AHEAD_S).max(MIN_LOOK_AHEAD_M) + fit.left_m.abs());

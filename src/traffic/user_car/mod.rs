@@ -15,12 +15,13 @@ mod reactions;
 mod road_position;
 mod sighting;
 #[cfg(test)]
-pub(crate) mod test_driver;
+mod tests;
 
 use std::sync::Arc;
 
 use glam::Vec2;
 
+use self::autopilot::Autopilot;
 use self::chassis::{BODY, Chassis};
 pub(crate) use self::contacts::ContactCounts;
 use self::contacts::Contacts;
@@ -28,7 +29,6 @@ use self::controls::{DriveCommand, DriveControls, DriveError};
 use self::ground::DrivingGround;
 use self::nearby::bodies_near;
 use self::obstruction::Obstruction;
-use super::clock::Tick;
 use super::commit::trip_end::end_trip;
 use super::ids::{Appearance, TripId};
 use super::model::dynamic_bicycle::MAX_STEP_S;
@@ -45,9 +45,6 @@ use crate::roads::Network;
 const STEPS_PER_FLOOR_SAMPLE: u32 = 2;
 /// A vehicle that has touched the user's car stops for this long, with its hazard lights on.
 const STOP_AFTER_CONTACT_S: f32 = 4.0;
-/// A car that has not reached a lane in this time, or has stood for this time on the way, is put in one.
-const HAND_BACK_PATIENCE_S: f32 = 30.0;
-const STUCK_S: f32 = 6.0;
 
 /// The user's car as the window and the reports show it.
 #[derive(Clone, Copy, Debug)]
@@ -75,8 +72,8 @@ struct Car {
     appearance: Appearance,
     controls: DriveControls,
     standing_s: f32,
-    /// The tick at which the user let go, while an AI driver is steering.
-    released: Option<Tick>,
+    /// The AI driver who steers the car once the user has let go.
+    autopilot: Option<Autopilot>,
 }
 
 #[derive(Default)]
@@ -93,7 +90,7 @@ pub(crate) struct UserCar {
 impl Car {
     fn new(pose: BodyPose, speed_m_s: f32, appearance: Appearance) -> Self {
         let (chassis, controls) = (Chassis::new(pose, speed_m_s), DriveControls::default());
-        Self { chassis, previous: pose, appearance, controls, standing_s: 0.0, released: None }
+        Self { chassis, previous: pose, appearance, controls, standing_s: 0.0, autopilot: None }
     }
 
     fn put_in_nearest_lane(&mut self, network: &Network, state: &TrafficState) -> Result<(), DriveError> {
@@ -110,7 +107,7 @@ impl UserCar {
     }
 
     pub(crate) fn set_controls(&mut self, controls: DriveControls) {
-        self.car.iter_mut().filter(|car| car.released.is_none()).for_each(|car| car.controls = controls);
+        self.car.iter_mut().filter(|car| car.autopilot.is_none()).for_each(|car| car.controls = controls);
     }
 
     pub(crate) fn execute(
@@ -125,7 +122,7 @@ impl UserCar {
                 return Ok(());
             }
             (DriveCommand::Take(TripId::USER), Some(car)) => {
-                (car.released, car.controls) = (None, DriveControls::default())
+                (car.autopilot, car.controls) = (None, DriveControls::default())
             }
             (DriveCommand::Take(_) | DriveCommand::Start(_), Some(_)) => return Err(DriveError::AlreadyDriving),
             (DriveCommand::Release | DriveCommand::Reset, None) => return Err(DriveError::NotDriving),
@@ -142,7 +139,7 @@ impl UserCar {
                 self.car = Some(Car::new(pose, 0.0, TripId::USER.into()));
             }
             (DriveCommand::Release, Some(car)) => {
-                (car.released, car.standing_s) = (car.released.or(Some(state.clock.now())), 0.0)
+                (car.autopilot, car.standing_s) = (car.autopilot.or(Some(Autopilot::default())), 0.0)
             }
             (DriveCommand::Reset, Some(car)) => {
                 self.obstruction.clear(network, state);
@@ -176,19 +173,18 @@ impl UserCar {
 
     fn sight(&self, network: &Network, state: &mut TrafficState) {
         // A car that is being handed back is about to move, and must not be taken for a breakdown.
-        let standing_s = |car: &Car| if car.released.is_some() { car.standing_s.min(1.0) } else { car.standing_s };
+        let standing_s = |car: &Car| if car.autopilot.is_some() { car.standing_s.min(1.0) } else { car.standing_s };
         let sight = |car: &Car| sighting::sight(network, &car.chassis, car.controls.blinker, standing_s(car));
         state.user.set_sighting(self.car.as_ref().map(sight));
     }
 
     fn hand_back_if_in_lane(&mut self, context: &mut RoutingContext) {
-        let Some((released, car)) = self.car.as_mut().and_then(|car| Some((car.released?, car))) else { return };
+        let Some(car @ Car { autopilot: Some(_), .. }) = &mut self.car else { return };
         let network = context.network;
         self.obstruction.clear(network, context.state);
-        let is_overdue = context.state.clock.seconds_since(released) > HAND_BACK_PATIENCE_S || car.standing_s > STUCK_S;
-        if is_overdue {
+        if car.autopilot.is_some_and(|autopilot| autopilot.has_given_up(car.standing_s)) {
             // With no room in any lane, the car waits as long again.
-            (car.released, car.standing_s) = (Some(context.state.clock.now()), 0.0);
+            (car.autopilot, car.standing_s) = (Some(Autopilot::default()), 0.0);
             car.put_in_nearest_lane(network, context.state).ok();
         }
         let fit = sighting::followed_path(&sighting::paths_under(network, &car.chassis), car.chassis.heading);
@@ -202,12 +198,9 @@ impl UserCar {
         let (Some(car), Some(ground)) = (&mut self.car, self.ground.as_deref()) else { return };
         let (clock, chassis, others) = (state.clock, &mut car.chassis, (network, &*state, pedestrians));
         let start = chassis.centre.truncate();
-        if car.released.is_some() {
+        if let Some(driver) = &mut car.autopilot {
             let bodies: Vec<_> = bodies_near(others, start, autopilot::SIGHT_M.into()).collect();
-            car.controls = match autopilot::choose_path(network, state, chassis) {
-                Some(fit) => autopilot::follow_path(network, chassis, fit, &bodies),
-                None => DriveControls { brake: 0.6, ..DriveControls::default() },
-            };
+            car.controls = driver.controls(network, state, chassis, &bodies);
         }
         car.previous = chassis.pose();
         // The reach allows for a vehicle that knocks the car along within the tick.
@@ -232,7 +225,7 @@ impl UserCar {
     }
 
     pub(crate) fn status(&self) -> Option<UserCarStatus> {
-        let Car { chassis, previous, appearance, controls, released, .. } = *self.car.as_ref()?;
+        let Car { chassis, previous, appearance, controls, autopilot, .. } = *self.car.as_ref()?;
         let view = VehicleView {
             appearance,
             previous,
@@ -247,7 +240,7 @@ impl UserCar {
             braking: controls.brake > 0.0,
             ..VehicleView::at_rest(TripId::USER, VehicleKind::Car, chassis.pose())
         };
-        Some(UserCarStatus { view, controls, is_handing_back: released.is_some(), is_flooded: chassis.is_flooded() })
+        Some(UserCarStatus { view, controls, is_handing_back: autopilot.is_some(), is_flooded: chassis.is_flooded() })
     }
 
     pub(crate) fn totals(&self) -> DriveTotals {

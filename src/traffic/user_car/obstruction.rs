@@ -3,7 +3,7 @@
 
 use super::chassis::BODY;
 use crate::roads::Network;
-use crate::traffic::commit::breakdown::set_obstructing;
+use crate::traffic::commit::breakdown::{remove_obstruction, set_obstructing};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
@@ -46,7 +46,7 @@ impl Obstruction {
 
     pub(super) fn clear(&mut self, network: &Network, state: &mut TrafficState) {
         for id in self.in_use.drain(..) {
-            set_obstructing(network, state, id, false);
+            remove_obstruction(network, state, id);
             state.occupancy.remove_vehicle(network, id);
             self.spare.push(id);
         }

@@ -59,6 +59,7 @@ pub(super) fn nearest_free_pose(
                 let path = &network.lanes[lane].path;
                 let abreast_m =
                     network.paths.locate(path, share as f32 * path.length_m, place) - BODY.axle_to_centre_m();
+                let abreast_m = abreast_m.clamp(0.0, path.length_m);
                 for step in -PLACES_EACH_WAY..=PLACES_EACH_WAY {
                     let position_m = abreast_m + step as f32 * PLACE_SPACING_M;
                     let pose = pose_in_lane(network, lane, position_m);

@@ -23,6 +23,9 @@ const NOTICE_M: f32 = 30.0;
 const MAX_EXPECTED_TURNS: usize = 48;
 /// Others count on the user to brake this hard, and take only the ground within that stop to be in danger.
 const EXPECTED_BRAKING_M_S2: f32 = 4.0;
+/// A car that gains this much speed in this time is expected to go on so for as long again.
+const SPEEDING_UP_S: f32 = 1.2;
+const SURE_GAIN_M_S: f32 = 1.0;
 /// A car that follows no path is extrapolated for at most this long.
 const MAX_EXTRAPOLATION_S: f32 = 1.5;
 const STOPPING_PATH_SPACING_M: f32 = 3.0;
@@ -107,7 +110,10 @@ fn look_ahead(network: &Network, mut reached: Vec<RoadPosition>, blinker: Blinke
 
 fn stopping_path(network: &Network, chassis: &Chassis, followed: Option<PathFit>) -> Vec<OrientedBox> {
     let (direction, speed_m_s) = chassis.velocity().normalize_and_length();
-    let length_m = stopping_distance_m(speed_m_s, EXPECTED_BRAKING_M_S2);
+    // A driver who is speeding up is not about to brake.
+    let gain_m_s = (chassis.motion.acceleration_m_s2.x * chassis.speed_m_s().signum()).max(0.0) * SPEEDING_UP_S;
+    let before_braking_m = (speed_m_s + gain_m_s / 2.0) * SPEEDING_UP_S * (gain_m_s / SURE_GAIN_M_S).min(1.0);
+    let length_m = before_braking_m + stopping_distance_m(speed_m_s + gain_m_s, EXPECTED_BRAKING_M_S2);
     let distances_m = |length_m: f32| {
         let count = if length_m > 0.1 { (length_m / STOPPING_PATH_SPACING_M).ceil() as u32 } else { 0 };
         (1..=count).map(move |step| length_m * step as f32 / count as f32)
@@ -122,7 +128,7 @@ fn stopping_path(network: &Network, chassis: &Chassis, followed: Option<PathFit>
     }
     let (mut footprint, mut done_m) = (chassis.footprint(), 0.0);
     let curvature_per_m = (chassis.motion.yaw_rate_rad_s / speed_m_s.max(1.0)).clamp(-0.25, 0.25);
-    let extrapolated = distances_m(length_m.min(speed_m_s * MAX_EXTRAPOLATION_S)).map(|ahead_m| {
+    let extrapolated = distances_m(length_m.min((speed_m_s + gain_m_s) * MAX_EXTRAPOLATION_S)).map(|ahead_m| {
         let turned = |distance_m: f32| Vec2::from_angle(curvature_per_m * distance_m);
         footprint = footprint.moved(direction.rotate(turned(ahead_m.midpoint(done_m))) * (ahead_m - done_m));
         (footprint.axis, done_m) = (chassis.heading.rotate(turned(ahead_m)), ahead_m);
