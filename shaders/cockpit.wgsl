@@ -5,9 +5,10 @@
 const MARKING_RADIANCE = vec2f(0.75, 0.55);
 const TELL_TALE_RADIANCE = 1.5;
 // The light that the instruments and the lit road throw into the cabin at night.
-const NIGHT_FILL = vec3f(0.07, 0.075, 0.09);
+const NIGHT_FILL = vec3f(0.1, 0.105, 0.125);
 // The share of the sunlight that bounces about the cabin.
-const SUN_BOUNCE = 0.07;
+const SUN_BOUNCE = 0.1;
+const LEATHER_SHEEN = 0.07;
 
 // src/render/passes/cockpit.rs documents the fields.
 struct CockpitPart {
@@ -59,7 +60,7 @@ fn vertex(vertex: MeshVertex, part: CockpitPart) -> Varyings {
         position,
         rotate_by_quaternion(part.rotation, vertex.normal.xyz),
         (frame.previous_clip_from_world * vec4f(previous, 1.0)).xyw,
-        select(colour, vec3f(0.025), material > MATERIAL_PAINT),
+        select(colour, vec3f(0.025), material > MATERIAL_METAL),
         colour * backlight(material, part),
         material,
     );
@@ -79,6 +80,10 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
         let facing = 0.55 + 0.45 * normal.z;
         let bounce = daylight.key.rgb * (SUN_BOUNCE * saturate(frame.light_direction.z * 3.0));
         surface.emission = in.emission + in.albedo * (bounce + NIGHT_FILL * frame.night) * (0.4 + facing);
+        // Leather catches the light of the windows at a glancing angle.
+        let glancing = 1.0 - saturate(-dot(normalize(in.position), normal));
+        let sheen = glancing * glancing * saturate(normal.z + 0.35) * f32(in.material == MATERIAL_METAL);
+        surface.emission += (daylight.sky.rgb + bounce + NIGHT_FILL * frame.night) * (LEATHER_SHEEN * sheen);
     }
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

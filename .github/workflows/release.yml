@@ -35,6 +35,9 @@ jobs:
           7z x dxc.zip -odxc
           echo "SWITCHBACK_DXC=dxc" >>"$GITHUB_ENV"
           echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
+      - name: Install the headers that the gamepad needs
+        if: runner.os == 'Linux'
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq libudev-dev pkg-config
       - run: .ci/package
       - uses: actions/upload-artifact@v4
         with:

@@ -48,6 +48,7 @@ pub(super) const SCREENSHOT: &[Example] = &[
     ("A busy street at dusk", "screenshot town -o dusk.png --set light.hour=18.5"),
     ("From 200 m up, looking north", "screenshot town -o above.png --camera 0,-400,200,90,-25 --size 1920x1080"),
     ("Ten seconds of flight", "screenshot -o film.png --frames 300 --camera -900,0,200,0,-15 --to 0,0,80,60,-20"),
+    ("A ride in the driver's seat", "screenshot town -o ride.png --frames 300 --follow nearest --view cockpit"),
 ];
 
 #[cfg(feature = "viewer")]

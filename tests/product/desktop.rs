@@ -9,7 +9,7 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::program::ScratchFolder;
 
@@ -50,6 +50,11 @@ pub struct LoggedFrame {
     pub unsaved: bool,
     pub question: String,
     pub riding: bool,
+    /// `Free`, `Chase` or `Cockpit`.
+    pub view: String,
+    pub driving: bool,
+    pub car: Option<LoggedCar>,
+    pub route_m: Option<f64>,
     pub queued_jobs: u32,
     #[cfg(feature = "fault-injection")]
     pub gpu_timed: bool,
@@ -62,6 +67,25 @@ pub struct LoggedFrame {
     pub keys: String,
     pub fullscreen: bool,
     pub scale: f64,
+}
+
+/// The user's car in a logged frame.
+#[derive(Clone, Debug)]
+pub struct LoggedCar {
+    pub position: DVec2,
+    pub heading_deg: f64,
+    pub speed_m_s: f64,
+    pub throttle: f64,
+    pub blinker: String,
+}
+
+impl LoggedCar {
+    fn parse(field: &str) -> Option<Self> {
+        let (numbers, blinker) = field.rsplit_once(',')?;
+        let numbers: Vec<f64> = numbers.split(',').map(|number| number.parse().unwrap()).collect();
+        let [x, y, heading_deg, speed_m_s, throttle] = numbers.try_into().unwrap();
+        Some(Self { position: DVec2::new(x, y), heading_deg, speed_m_s, throttle, blinker: blinker.to_owned() })
+    }
 }
 
 impl LoggedFrame {
@@ -88,6 +112,10 @@ impl LoggedFrame {
             unsaved: field("unsaved")? == "true",
             question: field("question")?.to_owned(),
             riding: field("riding")? == "true",
+            view: field("view")?.to_owned(),
+            driving: field("driving")? == "true",
+            car: LoggedCar::parse(field("car")?),
+            route_m: field("route_m")?.parse().ok(),
             queued_jobs: field("queued")?.parse().ok()?,
             #[cfg(feature = "fault-injection")]
             gpu_timed: field("gpu_timed")? == "true",

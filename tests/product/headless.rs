@@ -23,6 +23,50 @@ fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
 }
 
 #[test]
+fn a_screenshot_films_a_drive_or_follows_a_vehicle() {
+    const SIZE: [usize; 2] = [160, 96];
+    let folder = ScratchFolder::new();
+    folder.write("drive.csv", "time,throttle,brake,steer\n0,1,0,0\n");
+    let command = format!("screenshot cross.toml --size {}x{} --quality low --set light.clouds=0", SIZE[0], SIZE[1]);
+    let read = |name: &str| {
+        let (file, mut pixels) = (std::fs::read(folder.path(name)).unwrap(), vec![[0_u8; 3]; SIZE[0] * SIZE[1]]);
+        png::Decoder::new(std::io::Cursor::new(file))
+            .read_info()
+            .unwrap()
+            .next_frame(pixels.as_flattened_mut())
+            .unwrap();
+        pixels
+    };
+    let film = |options: &str| {
+        folder.run(&format!("{command} -o film.png --frames 2 --fps 0.5 {options}"));
+        ["film-0001.png", "film-0002.png"].map(read)
+    };
+    let difference = |[a, b]: [&[[u8; 3]]; 2], index: usize| (0..3).map(|it| a[index][it].abs_diff(b[index][it])).max();
+    let changed =
+        |pair: [&[[u8; 3]]; 2]| (0..pair[0].len()).filter(|&index| difference(pair, index) > Some(24)).count();
+
+    // The drive is the same whether it runs before the first frame or between two frames, and so is the cockpit's view.
+    let drive = "--vehicles 0 --set driver.at=[-60,-2] --drive drive.csv";
+    let [early, late] = film(&format!("{drive} --view cockpit --time 2"));
+    let [later_start, _] = film(&format!("{drive} --view cockpit --time 4"));
+    assert!(changed([&late, &later_start]) * 4 < changed([&late, &early]));
+    // From behind, the car keeps its place in the picture, where it covers the road.
+    let [first, second] = film(&format!("{drive} --time 2"));
+    let on_car = SIZE[1] * 2 / 3 * SIZE[0] + SIZE[0] / 2;
+    let [road, _] = film(&format!("{drive} --time 2 --camera -45,-2,2.8,0,-10"));
+    assert!(changed([&first, &second]) > 100 && changed([&first, &early]) > 2000 && changed([&first, &road]) > 400);
+    assert!(difference([&first, &road], on_car) > Some(24));
+
+    let by_id = film("--vehicles 1 --time 3 --follow 0");
+    assert!(by_id == film("--vehicles 1 --time 3 --follow nearest") && changed([&by_id[0], &by_id[1]]) > 100);
+    assert_fails_with(
+        &mut folder.command(&format!("{command} -o x.png --time 1 --follow 999")),
+        "999 is not on the road",
+    );
+    assert_fails_with(&mut folder.command(&format!("{command} -o x.png --drive missing.csv")), "missing.csv");
+}
+
+#[test]
 fn a_picture_of_a_map_has_its_credit_and_the_interface_names_the_street() {
     const WIDTH: usize = 480;
     let folder = ScratchFolder::new();

@@ -26,6 +26,8 @@ mod size_limits;
 mod studies;
 mod sumo_scenarios;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
+mod take_the_wheel;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod workbench;

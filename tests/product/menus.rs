@@ -12,18 +12,19 @@ const EXAMPLES: u32 = 80;
 const RECENT_FILES: u32 = 105;
 const SAVE_AS: u32 = 166;
 const EXPORT: u32 = 191;
+pub const SAVE_DRIVE: u32 = 216;
 const QUIT: u32 = 266;
 /// A column of the File menu, and one of its submenus.
 const MENU_X: u32 = 200;
 const SUBMENU_X: u32 = 410;
 
 /// Opens the window on a desktop whose file dialog is a script, which chooses the file named in `choice.txt`.
-fn open_with_scripted_dialog() -> Desktop {
+pub fn open_with_scripted_dialog(options: &str) -> Desktop {
     let folder = ScratchFolder::new();
     folder.write("zenity", "#!/bin/sh\nread -r choice < choice.txt\necho \"$choice\"\n");
     std::fs::set_permissions(folder.path("zenity"), std::fs::Permissions::from_mode(0o755)).unwrap();
     let variables = format!("DBUS_SESSION_BUS_ADDRESS=disabled: PATH={}", folder.path("").display());
-    Desktop::open_in(folder, "us", &format!("{variables} {OVER_THE_CROSSING}"))
+    Desktop::open_in(folder, "us", &format!("{variables} {OVER_THE_CROSSING} {options}"))
 }
 
 fn choose(desktop: &Desktop, clicks: &[[u32; 2]]) {
@@ -33,7 +34,7 @@ fn choose(desktop: &Desktop, clicks: &[[u32; 2]]) {
     }
 }
 
-fn choose_with_file(desktop: &Desktop, row: u32, name: &str) {
+pub fn choose_with_file(desktop: &Desktop, row: u32, name: &str) {
     desktop.folder.write("choice.txt", format!("{}\n", desktop.folder.path(name).display()));
     choose(desktop, &[[MENU_X, row]]);
 }
@@ -44,7 +45,7 @@ fn wait_for_title(desktop: &Desktop, name: &str) {
 
 #[test]
 fn the_file_menu_saves_exports_opens_and_quits() {
-    let desktop = open_with_scripted_dialog();
+    let desktop = open_with_scripted_dialog("");
     choose_with_file(&desktop, SAVE_AS, "my copy.toml");
     wait_for_title(&desktop, "my copy.toml");
     assert_eq!(desktop.folder.read("my copy.toml").matches("[[road]]").count(), 2);

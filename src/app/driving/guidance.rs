@@ -108,3 +108,82 @@ impl Guidance {
         off_m < OFF_ROUTE_M && line.direction_at(*driven_m).dot(heading) > WRONG_WAY_COSINE
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::formats::Scene;
+    use crate::terrain::LodQuality;
+    use crate::traffic::{BodyPose, TripId, VehicleKind};
+    use crate::world::{PendingWorld, WorldOptions};
+
+    /// An empty world with the roads of a scene, or of the endless country.
+    fn world(path: Option<&str>) -> World {
+        let mut scene = Scene::load(path.map(AsRef::as_ref), &[]).unwrap();
+        (scene.terrain.height_m, scene.traffic.vehicles) = (0.0, 0);
+        let options = WorldOptions { warm_up_s: Some(0.0), is_repeatable: true, ..WorldOptions::default() };
+        PendingWorld::start(scene, 1, options).unwrap().wait(LodQuality::Coarse).unwrap()
+    }
+
+    /// Puts the car at a place, and waits for any search that this starts.
+    fn visit(guidance: &mut Guidance, world: &World, centre: DVec3, heading: DVec2) -> Option<GuidanceEnd> {
+        let pose = BodyPose { centre, heading: heading.as_vec2(), grade: 0.0 };
+        loop {
+            let end = guidance.update(world, &VehicleView::at_rest(TripId::USER, VehicleKind::Car, pose));
+            if end.is_some() || guidance.search.is_none() {
+                return end;
+            }
+            std::thread::yield_now();
+        }
+    }
+
+    fn line(guidance: &Guidance) -> Polyline {
+        guidance.marks().unwrap().line.clone()
+    }
+
+    #[test]
+    fn a_route_keeps_to_the_road_and_is_searched_again_only_when_the_car_leaves_it() {
+        let (world, mut guidance) = (world(Some("assets/scenes/town.toml")), Guidance::to(DVec2::new(250.0, 300.0)));
+        visit(&mut guidance, &world, DVec3::new(-300.0, -200.0, 0.0), DVec2::X);
+        let first = line(&guidance);
+        let mut links = world.network().links.iter().map(|link| &link.centre);
+        let far =
+            links.find(|it| it.length_m() > 60.0 && first.nearest(it.point_at(30.0).truncate()).1 > 100.0).unwrap();
+        visit(&mut guidance, &world, far.point_at(30.0), far.direction_at(30.0));
+        let second = line(&guidance);
+        assert!(second.first().distance(far.point_at(30.0)) < 8.0 && second.last().distance(first.last()) < 15.0);
+        assert!(second.direction_at(0.0).dot(far.direction_at(30.0)) > 0.9, "it sets off the way that the car faces");
+        assert!(second.last().truncate().distance(guidance.destination()) < 80.0);
+
+        for along_m in (0..).map(|step| 10.0 * f64::from(step)) {
+            let (place, left_m) = (second.point_at(along_m), second.length_m() - along_m);
+            assert!(world.network().link_position_within(place.truncate(), 25.0).is_some(), "{place}");
+            let end = visit(&mut guidance, &world, place, second.direction_at(along_m));
+            assert_eq!((end.is_some(), line(&guidance).first()), (left_m < ARRIVAL_M, second.first()));
+            assert!((guidance.remaining_m(&world).unwrap() - left_m).abs() < 0.5);
+            if end == Some(GuidanceEnd::Arrived) {
+                break;
+            }
+        }
+    }
+
+    #[test]
+    fn a_route_beyond_an_endless_network_grows_when_the_network_moves_on() {
+        let (mut world, mut guidance) = (world(None), Guidance::to(DVec2::new(14_000.0, 0.0)));
+        visit(&mut guidance, &world, DVec3::ZERO, DVec2::X);
+        let first = line(&guidance);
+        assert!(first.last().x > 3000.0 && guidance.remaining_m(&world).unwrap() > 13_900.0, "{}", first.last());
+        let swaps = world.simulation().network_swaps();
+        for along_m in (0..).map(|step| 50.0 * f64::from(step)).take_while(|&it| it < first.length_m() - 100.0) {
+            let place = first.point_at(along_m);
+            world.simulation_mut().update_blocking(place.truncate(), 0.0).unwrap();
+            assert_eq!(visit(&mut guidance, &world, place, first.direction_at(along_m)), None);
+            if world.simulation().network_swaps() > swaps {
+                break;
+            }
+        }
+        assert!(line(&guidance).last().x > first.last().x + 1000.0, "{} {}", line(&guidance).last(), first.last());
+    }
+}

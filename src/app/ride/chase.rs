@@ -21,14 +21,14 @@ const MAX_HEIGHT_LAG_M: f64 = 0.5;
 const SLIDE_SHARE: f64 = 0.7;
 const SLIDE_SPEED_M_S: f64 = 6.0;
 /// The camera's distance at rest, beyond the vehicle's length. A driver needs a closer view than a passenger does.
-const DRIVER_DISTANCE_M: f64 = 1.6;
+const DRIVER_DISTANCE_M: f64 = 2.1;
 const PASSENGER_DISTANCE_M: f64 = 4.5;
 /// The camera eases back by the distance that the vehicle covers in this time, up to a limit.
 const EASING_S: f64 = 0.055;
 const MAX_EASING_M: f64 = 2.2;
 /// The camera looks down by this angle at a point this far over the roof.
-const PITCH_RAD: f64 = -0.13;
-const PIVOT_ABOVE_ROOF_M: f64 = 0.3;
+const PITCH_RAD: f64 = -0.2;
+const PIVOT_ABOVE_ROOF_M: f64 = 0.2;
 /// The time constant with which the camera moves out again after something has pushed it in.
 const RECOVERY_TIME_CONSTANT_S: f64 = 0.4;
 

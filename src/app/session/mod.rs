@@ -463,7 +463,7 @@ impl Session {
             // The land may have risen, and the new traffic has none of the old vehicles.
             self.camera.keep_above_ground(self.world.ground());
             if self.driver.is_at_wheel() {
-                self.notices.push("The traffic has restarted on the new land, without your car".into());
+                self.notices.push("The traffic has restarted on the new land, which ends the drive".into());
             }
             (self.follow_camera, self.replay_view, self.driver, self.guidance) = Default::default();
         }

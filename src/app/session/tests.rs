@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::app::driving::{DriverAction, DriverInput};
 use crate::render::Offscreen;
 use crate::terrain::TerrainSettings;
 
@@ -133,6 +134,24 @@ fn the_follow_camera_keeps_its_vehicle_in_view_until_a_flying_key_is_pressed() {
     }
     session.advance(&FlightControls { thrust: glam::DVec3::Z, ..FlightControls::default() }, 0.03);
     assert!(session.follow_camera.is_none());
+}
+
+#[test]
+fn new_terrain_ends_a_drive_and_frees_the_camera() {
+    let mut session = start(&Gpu::headless().unwrap(), 1);
+    let run_until = |session: &mut Session, is_done: fn(&Session) -> bool| {
+        while !is_done(session) {
+            session.drive(&DriverInput { forward: 1.0, ..DriverInput::default() }, 0.01);
+            session.advance(&FlightControls::default(), 0.01);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    };
+    session.perform(DriverAction::TakeOrHandBack, None);
+    run_until(&mut session, |session| session.driver.is_at_wheel());
+    assert!(session.follow_camera.is_some_and(|ride| ride.trip == TripId::USER));
+    session.world.set_terrain(TerrainSettings { seed: 2, ..session.world.scene().terrain.clone() });
+    run_until(&mut session, |session| session.world.rebuilds() == 1);
+    assert!(!session.driver.is_at_wheel() && session.follow_camera.is_none() && session.notices.len() == 1);
 }
 
 #[test]

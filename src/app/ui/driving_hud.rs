@@ -1,6 +1,6 @@
 //! The head-up display of the user's car: its speed, gear and lamps, the road's limit, and the distance left to drive.
 
-use egui::{Align2, Color32, Context, FontId, Painter, Pos2, RichText, Sense, Shape, Stroke, Ui, vec2};
+use egui::{Align2, Color32, Context, FontId, Painter, Pos2, Sense, Shape, Stroke, Ui, vec2};
 
 use super::layout::FreeArea;
 use super::{theme, widgets};
@@ -22,20 +22,31 @@ pub(super) fn show(context: &Context, free: &mut FreeArea, session: &Session) {
     let network = session.world.network();
     let road =
         network.link_position_within(car.view.pose.centre.truncate(), ON_ROAD_M).map(|at| &network.links[at.link]);
-    // The display takes no strip from the free area, which would lift the notices over the car.
-    free.clone().stack(context, "driving", Align2::RIGHT_BOTTOM, false, |ui| {
+    // The display keeps to the side where open panels push it less far toward the car.
+    let is_pushed_left = free.rect().center().x < context.content_rect().center().x - 1.0;
+    let corner = if is_pushed_left { Align2::LEFT_BOTTOM } else { Align2::RIGHT_BOTTOM };
+    // It takes no strip from the free area, which would lift the notices over the car.
+    free.clone().stack(context, "driving", corner, false, |ui| {
         theme::card_frame().show(ui, |ui| {
             ui.set_width(WIDTH_POINTS);
             if ride.mode == FollowMode::Chase {
                 show_instruments(ui, &car, session.world.traffic().time_s());
             }
             show_road(ui, road);
+            if car.is_handing_back {
+                ui.label(widgets::accent_text("The AI is finding a lane"));
+            }
             if let Some(remaining_m) = session.guidance.as_ref().and_then(|it| it.remaining_m(&session.world)) {
-                widgets::value_row(ui, "To go", format_distance(remaining_m), "");
+                widgets::value_row(ui, "To go", format_distance(remaining_m), "The rest of the route");
             }
             let totals = session.world.traffic().drive_totals();
-            widgets::value_row(ui, "Driven", format_distance(totals.distance_m), "");
-            widgets::value_row(ui, "Contacts", totals.contacts.contacts.to_string(), "");
+            widgets::value_row(ui, "Driven", format_distance(totals.distance_m), "The distance of all your drives");
+            widgets::value_row(
+                ui,
+                "Contacts",
+                totals.contacts.contacts.to_string(),
+                "With vehicles, people and fixed things",
+            );
         });
     });
     if car.is_flooded && session.driver.is_at_wheel() {
@@ -99,7 +110,7 @@ fn show_road(ui: &mut Ui, road: Option<&Link>) {
             painter.text(centre, Align2::CENTER_CENTER, format!("{limit_km_h:.0}"), font, Color32::BLACK);
         }
         let name = road.map_or("Off the road", |road| road.display_name().unwrap_or("A road with no name"));
-        ui.add(egui::Label::new(RichText::new(name)).truncate());
+        ui.add(egui::Label::new(name).truncate());
     });
 }
 

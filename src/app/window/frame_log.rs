@@ -7,7 +7,7 @@ use crate::app::session::Session;
 use crate::app::ui::Interface;
 use crate::roads::network::Link;
 use crate::timing::milliseconds;
-use crate::traffic::UserCarStatus;
+use crate::traffic::{DriveControls, UserCarStatus};
 
 /// Describes the state of the window as `name=value` pairs separated by spaces.
 pub(super) fn describe_frame(
@@ -21,7 +21,8 @@ pub(super) fn describe_frame(
     let culprit = session.profiler.capture.as_ref().and_then(|capture| capture.culprit());
     let car = traffic.user_car().map_or("none".into(), |UserCarStatus { view, controls, .. }| {
         let (centre, heading_deg) = (view.pose.centre, view.pose.heading.to_angle().to_degrees());
-        format!("{:.3},{:.3},{heading_deg:.1},{:.2},{:?}", centre.x, centre.y, view.speed_m_s, controls.blinker)
+        let DriveControls { throttle, blinker, .. } = controls;
+        format!("{:.3},{:.3},{heading_deg:.1},{:.2},{throttle},{blinker:?}", centre.x, centre.y, view.speed_m_s)
     });
     let route_m = session.guidance.as_ref().and_then(|guidance| guidance.remaining_m(&session.world));
     let fields = [

@@ -10,10 +10,12 @@ use glam::{Affine3A, FloatExt, Quat, Vec2, Vec3, vec2, vec3};
 use crate::geom::{Material, Mesh, Quad, Surface, add_lettering};
 
 const BONNET: Surface = Surface::new(Material::Paint, 0xFFFFFF);
-const DASHBOARD: Surface = Surface::matte(0x45474C);
+const DASHBOARD: Surface = Surface::matte(0x504F4E);
 const LOWER_TRIM: Surface = Surface::matte(0x77736C);
 const HEADLINING: Surface = Surface::matte(0xB4B0A6);
-const LEATHER: Surface = Surface::matte(0x333336);
+const PILLAR: Surface = Surface::matte(0x8A8882);
+/// `cockpit.wgsl` gives this material a sheen.
+const LEATHER: Surface = Surface::new(Material::Metal, 0x3A3A3E);
 const SEAT: Surface = Surface::matte(0x5A5852);
 const BLACK: Surface = Surface::matte(0x161618);
 const ALUMINIUM: Surface = Surface::matte(0xC4C7CC);
@@ -81,14 +83,22 @@ impl CabinShape {
     }
 
     fn add_bonnet(self, mesh: &mut Mesh) {
-        let profile =
-            [(1.12, -0.262), (1.2, -0.248), (1.45, -0.25), (1.75, -0.272), (2.0, -0.305), (2.2, -0.355), (2.3, -0.46)];
+        let profile = [
+            (1.04, -0.29),
+            (1.12, -0.258),
+            (1.2, -0.248),
+            (1.45, -0.25),
+            (1.75, -0.272),
+            (2.0, -0.305),
+            (2.2, -0.355),
+            (2.3, -0.46),
+        ];
         self.span(mesh, &profile, BONNET, |point, out| {
             // The bonnet is crowned, has a crease toward each wing, and is rounded off at its front corners.
             let (forward, crease_m) =
                 (f32::inverse_lerp(1.12, 2.3, point.x), 0.014 * (-((out - 0.6) / 0.12).powi(2)).exp());
-            let drop_m = 0.035 * out * out + 0.06 * out.powi(8) - crease_m;
-            vec3(point.x - (0.14 + 0.2 * forward * out) * out * out, point.y * (1.0 - 0.1 * forward), point.z - drop_m)
+            let drop_m = 0.03 * out * out + 0.025 * out.powi(8) - crease_m;
+            vec3(point.x - (0.14 + 0.2 * forward * out) * out * out, point.y * (1.0 - 0.04 * forward), point.z - drop_m)
         });
         for y in [0.55, -0.1] {
             let wiper = [vec3(1.1, y, -0.262), vec3(1.13, y - 0.2, -0.243), vec3(1.12, y - 0.52, -0.241)];
@@ -127,23 +137,31 @@ impl CabinShape {
         mesh.loft(&sill.each_ref().map(along), false, DASHBOARD);
         let door = [(0.05, FLOOR_Z), (0.05, -0.62), (0.12, -0.58), (0.12, -0.55), (0.05, -0.53), (0.055, -0.39)];
         mesh.loft(&door.each_ref().map(along), false, LOWER_TRIM);
-        let front = [at(1.0, 0.0, -0.32), at(0.78, 0.04, -0.08), at(0.56, 0.1, 0.12), at(0.4, 0.14, 0.2)];
-        let rail = [at(0.15, 0.15, 0.225), at(-1.1, 0.15, 0.225), at(-1.3, 0.12, 0.16), at(-1.7, 0.02, -0.3)];
-        add_tube(mesh, &[front, rail].concat(), vec2(0.026, 0.036), HEADLINING);
+        // The front pillar is a quadratic Bézier curve, which runs on into the rail over the doors.
+        let [foot, bend, head] = [at(1.02, 0.0, -0.34), at(0.58, 0.13, 0.215), at(0.2, 0.15, 0.225)];
+        let front =
+            (0..=12u8).map(|step| f32::from(step) / 12.0).map(|it| foot.lerp(bend, it).lerp(bend.lerp(head, it), it));
+        let rail = [at(0.1, 0.15, 0.225), at(-1.1, 0.15, 0.225), at(-1.3, 0.12, 0.16), at(-1.7, 0.02, -0.3)];
+        let pillar: Vec<Vec3> = front.chain(rail).collect();
+        add_tube(mesh, &pillar, vec2(0.018, 0.034), PILLAR);
+        let seal: Vec<Vec3> =
+            pillar.iter().map(|&point| point + Vec3::Y * side * 0.003 + vec3(0.004, 0.0, 0.004)).collect();
+        add_tube(mesh, &seal, vec2(0.023, 0.022), BLACK);
+        mesh.face(&[pillar[0], pillar[2], at(0.8, 0.02, SILL_Z - 0.01)], LEATHER);
         add_tube(
             mesh,
             &[at(-0.3, 0.02, -0.32), at(-0.34, 0.06, 0.0), at(-0.38, 0.15, 0.23)],
             vec2(0.025, 0.055),
-            HEADLINING,
+            PILLAR,
         );
     }
 
     fn add_roof_and_seats(self, mesh: &mut Mesh) {
         let roof =
-            [(0.56, 0.225), (0.555, 0.185), (0.52, 0.178), (0.44, 0.205), (0.25, ROOF_Z), (-1.1, ROOF_Z), (-1.3, 0.17)];
+            [(0.54, 0.225), (0.535, 0.178), (0.5, 0.17), (0.42, 0.195), (0.25, ROOF_Z), (-1.1, ROOF_Z), (-1.3, 0.17)];
         self.span(mesh, &roof, HEADLINING, |point, out| {
-            let sweep_m = 0.1 * out * out * f32::inverse_lerp(0.25, 0.56, point.x).max(0.0);
-            vec3(point.x - sweep_m, point.y * (1.0 - 0.13 / self.half_width_m), point.z - 0.015 * out * out)
+            let sweep_m = 0.1 * out * out * f32::inverse_lerp(0.25, 0.54, point.x).max(0.0);
+            vec3(point.x - sweep_m, point.y * (1.0 - 0.11 / self.half_width_m), point.z - 0.03 * out.powi(4))
         });
         let back = [
             (1.0, FLOOR_Z),

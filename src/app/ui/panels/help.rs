@@ -46,7 +46,7 @@ pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
         show_key_table(right, "Files", files.filter(|(keys, _)| !keys.is_empty()));
         show_key_table(middle, "View", Toggle::OTHER_MENU_ITEMS.map(key_and_label));
         let others = VIEW_REQUESTS.map(row).into_iter();
-        show_key_table(left, "Other", others.chain([("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")]));
+        show_key_table(right, "Other", others.chain([("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")]));
     });
     ui.separator();
     ui.horizontal(|ui| {
