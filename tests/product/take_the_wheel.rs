@@ -45,8 +45,8 @@ fn on_qwerty_a_car_is_taken_driven_and_handed_back_and_simulate_replays_the_driv
     desktop.wait_until("X takes the wheel", |frame| frame.driving && frame.view == "Chase");
     let frames = assert_keys_drive(&desktop, ["w", "a", "s", "d"]);
     desktop.xdotool("key c key BackSpace");
-    let seated = desktop.wait_until("C shows the cockpit", |frame| frame.view == "Cockpit");
-    assert!(seated.position.truncate().distance(car(&seated).position) < 1.5, "{seated:?}");
+    let is_seated = |frame: &LoggedFrame| frame.position.truncate().distance(car(frame).position) < 1.0;
+    desktop.wait_until("C shows the cockpit", |frame| frame.view == "Cockpit" && is_seated(frame));
     desktop.xdotool("key x");
     let after = desktop.wait_until("the AI driver has found its lane", |frame| frame.car.is_none());
     assert!(after.riding && !after.driving, "{after:?}");
