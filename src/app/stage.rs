@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::DVec2;
 
 use super::driving::Driver;
@@ -13,7 +13,7 @@ use super::ride::{FollowCamera, FollowMode};
 use crate::formats::Scene;
 use crate::render::{Gpu, Quality, Renderer, ShaderFiles};
 use crate::traffic::TripId;
-use crate::world::{PendingWorld, World, WorldOptions};
+use crate::world::{PendingWorld, World, WorldOptions, first_take_s};
 
 pub(super) struct PreparedWorld {
     pub world: World,
@@ -71,6 +71,12 @@ impl Opening {
         let user_car = world.traffic().vehicle(TripId::USER);
         // A replay may have handed its car back during the warm-up.
         let former_car = || world.traffic().vehicle(world.traffic().drive_totals().handed_to?);
+        let is_take_past = first_take_s(&launch.drive)
+            .is_some_and(|take_s| take_s + world.traffic().step_s() < world.traffic().time_s());
+        ensure!(
+            !is_take_past || user_car.is_some() || world.traffic().drive_totals().handed_to.is_some(),
+            "--drive: the drive's car could not be taken; give the scene and the options that it was recorded with"
+        );
         let driven = user_car.or_else(former_car).filter(|_| follows_user).map(|car| car.id);
         let may_wait = launch.time_s.is_none() && user_car.is_none() && !is_replay;
         let mut placement = camera.unwrap_or_else(|| opening_view(world, may_wait));

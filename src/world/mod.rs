@@ -22,5 +22,5 @@ pub(crate) mod tests;
 
 pub(crate) use self::simulation::Simulation;
 #[cfg(feature = "viewer")]
-pub(crate) use self::streamed_world::{PendingWorld, World, WorldOptions};
+pub(crate) use self::streamed_world::{PendingWorld, World, WorldOptions, first_take_s};
 pub(crate) use self::streaming::RendererUpdate;

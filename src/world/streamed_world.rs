@@ -54,8 +54,8 @@ impl BuiltWorld {
         // A queue would form behind a driver who waited through the warm-up.
         let usual_s = if settings.driver_at.is_some() { 0.0 } else { WARM_UP_S.min(affordable_s) };
         // A replay opens just after its car has been taken over.
-        let taken = options.drive.iter().find(|(_, it)| matches!(it, DriveCommand::Take(_) | DriveCommand::Start(_)));
-        let usual_s = taken.filter(|_| settings.driver_at.is_none()).map_or(usual_s, |it| it.0 + 2.0 * settings.step_s);
+        let take_s = first_take_s(&options.drive).filter(|_| settings.driver_at.is_none());
+        let usual_s = take_s.map_or(usual_s, |take_s| take_s + 2.0 * settings.step_s);
         let ticks = (options.warm_up_s.unwrap_or(usual_s) / settings.step_s).round() as u64;
         let roads = StaticWorld::around(&scene, options.eye, options.is_repeatable.into())?;
         let mut simulation = Simulation::new(Arc::new(scene), roads)?;
@@ -70,6 +70,12 @@ impl BuiltWorld {
         }
         Ok(Self { simulation, geometry })
     }
+}
+
+/// The time at which a drive first takes over a car or starts a new one.
+pub(crate) fn first_take_s(drive: &[TimedDriveCommand]) -> Option<f64> {
+    let take = drive.iter().find(|(_, command)| matches!(command, DriveCommand::Take(_) | DriveCommand::Start(_)));
+    take.map(|&(time_s, _)| time_s)
 }
 
 fn user_car_place(simulation: &Simulation) -> Option<DVec2> {

@@ -64,6 +64,8 @@ fn a_screenshot_films_a_drive_or_follows_a_vehicle() {
         "999 is not on the road",
     );
     assert_fails_with(&mut folder.command(&format!("{command} -o x.png --drive missing.csv")), "missing.csv");
+    folder.write("other.csv", "time,throttle,brake,steer,action,vehicle\n1,0,0,0,take,999\n");
+    assert_fails_with(&mut folder.command(&format!("{command} -o x.png --drive other.csv")), "could not be taken");
 }
 
 #[test]
