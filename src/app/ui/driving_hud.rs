@@ -1,27 +1,29 @@
 //! The head-up display of the user's car: its speed, gear and lamps, the road's limit, and the distance left to drive.
 
 use egui::{Align2, Color32, Context, FontId, Painter, Pos2, Sense, Shape, Stroke, Ui, vec2};
+use glam::DVec2;
 
 use super::layout::FreeArea;
 use super::{theme, widgets};
 use crate::app::ride::FollowMode;
 use crate::app::session::Session;
 use crate::render::BLINKER_PERIOD_S;
+use crate::roads::Network;
 use crate::roads::network::Link;
 use crate::traffic::{Blinker, HeadLamps, TripId, UserCarStatus};
 
 const WIDTH_POINTS: f32 = 176.0;
-/// The car is on a road if it is within this distance of the road's centre line.
-const ON_ROAD_M: f64 = 12.0;
+/// The car is on a road if it is within this distance of the carriageway, or of the circle through a junction's mouths.
+const ROADSIDE_M: f64 = 5.0;
+/// No part of a junction is further than this from one of its roads.
+const ROAD_SEARCH_M: f64 = 50.0;
 const UNLIT: Color32 = Color32::from_rgb(58, 66, 78);
 
 /// Shows the display while the camera follows the user's car. In the cockpit, it leaves out what the dashboard shows.
 pub(super) fn show(context: &Context, free: &mut FreeArea, session: &Session) {
     let ride = session.follow_camera.filter(|ride| ride.trip == TripId::USER);
     let Some((ride, car)) = ride.zip(session.world.traffic().user_car()) else { return };
-    let network = session.world.network();
-    let road =
-        network.link_position_within(car.view.pose.centre.truncate(), ON_ROAD_M).map(|at| &network.links[at.link]);
+    let road = road_at(session.world.network(), car.view.pose.centre.truncate());
     // The display keeps to the side where open panels push it less far toward the car.
     let is_pushed_left = free.rect().center().x < context.content_rect().center().x - 1.0;
     let corner = if is_pushed_left { Align2::LEFT_BOTTOM } else { Align2::RIGHT_BOTTOM };
@@ -60,6 +62,16 @@ pub(super) fn show(context: &Context, free: &mut FreeArea, session: &Session) {
             });
         });
     }
+}
+
+/// The road at a place. In a junction it is the nearest of the roads that meet there.
+fn road_at(network: &Network, place: DVec2) -> Option<&Link> {
+    let link = &network.links[network.link_position_within(place, ROAD_SEARCH_M)?.link];
+    let is_in_junction = link.junctions.iter().map(|&id| &network.junctions[id]).any(|junction| {
+        let distance_m = junction.centre.truncate().distance(place);
+        junction.arms.iter().any(|arm| distance_m < arm.mouth.distance(junction.centre) + ROADSIDE_M)
+    });
+    (is_in_junction || link.centre.nearest(place).1 < link.half_width_m(0) + ROADSIDE_M).then_some(link)
 }
 
 pub(super) fn format_distance(distance_m: f64) -> String {
