@@ -241,8 +241,22 @@ impl Mesh {
         let triangles = self.indices.as_chunks::<3>().0.iter().copied();
         let (moved, staying): (Vec<_>, Vec<_>) = triangles
             .partition(|it| kept.iter().all(|&material| self.vertices[it[0] as usize].material != material as u8));
-        self.indices = staying.concat();
-        Self { vertices: self.vertices.clone(), indices: moved.concat() }
+        let other = self.part(&moved);
+        *self = self.part(&staying);
+        other
+    }
+
+    /// A mesh of some of this mesh's triangles, with only the vertices that they use.
+    fn part(&self, triangles: &[[u32; 3]]) -> Self {
+        let (mut vertices, mut renumbered) = (Vec::new(), vec![None; self.vertices.len()]);
+        let indices = triangles.as_flattened().iter().map(|&index| {
+            *renumbered[index as usize].get_or_insert_with(|| {
+                vertices.push(self.vertices[index as usize]);
+                vertices.len() as u32 - 1
+            })
+        });
+        let indices = indices.collect();
+        Self { vertices, indices }
     }
 
     /// Adds a copy of another mesh, passing each of its vertices through `change`.

@@ -126,7 +126,9 @@ mod tests {
                 BodyStyle::Lorry => VehicleKind::Lorry,
                 _ => VehicleKind::Car,
             };
-            let ([near, far, _], body) = (VehicleModel::new(style).lods, kind.body());
+            let (VehicleModel { lods: [mut near, far, _], near_details, .. }, body) =
+                (VehicleModel::new(style), kind.body());
+            near.append(&near_details, |vertex| vertex);
             let (corner, Aabb { min, max }) = (glam::vec2(body.length_m, body.width_m) / 2.0, near.aabb());
             for aabb in [near.aabb(), far.aabb()] {
                 assert!(aabb.max.max(-aabb.min).truncate().cmple(corner + 0.02).all(), "{style:?}: {aabb:?}");
@@ -144,7 +146,7 @@ mod tests {
     #[test]
     fn headlamps_are_in_front_brake_lamps_behind_and_blinkers_on_their_own_side() {
         for model in BodyStyle::ALL.map(VehicleModel::new) {
-            for mesh in &model.lods[..2] {
+            for mesh in [&model.near_details, &model.lods[1]] {
                 let all = |material: Material, holds: fn([f32; 3]) -> bool| {
                     let mut lamp = mesh.vertices.iter().filter(|vertex| vertex.material == material as u8).peekable();
                     lamp.peek().is_some() && lamp.all(|vertex| holds(vertex.position))

@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 
 use super::context::MeshContext;
-use super::fixture::{RoadFixture, STEEL};
+use super::fixture::{RoadFixture, SIGN_WHITE, STEEL};
 use super::tile::RoadTile;
 use crate::geom::{Material, Quad, Surface, add_lettering};
 use crate::roads::Side;
@@ -12,7 +12,6 @@ use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, POLE_SETBACK_M, lan
 
 const BOLLARD: Surface = Surface::new(Material::Metal, 0x26292C);
 const SIGN_BLUE: Surface = Surface::matte(0x1C4C9C);
-const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 /// The distances beyond the end of a bay at which the sign and then the bollards stand. The kerb steps back before them.
 const BEYOND_BAY_M: [f64; 4] = [4.5, 6.0, 7.5, 9.0];
 const BOLLARD_PROFILE: [(f32, f32); 7] =

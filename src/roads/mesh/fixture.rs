@@ -5,6 +5,7 @@ use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3};
 use super::tile::RoadTile;
 use crate::geom::{Material, Mesh, Surface};
 
+pub(super) const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 pub(super) const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
 
 /// The mesh has its foot at the origin, and faces along +x.

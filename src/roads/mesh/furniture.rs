@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 use glam::{DVec2, DVec3, Vec2, Vec3, vec2, vec3};
 
 use super::context::MeshContext;
-use super::fixture::{RoadFixture, STEEL};
+use super::fixture::{RoadFixture, SIGN_WHITE, STEEL};
 use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SignalHead, SignalHeadKind, StreetLamp};
@@ -18,7 +18,6 @@ const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
 const LITTER_BIN: Surface = Surface::new(Material::Metal, 0x24382C);
 const PUSH_BUTTON: Surface = Surface::matte(0xD8B020);
 const SIGN_RED: Surface = Surface::matte(0xD0161C);
-const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 
 const SIGN_HEIGHT_M: f32 = 2.5;
 /// The height of a signal gantry, which lets a lorry pass under the signal heads.

@@ -3,13 +3,12 @@
 use glam::{DVec2, Vec3, vec3};
 
 use super::context::MeshContext;
-use super::fixture::RoadFixture;
+use super::fixture::{RoadFixture, SIGN_WHITE};
 use super::tile::RoadTile;
 use crate::geom::{Quad, Surface, add_lettering};
 use crate::roads::streetside::cross_section::{JunctionCorner, POLE_SETBACK_M, shifted};
 
 const PLATE: Surface = Surface::matte(0x1C3C78);
-const LETTERS: Surface = Surface::matte(0xF4F4F0);
 
 const LOWEST_PLATE_M: f32 = 2.55;
 const PLATE_HEIGHT_M: f32 = 0.22;
@@ -37,7 +36,7 @@ pub(super) fn add_street_names(context: &MeshContext, corner: &JunctionCorner, t
         let corners = [(0.1, 0.05), (end_m - 0.07, 0.05), (end_m - 0.07, 0.17), (0.1, 0.17)];
         let face = Quad(corners.map(|(x, up_m)| Vec3::new(x, 0.0, low_m + up_m)));
         for side in [face, face.reversed()] {
-            add_lettering(&mut sign.mesh, side.sub_quad(0.0..1.0, 0.0..1.0, 0.016), name, LETTERS);
+            add_lettering(&mut sign.mesh, side.sub_quad(0.0..1.0, 0.0..1.0, 0.016), name, SIGN_WHITE);
         }
         sign.add_to_tile(tile);
     }

@@ -170,10 +170,11 @@ fn malformed_polygons_give_finite_land_and_valid_building_meshes() {
         for key in [0, 2, TileKey::ROOT_LEVEL].map(|level| TileKey::containing(level, DVec2::ONE)) {
             let mut meshes = crate::geom::ClusteredMesh::default();
             scenery.mesh_buildings(&ground, key, DVec3::ZERO, &mut meshes);
-            let Mesh { vertices, indices } = meshes.full;
-            assert!(vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()), "seed {seed}, {key:?}");
-            assert!(indices.iter().all(|&index| (index as usize) < vertices.len()), "seed {seed}, {key:?}");
-            triangles += indices.len() / 3;
+            for Mesh { vertices, indices } in [meshes.full, meshes.simplified] {
+                assert!(vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()), "seed {seed}, {key:?}");
+                assert!(indices.iter().all(|&index| (index as usize) < vertices.len()), "seed {seed}, {key:?}");
+                triangles += indices.len() / 3;
+            }
         }
     }
     assert!(triangles > 10_000, "only {triangles} triangles were built");

@@ -38,8 +38,6 @@ const SETTLING_S: f32 = 4.0;
 const STEPPING_ASIDE_S: f32 = 9.0;
 /// A person extends the green while it has further to go than the change of phase allows for.
 const CLEARANCE_M: f32 = 8.0;
-/// On a steeper path than this, as on stairs, people climb no faster than they do on this one.
-const STAIRS_GRADE: f32 = 0.5;
 const UNHINDERED_SPEED_SHARE: f32 = 0.97;
 /// Someone who gains less than this share of their speed is held up. After each of these times they keep this share of
 /// their distance to others, as people turn sideways to pass, so no crowd can lock.
@@ -78,6 +76,8 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
     person.z_offset_m = person.z_offset_after_m(elapsed_s);
     let progress = advance_along_route(context, person, position);
     if progress == WalkStatus::Arrived {
+        // The time since the last stride has been accounted for, and must not be counted again.
+        crowd.strides[id] = Stride { start: position, since: clock.now(), ..last };
         return false;
     }
     let is_waiting = progress == WalkStatus::WaitingAtKerb;
@@ -203,8 +203,7 @@ fn walker_of(person: &Person, local: Vec2, is_waiting: bool) -> Walker {
     let segment = person.segment;
     let along_m = segment.along_m(local);
     let (mut goal, goal_half_width_m) = segment.middle_at(along_m + LOOK_AHEAD_M);
-    let grade = (segment.ends[1].position.z - segment.ends[0].position.z).abs() / segment.length_m;
-    let mut desired_speed_m_s = person.desired_speed_m_s * (STAIRS_GRADE / grade).clamp(0.4, 1.0);
+    let mut desired_speed_m_s = person.desired_speed_m_s;
     if is_waiting {
         // People wait side by side toward the kerb, which leaves the back of the pavement free.
         let (end, across) = (segment.ends[1], crossing_direction(person));

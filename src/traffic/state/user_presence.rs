@@ -16,6 +16,8 @@ use crate::traffic::model::idm::JAM_GAP_M;
 /// A driver who joins the user's lane leaves this time gap, and room for the one behind to brake this gently.
 const JOINING_GAP_S: f32 = 1.5;
 const JOINING_BRAKING_M_S2: f32 = 2.0;
+/// The user sees that a vehicle is joining its lane only this long after that vehicle has decided to.
+const TIME_TO_SHOW_S: f32 = 4.0;
 /// Anything whose height differs from the car's by more than this is on another level.
 const SAME_LEVEL_M: f64 = 3.0;
 
@@ -123,7 +125,8 @@ impl UserPresence {
         Some((cover.tail_m - own.nose_m(), cover.speed_m_s))
     }
 
-    /// Whether a vehicle can take a stretch of a lane at some speed, with room to spare for the user's car.
+    /// Whether a vehicle can take a stretch of a lane at some speed, with room to spare for the user's car. A slow
+    /// vehicle takes a while to show in the lane, and so needs more room behind it.
     #[inline]
     pub(crate) fn leaves_gap(&self, lane: LaneId, [tail_m, nose_m]: [f32; 2], speed_m_s: f32) -> bool {
         self.sighting().and_then(|user| user.on_lane(lane)).is_none_or(|user| {
@@ -133,8 +136,9 @@ impl UserPresence {
                 let closing_m = (signed_stop_m(behind_m_s) - signed_stop_m(ahead_m_s)).max(0.0);
                 JAM_GAP_M + JOINING_GAP_S * behind_m_s.max(-ahead_m_s).max(0.0) + closing_m
             };
+            let unseen_m = (user.speed_m_s - speed_m_s).max(0.0) * TIME_TO_SHOW_S;
             user.tail_m - nose_m > needed_m(speed_m_s, user.speed_m_s)
-                || tail_m - user.nose_m > needed_m(user.speed_m_s, speed_m_s)
+                || tail_m - user.nose_m > needed_m(user.speed_m_s, speed_m_s) + unseen_m
         })
     }
 

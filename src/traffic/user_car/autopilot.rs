@@ -71,7 +71,7 @@ impl Autopilot {
             };
         }
         let is_pushing =
-            forward.throttle > 0.3 && chassis.speed_m_s().abs() < 0.3 && fit.misfit_m(chassis.heading) > 1.0;
+            forward.throttle > 0.3 && chassis.speed_m_s().abs() < 0.12 && fit.misfit_m(chassis.heading) > 1.0;
         self.pushing_s = if is_pushing { self.pushing_s + state.clock.step_s() } else { 0.0 };
         if self.pushing_s > PUSHING_S {
             (self.pushing_s, self.backs_until_s) = (0.0, self.elapsed_s + BACKING_S);

@@ -19,6 +19,7 @@ use crate::traffic::traffic_state::TrafficState;
 const MAX_BRAKING_M_S2: f32 = 6.5;
 /// A driver who would need more than this to stop short of the user's way drives on, to be out of it sooner.
 const HOPELESS_BRAKING_M_S2: f32 = 9.0;
+const MAX_BRAKING_TO_MERGE_M_S2: f32 = 5.0;
 /// A driver keeps this far from the side of the user's car, unless it is nearer already.
 const SIDE_MARGIN_M: f32 = 0.2;
 const SWEEP_STEP_M: f32 = 0.5;
@@ -68,10 +69,11 @@ fn allowed_m_s2(network: &Network, state: &TrafficState, user: &UserSighting, id
             if along_m_s < -0.5 { stop_within(gap_m - JAM_GAP_M + ONCOMING_S * along_m_s) } else { f32::MAX };
         following_m_s2.min(oncoming_m_s2)
     });
-    // Braking is no help to a driver whom the user comes up behind.
+    // A driver who is about to merge ahead of the user holds back only if that is easy, since the user is closing slowly.
     let crossed = sweep.first_touch(&user.stopping_path).filter(|&(gap_m, direction)| {
-        direction.dot(user.velocity.normalize_or_zero()) < 0.7
-            && braking::stopping_distance_m(speed_m_s, HOPELESS_BRAKING_M_S2) < gap_m
+        let is_merging = direction.dot(user.velocity.normalize_or_zero()) > 0.7;
+        let most_m_s2 = if is_merging { MAX_BRAKING_TO_MERGE_M_S2 } else { HOPELESS_BRAKING_M_S2 };
+        braking::stopping_distance_m(speed_m_s, most_m_s2) < gap_m
     });
     let for_path = crossed.map(|(gap_m, _)| stop_within(gap_m - 2.0 * LINE_MARGIN_M)).filter(|&limit| limit < f32::MAX);
     Some(for_body.into_iter().chain(for_path).reduce(f32::min)?.max(-MAX_BRAKING_M_S2))

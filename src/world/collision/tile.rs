@@ -53,7 +53,7 @@ impl<T> Filed<T> {
     }
 
     fn insert(&mut self, area: Aabb, item: T) {
-        self.cells.insert_in_box(area, self.items.len() as u32);
+        self.cells.insert_in_box(within_reach(area), self.items.len() as u32);
         self.items.push(item);
     }
 }
@@ -72,7 +72,7 @@ impl CollisionTile {
         for indices in surfaces.indices.as_chunks::<3>().0 {
             let vertices = indices.map(|index| surfaces.vertices[index as usize]);
             let corners = vertices.map(|vertex| vertex.position);
-            for cell in road_tops.cells_touching(area_of(corners).expanded(CELL_M)) {
+            for cell in road_tops.cells_touching(within_reach(area_of(corners).expanded(CELL_M))) {
                 let top_m = road_tops.get_or_insert_with(cell, || f32::MIN);
                 *top_m = corners.iter().fold(*top_m, |top_m, corner| top_m.max(corner.z));
             }
@@ -202,6 +202,13 @@ impl FloorTriangle {
         let is_near = area_of(self.corners).expanded(FLOOR_OVERLAP_M.into()).contains(place.as_dvec2());
         (is_near && total > 0.0).then(|| weighted_m / total)
     }
+}
+
+/// The part of an area, relative to a tile's middle, that the tile is ever asked about. A faulty map's building may be
+/// far larger.
+fn within_reach(area: Aabb) -> Aabb {
+    const REACH_M: f64 = 200.0;
+    area.map(|corner| corner.clamp(DVec2::splat(-REACH_M), DVec2::splat(REACH_M)))
 }
 
 fn area_of(corners: [Vec3; 3]) -> Aabb {

@@ -96,7 +96,7 @@ impl Course {
         (allowed_m_s.fold(f32::MAX, f32::min) - speed_m_s).min(2.0 * factor.powi(2))
     }
 
-    /// The acceleration that keeps a normal gap to whatever is on the course.
+    /// The acceleration that keeps a normal gap to whatever is on the course, or will be in a second.
     pub fn following_m_s2(&self, drive: &Drive) -> f32 {
         let (traffic, chassis) = (drive.traffic(), drive.chassis());
         let others = (&**traffic.network(), &traffic.state, &traffic.pedestrians);
@@ -109,7 +109,15 @@ impl Course {
             let own = BODY.footprint_from_axle(axle, direction).expanded(0.1);
             let mut level =
                 bodies.iter().filter(|body| (body.heights_m.start - self.points[ahead].position.z).abs() < 3.0);
-            Some((ahead as f32 - 1.0, level.find(|body| own.overlaps(&body.footprint))?.velocity.dot(direction)))
+            Some((
+                ahead as f32 - 1.0,
+                level
+                    .find(|body| {
+                        [0.0, 1.0].iter().any(|&later_s| own.overlaps(&body.footprint.moved(body.velocity * later_s)))
+                    })?
+                    .velocity
+                    .dot(direction),
+            ))
         });
         let following = |(gap_m, speed_m_s)| {
             Idm::new(2.0, 2.0, 1.4).following_m_s2(2.0, chassis.speed_m_s().max(0.0), gap_m, speed_m_s)

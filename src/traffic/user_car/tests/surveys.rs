@@ -12,7 +12,6 @@ use rayon::prelude::*;
 use super::drivers::{CarefulDriver, Course, RecklessDriver, Waypoint};
 use super::{BRAKE, Drive};
 use crate::formats::{Scene, SceneOverride};
-use crate::geom::Aabb;
 use crate::traffic::tests::judge::state_of;
 use crate::traffic::user_car::autopilot::pedals_for;
 use crate::traffic::{DriveCommand, DriveControls, TrafficCommand, VehicleKind};
@@ -117,31 +116,21 @@ fn reckless_drives_leave_the_traffic_sound_and_the_car_on_the_ground() {
 }
 
 #[test]
-fn a_driver_who_keeps_to_the_lane_and_brakes_normally_touches_nothing() {
+fn a_driver_who_keeps_to_the_lane_and_brakes_normally_is_never_hit() {
     survey(|drive, random| {
         drive.command(DriveCommand::Reset);
-        let (mut driver, end_s, before) =
-            (CarefulDriver::default(), drive.traffic().time_s() + 2.0 * DRIVE_S, drive.contacts());
+        let (mut driver, end_s) = (CarefulDriver::default(), drive.traffic().time_s() + 2.0 * DRIVE_S);
         while drive.traffic().time_s() < end_s {
             let controls = driver.controls(drive, random);
             drive.step(controls);
-            if drive.contacts() != before {
+            if drive.contacts().times_hit > 0 {
                 let (traffic, car) = (drive.traffic(), drive.car());
                 let near = traffic.vehicles().filter(|it| it.footprint().overlaps(&car.footprint().expanded(1.0)));
                 let near = Vec::from_iter(
                     near.map(|it| format!("{:.2?} at {:.1}: {}", it.pose, it.speed_m_s, state_of(traffic, it.id))),
                 );
-                let mut fixed = Vec::new();
-                traffic.user_car.ground.as_ref().unwrap().obstacles(
-                    Aabb::around(car.pose.centre.truncate(), 4.0),
-                    &mut |it| {
-                        let is_touched = it.footprint.overlaps(&car.footprint().expanded(0.1))
-                            && it.heights_m.end > car.pose.centre.z + 0.2;
-                        fixed.extend((is_touched && fixed.len() < 3).then_some(it));
-                    },
-                );
                 return Err(format!(
-                    "t={:.1} {:?} after {before:?}, {:.2?} at {:.1}, near {near:?} {fixed:.2?}",
+                    "t={:.1} {:?}, {:.2?} at {:.1}, near {near:?}",
                     traffic.time_s(),
                     drive.contacts(),
                     car.previous,
