@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::chassis::{BODY, Chassis};
-use super::contacts::NearbyBody;
+use super::contacts::{BodyKind, NearbyBody};
 use super::controls::DriveControls;
 use super::placement::is_drivable;
 use super::road_position::{PathFit, RoadPath, paths_near};
@@ -13,6 +13,7 @@ use crate::traffic::driver::Driver;
 use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M};
 use crate::traffic::model::dynamic_bicycle::{self, FULL_BRAKING_M_S2, GRAVITY_M_S2};
 use crate::traffic::model::pure_pursuit;
+use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleKind;
 
@@ -28,6 +29,8 @@ const OFF_LANE_MISFIT_M: f32 = 4.0;
 const MAX_BRAKING_FOR_LINE_M_S2: f32 = 6.0;
 /// The driver looks this far ahead for bodies in its way.
 pub(super) const SIGHT_M: f32 = 80.0;
+/// Off its lane, the driver tries arcs of this length for one that is clear of everything that stands still.
+pub(super) const PROBE_M: f32 = 6.0;
 /// A car that has not reached a lane in this time, or has stood for this time on the way, is put in one.
 const PATIENCE_S: f32 = 40.0;
 const STUCK_S: f32 = 6.0;
@@ -60,7 +63,11 @@ impl Autopilot {
         let Some(fit) = choose_path(network, state, chassis) else {
             return pedals_for(chassis, -2.0 * FIRM_BRAKING_M_S2);
         };
-        let forward = follow_path(network, chassis, fit, bodies);
+        let (mut forward, is_in_lane) =
+            (follow_path(network, chassis, fit, bodies), fit.misfit_m(chassis.heading) < 1.0);
+        if !is_in_lane && self.elapsed_s >= self.backs_until_s {
+            forward.steer = clear_steering(chassis, forward.steer, bodies);
+        }
         if self.elapsed_s < self.backs_until_s {
             let throttle = (0.3 * (BACKING_M_S + chassis.speed_m_s())).clamp(0.0, 1.0);
             return DriveControls {
@@ -70,8 +77,7 @@ impl Autopilot {
                 ..DriveControls::default()
             };
         }
-        let is_pushing =
-            forward.throttle > 0.3 && chassis.speed_m_s().abs() < 0.12 && fit.misfit_m(chassis.heading) > 1.0;
+        let is_pushing = forward.throttle > 0.3 && chassis.speed_m_s().abs() < 0.12 && !is_in_lane;
         self.pushing_s = if is_pushing { self.pushing_s + state.clock.step_s() } else { 0.0 };
         if self.pushing_s > PUSHING_S {
             (self.pushing_s, self.backs_until_s) = (0.0, self.elapsed_s + BACKING_S);
@@ -125,7 +131,9 @@ fn follow_path(network: &Network, chassis: &Chassis, fit: PathFit, bodies: &[Nea
         }
     };
     let is_in_way = |own: &OrientedBox, body: &NearbyBody| {
-        (body.heights_m.start - chassis.level_at(body.footprint.centre)).abs() < 3.0
+        body.kind != BodyKind::Fixed
+            && (body.kind != BodyKind::Parked || !is_off_lane)
+            && (body.heights_m.start - chassis.level_at(body.footprint.centre)).abs() < 3.0
             && (body.footprint.centre - chassis.centre.truncate()).as_vec2().dot(chassis.heading) > 0.0
             && own.overlaps(&body.footprint)
     };
@@ -138,6 +146,29 @@ fn follow_path(network: &Network, chassis: &Chassis, fit: PathFit, bodies: &[Nea
             acceleration_m_s2.min(driver.idm.following_m_s2(free_road_m_s2, speed_m_s, gap_m, leader_m_s));
     }
     DriveControls { steer: steer.clamp(-1.0, 1.0), ..pedals_for(chassis, acceleration_m_s2) }
+}
+
+/// The steering nearest to `wanted` whose arc is clear, or else the one that stays clear for longest.
+fn clear_steering(chassis: &Chassis, wanted: f32, bodies: &[NearbyBody]) -> f32 {
+    const STEP_M: f32 = 0.5;
+    const MARGIN_M: f32 = 0.15;
+    let is_still = |body: &&NearbyBody| matches!(body.kind, BodyKind::Fixed | BodyKind::Parked);
+    let still =
+        Vec::from_iter(bodies.iter().filter(is_still).filter(|it| it.is_level_with(chassis, it.footprint.centre)));
+    let clear_steps = |steer: f32| {
+        let curvature_per_m =
+            (steer * dynamic_bicycle::max_wheel_angle_rad(chassis.speed_m_s())).tan() / BODY.wheelbase_m;
+        let mut pose = Kinematics { axle: chassis.rear_axle(), heading: chassis.heading, ..Kinematics::default() };
+        let is_clear = |_: &u32| {
+            pose.roll(STEP_M, curvature_per_m);
+            let own = BODY.footprint_from_axle(pose.axle, pose.heading).expanded(MARGIN_M);
+            still.iter().all(|body| !own.overlaps(&body.footprint))
+        };
+        (0..(PROBE_M / STEP_M) as u32).take_while(is_clear).count()
+    };
+    let options = [wanted].into_iter().chain((-4..=4).map(|step| step as f32 / 4.0));
+    let scored = options.map(|steer| (clear_steps(steer) as f32 - (steer - wanted).abs() / 2.0, steer));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(wanted, |(_, steer)| steer)
 }
 
 /// The pedals that give an acceleration on the slope that the car is on.

@@ -8,8 +8,7 @@ use glam::{DVec2, Vec2};
 use serde::Serialize;
 
 use super::chassis::{BODY, Chassis};
-use super::ground::DrivingGround;
-use crate::geom::{Aabb, OrientedBox};
+use crate::geom::OrientedBox;
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::TripId;
 
@@ -39,6 +38,14 @@ pub(super) struct NearbyBody {
     pub velocity: Vec2,
 }
 
+impl NearbyBody {
+    /// Whether the car's body would meet this one at a place, and pass neither over nor under it.
+    pub(super) fn is_level_with(&self, chassis: &Chassis, place: DVec2) -> bool {
+        let level_z = chassis.level_at(place);
+        self.heights_m.end > level_z + GROUND_CLEARANCE_M && self.heights_m.start < level_z + f64::from(BODY.height_m)
+    }
+}
+
 /// The contacts of the user's car since the run began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct ContactCounts {
@@ -56,39 +63,18 @@ pub(super) struct Contacts {
     pub counts: ContactCounts,
     /// The bodies that have been touched lately, each with the ticks of its first and its last touch.
     recent: Vec<(BodyKind, [Tick; 2])>,
-    bodies: Vec<NearbyBody>,
 }
 
 impl Contacts {
-    /// Starts a tick, in which the car can touch only `moving` and the fixed obstacles within `reach_m` of `place`.
-    pub(super) fn gather(
-        &mut self,
-        ground: &dyn DrivingGround,
-        (place, reach_m): (DVec2, f32),
-        moving: impl Iterator<Item = NearbyBody>,
-    ) {
-        let is_in_reach = |footprint: &OrientedBox| footprint.away_from(place).1 < reach_m;
-        self.bodies.clear();
-        self.bodies.extend(moving);
-        ground.obstacles(Aabb::around(place, reach_m.into()), &mut |it| {
-            if is_in_reach(&it.footprint) {
-                let (footprint, heights_m) = (it.footprint, it.heights_m);
-                self.bodies.push(NearbyBody { kind: BodyKind::Fixed, footprint, heights_m, velocity: Vec2::ZERO });
-            }
-        });
-    }
-
     /// Moves the car out of the bodies as they are `left_s` before the tick ends.
-    pub(super) fn resolve(&mut self, chassis: &mut Chassis, left_s: f32, clock: TickClock) {
+    pub(super) fn resolve(&mut self, chassis: &mut Chassis, bodies: &[NearbyBody], left_s: f32, clock: TickClock) {
         for round in 0..MAX_RESOLUTIONS {
             let own = chassis.footprint();
             // The last rounds are for fixed bodies alone, so that no vehicle can push the car through a wall.
-            let bodies = self.bodies.iter().filter(|body| round < MAX_RESOLUTIONS / 2 || body.kind == BodyKind::Fixed);
+            let bodies = bodies.iter().filter(|body| round < MAX_RESOLUTIONS / 2 || body.kind == BodyKind::Fixed);
             let touched = bodies.filter_map(|body| {
                 let penetration = own.penetration(&body.footprint.moved(-body.velocity * left_s))?;
-                let level_z = chassis.level_at(penetration.point);
-                let is_level = body.heights_m.end > level_z + GROUND_CLEARANCE_M
-                    && body.heights_m.start < level_z + f64::from(BODY.height_m);
+                let is_level = body.is_level_with(chassis, penetration.point);
                 // A person stops the car, but cannot push it.
                 let is_solid =
                     !matches!(body.kind, BodyKind::Person(_)) || chassis.velocity().dot(penetration.normal) < 0.0;

@@ -27,7 +27,7 @@ pub(crate) use self::contacts::ContactCounts;
 use self::contacts::Contacts;
 use self::controls::{DriveCommand, DriveControls, DriveError};
 use self::ground::DrivingGround;
-use self::nearby::bodies_near;
+use self::nearby::{bodies_near, fixed_bodies_near};
 use self::obstruction::Obstruction;
 use super::commit::trip_end::end_trip;
 use super::ids::{Appearance, TripId};
@@ -199,18 +199,20 @@ impl UserCar {
         let (clock, chassis, others) = (state.clock, &mut car.chassis, (network, &*state, pedestrians));
         let start = chassis.centre.truncate();
         if let Some(driver) = &mut car.autopilot {
-            let bodies: Vec<_> = bodies_near(others, start, autopilot::SIGHT_M.into()).collect();
+            let mut bodies = fixed_bodies_near(ground, start, autopilot::PROBE_M + BODY.length_m);
+            bodies.extend(bodies_near(others, start, autopilot::SIGHT_M.into()));
             car.controls = driver.controls(network, state, chassis, &bodies);
         }
         car.previous = chassis.pose();
         // The reach allows for a vehicle that knocks the car along within the tick.
         let reach_m = BODY.length_m + (chassis.velocity().length() + 10.0) * clock.step_s();
-        self.contacts.gather(ground, (start, reach_m), bodies_near(others, start, reach_m.into()));
+        let mut bodies = fixed_bodies_near(ground, start, reach_m);
+        bodies.extend(bodies_near(others, start, reach_m.into()));
         let samples = (clock.step_s() / (MAX_STEP_S * STEPS_PER_FLOOR_SAMPLE as f32) - 1e-3).ceil() as u32;
         let step_s = clock.step_s() / (samples * STEPS_PER_FLOOR_SAMPLE) as f32;
         for steps_left in (0..samples * STEPS_PER_FLOOR_SAMPLE).rev() {
             chassis.roll(&car.controls, step_s);
-            self.contacts.resolve(chassis, steps_left as f32 * step_s, clock);
+            self.contacts.resolve(chassis, &bodies, steps_left as f32 * step_s, clock);
             if steps_left % STEPS_PER_FLOOR_SAMPLE == 0 {
                 chassis.settle(ground, step_s * STEPS_PER_FLOOR_SAMPLE as f32);
             }

@@ -1,9 +1,10 @@
-//! Lists the vehicles and the people that the user's car may touch.
+//! Lists the obstacles, the vehicles and the people that the user's car may touch.
 
 use glam::{DVec2, Vec2};
 
 use super::contacts::{BodyKind, NearbyBody};
-use crate::geom::OrientedBox;
+use super::ground::{DrivingGround, FixedObstacle};
+use crate::geom::{Aabb, OrientedBox};
 use crate::roads::Network;
 use crate::roads::streetside::PERSON_RADIUS_M;
 use crate::traffic::pedestrians::Pedestrians;
@@ -15,7 +16,17 @@ const PERSON_HEIGHT_M: f64 = 1.7;
 /// A vehicle that has faded further than this is no longer solid.
 const SOLID_OPACITY: f32 = 0.3;
 
-/// The bodies that reach within a distance of a place, and some more.
+pub(super) fn fixed_bodies_near(ground: &dyn DrivingGround, place: DVec2, within_m: f32) -> Vec<NearbyBody> {
+    let mut bodies = Vec::new();
+    ground.obstacles(Aabb::around(place, within_m.into()), &mut |FixedObstacle { footprint, heights_m }| {
+        if footprint.away_from(place).1 < within_m {
+            bodies.push(NearbyBody { kind: BodyKind::Fixed, footprint, heights_m, velocity: Vec2::ZERO });
+        }
+    });
+    bodies
+}
+
+/// The vehicles and the people that reach within a distance of a place, and some more.
 pub(super) fn bodies_near(
     (network, state, pedestrians): (&Network, &TrafficState, &Pedestrians),
     place: DVec2,
