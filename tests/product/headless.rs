@@ -65,7 +65,9 @@ fn a_screenshot_films_a_drive_or_follows_a_vehicle() {
     );
     assert_fails_with(&mut folder.command(&format!("{command} -o x.png --drive missing.csv")), "missing.csv");
     folder.write("other.csv", "time,throttle,brake,steer,action,vehicle\n1,0,0,0,take,999\n");
-    assert_fails_with(&mut folder.command(&format!("{command} -o x.png --drive other.csv")), "could not be taken");
+    let refused = folder.command(&format!("{command} -o x.png --drive other.csv")).output().unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("error: --drive: the drive's car could not be taken"));
+    assert!(refused.status.code() == Some(1) && !folder.path("x.png").exists());
 }
 
 #[test]
