@@ -87,10 +87,11 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
     match (waits_until, kind) {
         (Some(until), _) => {
             kinematics.standing_ticks += 1;
+            let own = state.occupancy.current(id);
             let is_ready = !matches!(kind, ManoeuvreKind::Driveway(DrivewayManoeuvre { is_leaving: true, .. }))
-                || state.clock.seconds_since(state.vehicles.trip(id).started) >= LOOK_BEHIND_S;
-            if matches!(kind, ManoeuvreKind::Pass { .. }) && next_to_pass(state, state.occupancy.current(id)).is_none()
-            {
+                || state.clock.seconds_since(state.vehicles.trip(id).started) >= LOOK_BEHIND_S
+                    && state.user.leaves_gap(own.lane, [own.tail_m(), own.nose_m()], 0.0);
+            if matches!(kind, ManoeuvreKind::Pass { .. }) && next_to_pass(state, own).is_none() {
                 finish(network, state, id);
             } else if is_ready
                 && reservations.iter().all(|&reservation| is_empty(state, reservation))

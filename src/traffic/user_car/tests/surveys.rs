@@ -10,9 +10,9 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::drivers::{CarefulDriver, Course, RecklessDriver, Waypoint};
-use super::{BRAKE, Drive};
+use super::{BRAKE, Drive, pedals};
 use crate::formats::{Scene, SceneOverride};
-use crate::traffic::tests::judge::state_of;
+use crate::traffic::tests::judge::{longest_wait, state_of};
 use crate::traffic::user_car::autopilot::pedals_for;
 use crate::traffic::{DriveCommand, DriveControls, TrafficCommand, VehicleKind};
 use crate::world::build::StaticWorld;
@@ -162,6 +162,15 @@ fn the_road_is_always_there_on_a_long_drive_through_the_endless_country() {
             });
             continue;
         }
+        if drive.traffic().state.user.sighting().is_some_and(|user| user.standing_s > 100.0) {
+            // Somebody whose manoeuvre the car is in the way of waits for it to back up.
+            for _ in 0..4 {
+                course.points.push_front(Waypoint { position: drive.car().rear_axle, speed_m_s: 3.0, line_of: None });
+                drive.hold(0.7, DriveControls { reverse: true, ..pedals(0.3, 0.0, 0.0) });
+            }
+            println!("backed up at {:.0}", drive.car().pose.centre);
+            drive.hold(20.0, BRAKE);
+        }
         if drive.traffic().user_car().is_some() {
             let acceleration_m_s2 = course.pace_m_s2(&drive, 1.0).min(course.following_m_s2(&drive));
             drive.command(DriveCommand::Controls(DriveControls {
@@ -184,7 +193,7 @@ fn the_road_is_always_there_on_a_long_drive_through_the_endless_country() {
         drive.simulation.stream_round_user_car().unwrap();
         drive.simulation.step();
         let km = drive.traffic().drive_totals().distance_m / 1000.0;
-        assert!(drive.traffic().time_s() < 600.0 + 300.0 * km, "{:.1?} {:?}", drive.car(), drive.contacts());
+        assert!(drive.traffic().time_s() < 600.0 + 300.0 * km, "{:.1?} {}", drive.car(), longest_wait(drive.traffic()));
         if km >= reported_km + 5.0 {
             let (memory_mb, place) =
                 (memory_stats::memory_stats().unwrap().physical_mem >> 20, drive.car().pose.centre);
