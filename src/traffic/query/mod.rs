@@ -7,7 +7,6 @@ pub(crate) mod fading;
 pub(crate) mod inspection;
 pub(crate) mod locations;
 pub(crate) mod meters;
-#[cfg(any(test, feature = "viewer"))]
 pub(crate) mod parked;
 pub(crate) mod pursuit;
 pub(crate) mod reason;
