@@ -6,7 +6,7 @@
 const SKIRT_INDEX_OFFSET = 8192u;
 // The height above a tunnel's road within which the terrain is cut away. src/terrain has the same value.
 const TUNNEL_HEIGHT_M = 4.78;
-// The depth of a chunk's skirt in quad widths. src/render/passes/terrain.rs has the same value.
+// The depth of a chunk's skirt in quad widths. src/terrain has the same value.
 const SKIRT_QUADS = 3.0;
 
 @group(1) @binding(1) var height_atlas: texture_2d<f32>;

@@ -172,6 +172,13 @@ mod tests {
     }
 
     #[test]
+    fn every_key_that_the_first_release_saved_is_read() {
+        let saved = "version = 1\nwindow_size = [900.0, 500.0]\nmaximised = true\nflying_speed = 75.0\n\
+            look_sensitivity = 2.5\ninvert_look = true\nkeys = [\"KeyI\", \"KeyJ\", \"KeyK\", \"KeyX\", \"Digit1\", \"KeyC\"]\n";
+        assert_eq!(toml::to_string(&Preferences::parse(saved).unwrap()).unwrap(), saved);
+    }
+
+    #[test]
     fn a_measured_quality_is_kept_for_its_own_gpu_and_yields_to_the_users_choice() {
         let measured_quality = [("Iris(R) Xe (Dx12)".to_owned(), Quality::Low)].into();
         let text = toml::to_string(&Preferences { measured_quality, ..Default::default() }).unwrap();

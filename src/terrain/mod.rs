@@ -24,7 +24,7 @@ mod surface_detail;
 pub(crate) use biomes::Habitat;
 pub(crate) use chunks::{
     CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, ChunkPart, ChunkSamples, CoverTexel, GroundPatch,
-    LodPolicy, LodQuality, PackedChunk, VERTEX_STRIDES, Viewpoint, chunk_indices,
+    LodPolicy, LodQuality, PackedChunk, SKIRT_QUADS, VERTEX_STRIDES, Viewpoint, chunk_indices,
 };
 pub(crate) use climate::real_world_aridity;
 pub(crate) use earthworks::{Clearing, Earthworks};

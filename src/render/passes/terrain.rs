@@ -16,11 +16,9 @@ use crate::render::gpu::{
 use crate::render::resolution::DetailScale;
 use crate::render::resources::{ChunkSlots, ChunkWithParent, GpuChunk, ResidentChunks};
 use crate::render::view::{RenderView, ViewKind};
-use crate::terrain::{CHUNK_QUADS, ChunkPart, VERTEX_STRIDES, chunk_indices};
+use crate::terrain::{CHUNK_QUADS, ChunkPart, SKIRT_QUADS, VERTEX_STRIDES, chunk_indices};
 use crate::world::streaming::VisibleChunk;
 
-/// The depth of the skirt that hides cracks at a chunk's edge, in quad widths. `terrain.wgsl` has the same value.
-const SKIRT_QUADS: f64 = 3.0;
 /// The parts of a chunk that can be drawn, in the order of the index buffer.
 const PARTS: [ChunkPart; 5] =
     [ChunkPart::Quarter(0), ChunkPart::Quarter(1), ChunkPart::Quarter(2), ChunkPart::Quarter(3), ChunkPart::Whole];

@@ -4,6 +4,8 @@ use super::key::{CHUNK_QUADS, CHUNK_SIDE, ChunkPart};
 
 /// The steps between drawn vertices: smooth land may be drawn through only every second, fourth or eighth vertex.
 pub(crate) const VERTEX_STRIDES: [usize; 4] = [1, 2, 4, 8];
+/// The depth of the skirt that hides cracks at a chunk's edge, in quad widths. `terrain.wgsl` has the same value.
+pub(crate) const SKIRT_QUADS: f64 = 3.0;
 /// The bit of an index that selects the bottom of the skirt under that vertex. `terrain.wgsl` repeats this constant.
 const SKIRT_BIT: usize = 1 << 13;
 

@@ -13,7 +13,7 @@ mod tests;
 
 pub(crate) use cover::{COVER_SIDE, CoverTexel};
 pub(crate) use ground_patch::GroundPatch;
-pub(crate) use indices::{VERTEX_STRIDES, chunk_indices};
+pub(crate) use indices::{SKIRT_QUADS, VERTEX_STRIDES, chunk_indices};
 pub(crate) use key::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey, ChunkPart};
 pub(crate) use lod::{LodPolicy, LodQuality, Viewpoint};
 pub(crate) use mesh::ChunkMesh;

@@ -6,6 +6,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::cover::{CoverTexel, cover_texels};
+use super::indices::SKIRT_QUADS;
 use super::key::ChunkKey;
 use crate::geom::Aabb;
 use crate::terrain::earthworks::TunnelBore;
@@ -39,7 +40,9 @@ impl ChunkSamples {
         let mut bores = Vec::new();
         if key.level <= MAX_LEVEL_WITH_BORES {
             bores = ground.bores(key.aabb());
-            bores.retain(|bore| surface_may_cross_bore(key, &land.heights_m, bore));
+            bores.retain(|bore| surface_may_cross_bore(key, &land.heights_m, bore, SKIRT_QUADS * key.spacing_m()));
+            // A chunk draws only so many, and those that the land itself crosses matter more than those under a skirt.
+            bores.sort_by_cached_key(|bore| !surface_may_cross_bore(key, &land.heights_m, bore, 0.0));
         }
         let planes = dispatch!(Level::new(), _simd => quantise(key, &land));
         Self { key, planes, cover: cover_texels(ground, key, &land.heights_m), bores }
@@ -112,14 +115,14 @@ fn dequantise_plane(steps: &[i32], step: f32) -> Vec<f32> {
     steps.iter().map(|&steps| steps as f32 * step).collect()
 }
 
-/// Whether the heights around a tunnel reach both below its top and above its floor. The test looks as far as the
-/// parent's triangles reach, because the chunk morphs into those triangles.
-fn surface_may_cross_bore(key: ChunkKey, heights_m: &[f64], bore: &TunnelBore) -> bool {
+/// Whether the heights around a tunnel reach both below its top, with their skirt, and above its floor. The test looks
+/// as far as the parent's triangles reach, because the chunk morphs into those triangles.
+fn surface_may_cross_bore(key: ChunkKey, heights_m: &[f64], bore: &TunnelBore, skirt_m: f64) -> bool {
     let (grid, [from, to], reach_m) = (key.bordered_grid(), bore.ends, 3.0 * key.spacing_m());
     let ([min, max], extent_m) = ([from.min(to), from.max(to)], bore.half_width_m + reach_m);
     let samples = grid.samples_within(Aabb::new(min.truncate(), max.truncate()).expanded(extent_m));
     let near = samples.filter(|&(_, point)| bore.floor_m(point, reach_m).is_some());
     let mut heights_m = near.map(|(at, _)| heights_m[at]);
-    heights_m.clone().any(|height_m| height_m < max.z + TunnelBore::HEIGHT_M)
+    heights_m.clone().any(|height_m| height_m - skirt_m < max.z + TunnelBore::HEIGHT_M)
         && heights_m.any(|height_m| height_m > min.z)
 }

@@ -170,3 +170,17 @@ fn no_level_of_detail_pokes_through_roads_that_wind_climb_and_overlap() {
         }
     }
 }
+
+#[test]
+fn a_tunnel_is_cut_out_of_a_chunk_whose_skirt_would_hang_through_its_roof() {
+    let points = vec![DVec3::new(-300.0, 20.0, -7.5), DVec3::new(300.0, 20.0, -7.5)];
+    let flat = HeightField::new(&TerrainSettings { height_m: 0.0, ..TerrainSettings::default() });
+    let mut deep = Corridor { points, half_width_m: 3.5, support: Support::Tunnel };
+    let shallow = deep.clone();
+    deep.points.iter_mut().for_each(|point| point.z = -30.0);
+    let has_bores = [shallow, deep].map(|tunnel| {
+        let ground = Ground::new(flat.clone(), &[tunnel]);
+        !ChunkMesh::build(&ground, ChunkKey::containing(1, DVec2::ONE)).bores.is_empty()
+    });
+    assert_eq!(has_bores, [true, false]);
+}
