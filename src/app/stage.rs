@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use glam::DVec2;
 
 use super::driving::Driver;
 use super::fly::{CameraPlacement, FlyCamera};
@@ -45,7 +44,7 @@ impl PreparedWorld {
         let camera_place = camera.map(|camera| camera.position).filter(|_| launch.drive.is_empty());
         let options = WorldOptions {
             warm_up_s: launch.time_s,
-            eye: scene.traffic.driver_at.map(DVec2::from).or(camera_place).unwrap_or_default(),
+            eye: scene.driver_start(&launch.drive).or(camera_place).unwrap_or_default(),
             is_repeatable: launch.is_repeatable || !launch.drive.is_empty(),
             drive: Arc::clone(&launch.drive),
         };

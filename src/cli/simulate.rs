@@ -8,7 +8,6 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use glam::DVec2;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -149,7 +148,7 @@ impl Simulate {
             !(self.follow && has_driver(&scene)),
             "--follow cannot be used with a [driver], whom the world follows"
         );
-        let origin = scene.traffic.driver_at.map_or(DVec2::ZERO, DVec2::from);
+        let origin = scene.driver_start(&drive).unwrap_or_default();
         ensure!(
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"

@@ -54,6 +54,16 @@ fn a_drive_is_the_same_on_any_number_of_workers_and_as_a_spreadsheet_saves_it() 
 }
 
 #[test]
+fn the_endless_country_opens_round_the_place_at_which_a_drive_starts() {
+    let folder = ScratchFolder::new();
+    folder.write("far.csv", "time,throttle,brake,steer,action,x,y\n0,0,0,0,start,30000,30000\n");
+    folder.run("simulate --vehicles 0 --duration 0.2 --drive far.csv --trajectories run.csv");
+    let text = folder.read("run.csv");
+    let place = text.lines().last().unwrap().split(',').skip(2).take(2).map(|it| it.parse::<f64>().unwrap());
+    assert!(place.into_iter().all(|at_m| (at_m - 30_000.0).abs() < 6000.0), "{text}");
+}
+
+#[test]
 fn a_faulty_drive_is_refused_with_its_line_and_is_never_overwritten() {
     let folder = folder_with_driver();
     for (text, cause) in [

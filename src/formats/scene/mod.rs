@@ -20,6 +20,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::DVec2;
 use serde::Deserialize;
 
 use self::document::SceneToml;
@@ -239,6 +240,13 @@ impl Scene {
         }
         Arc::make_mut(&mut self.provenance).data_files.push(path.to_owned());
         Ok(drive)
+    }
+
+    /// The place at which the user's car first stands, if the scene or a drive says. An endless world opens round it.
+    pub(crate) fn driver_start(&self, drive: &[TimedDriveCommand]) -> Option<DVec2> {
+        let mut starts =
+            drive.iter().filter_map(|(_, it)| if let DriveCommand::Start(place) = it { Some(*place) } else { None });
+        self.traffic.driver_at.map(DVec2::from).or_else(|| starts.next())
     }
 
     /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the

@@ -19,8 +19,6 @@ mod tests;
 
 use std::sync::Arc;
 
-use glam::Vec2;
-
 use self::autopilot::Autopilot;
 use self::chassis::{BODY, Chassis};
 pub(crate) use self::contacts::ContactCounts;
@@ -43,6 +41,8 @@ use crate::roads::Network;
 
 /// The floor is sampled once in this many steps of the tyres.
 const STEPS_PER_FLOOR_SAMPLE: u32 = 2;
+/// The user is warned of a start that is this far from the place that was asked for.
+const FAR_START_M: f64 = 500.0;
 /// A vehicle that has touched the user's car stops for this long, with its hazard lights on.
 const STOP_AFTER_CONTACT_S: f32 = 4.0;
 
@@ -94,7 +94,8 @@ impl Car {
     }
 
     fn put_in_nearest_lane(&mut self, network: &Network, state: &TrafficState) -> Result<(), DriveError> {
-        let pose = placement::nearest_free_pose(network, state, self.chassis.centre.truncate(), self.chassis.heading);
+        let pose =
+            placement::nearest_free_pose(network, state, self.chassis.centre.truncate(), Some(self.chassis.heading));
         let pose = pose.ok_or(DriveError::NoRoom)?;
         (self.chassis, self.previous, self.standing_s) = (Chassis::new(pose, 0.0), pose, 0.0);
         Ok(())
@@ -135,7 +136,11 @@ impl UserCar {
                     Some(Car { previous: view.previous, ..Car::new(view.pose, view.speed_m_s, view.appearance) });
             }
             (DriveCommand::Start(place), None) => {
-                let pose = placement::nearest_free_pose(network, state, place, Vec2::ZERO).ok_or(DriveError::NoRoom)?;
+                let pose = placement::nearest_free_pose(network, state, place, None).ok_or(DriveError::NoRoom)?;
+                let distance_m = pose.centre.truncate().distance(place);
+                if distance_m > FAR_START_M {
+                    log::warn!("the nearest free lane to {:.0},{:.0} is {distance_m:.0} m away", place.x, place.y);
+                }
                 self.car = Some(Car::new(pose, 0.0, TripId::USER.into()));
             }
             (DriveCommand::Release, Some(car)) => {

@@ -21,11 +21,12 @@ use crate::traffic::state::trip_ledger::TripSource;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleKind;
 
-/// Free places are sought this far apart, this far each way along the nearest links.
-const PLACE_SPACING_M: f32 = 2.0;
+/// Each search for a free place reaches this much further than the nearest road, and may make a follower brake this
+/// hard by IDM, which overstates what a stop needs. It tries this many places each way along a lane.
+const SEARCHES: [(f32, f32); 3] = [(80.0, FIRM_BRAKING_M_S2), (320.0, 6.0), (1600.0, 6.0)];
 const PLACES_EACH_WAY: i32 = 40;
 /// A lane that points against the car counts as this much further away.
-const TURNING_ROUND_M: f64 = 12.0;
+const TURNING_ROUND_M: f64 = 30.0;
 /// The car keeps this far from a manoeuvre or a breakdown.
 const OBSTACLE_CLEARANCE_M: f32 = 15.0;
 /// An AI driver takes over a car that is this near to its lane's centre line and direction, and steers out the rest
@@ -43,17 +44,21 @@ pub(super) fn is_drivable(network: &Network, state: &TrafficState, id: LaneId) -
     lane.access.allows(VehicleClass::Car) && !network.is_stub(lane.edge) && !state.travel_times.is_closed(lane.edge)
 }
 
-/// The pose of a car at rest in the free place that is nearest to `place`, and best suits a heading if there is one.
+/// The pose of a car at rest in the free place that is nearest to `place`, and best suits a heading, or else
+/// that of the nearest lane.
 pub(super) fn nearest_free_pose(
     network: &Network,
     state: &TrafficState,
     place: DVec2,
-    heading: Vec2,
+    heading: Option<Vec2>,
 ) -> Option<BodyPose> {
-    let nearest_m = network.nearest_position_open_to(VehicleClass::Car, place)?.distance_m;
-    [60.0, 300.0, 1500.0].into_iter().find_map(|spare_m| {
+    let nearest = network.nearest_position_open_to(VehicleClass::Car, place)?;
+    let of_nearest_lane =
+        || network.nearest_lane(nearest, place).map(|(lane, at_m)| pose_in_lane(network, lane, at_m).heading);
+    let (heading, nearest_m) = (heading.or_else(of_nearest_lane)?, nearest.distance_m);
+    SEARCHES.into_iter().find_map(|(spare_m, braking_m_s2)| {
         let mut places = Vec::new();
-        let spots = network.link_positions_within(place, nearest_m + spare_m);
+        let spots = network.link_positions_within(place, nearest_m + f64::from(spare_m));
         for (edge, share) in spots.into_iter().flat_map(|spot| network.edges_at(spot)) {
             for lane in network.edges[edge].lanes.iter().filter(|&lane| is_drivable(network, state, lane)) {
                 let path = &network.lanes[lane].path;
@@ -61,7 +66,7 @@ pub(super) fn nearest_free_pose(
                     network.paths.locate(path, share as f32 * path.length_m, place) - BODY.axle_to_centre_m();
                 let abreast_m = abreast_m.clamp(0.0, path.length_m);
                 for step in -PLACES_EACH_WAY..=PLACES_EACH_WAY {
-                    let position_m = abreast_m + step as f32 * PLACE_SPACING_M;
+                    let position_m = abreast_m + spare_m * step as f32 / PLACES_EACH_WAY as f32;
                     let pose = pose_in_lane(network, lane, position_m);
                     let turning_m = TURNING_ROUND_M * f64::from(1.0 - pose.heading.dot(heading)) / 2.0;
                     places.push((pose.centre.truncate().distance(place) + turning_m, lane, position_m));
@@ -71,7 +76,8 @@ pub(super) fn nearest_free_pose(
         places.sort_by(|a, b| a.0.total_cmp(&b.0));
         let driver = Driver::typical(VehicleKind::Car.built_in_type(), state.settings.time_gap_s);
         let is_free = |&(_, lane, position_m): &(f64, LaneId, f32)| {
-            find_gap(network, state, &departure(driver, lane, position_m, 0.0)).is_some()
+            let may_follow = |other: &Occupant, own| can_follow(network, state, other, own, braking_m_s2);
+            find_gap(network, state, &departure(driver, lane, position_m, 0.0), may_follow).is_some()
         };
         places.into_iter().find(is_free).map(|(_, lane, position_m)| pose_in_lane(network, lane, position_m))
     })
@@ -93,8 +99,13 @@ fn departure(driver: Driver, lane: LaneId, position_m: f32, speed_m_s: f32) -> D
 }
 
 /// The follower that a car would have, if it can safely be in a lane. Unlike a new trip, the car is on the road already,
-/// so it neither needs room to be booked nor spares others firm braking.
-fn find_gap(network: &Network, state: &TrafficState, car: &Departure) -> Option<Option<OccupantId>> {
+/// so it needs no room to be booked.
+fn find_gap(
+    network: &Network,
+    state: &TrafficState,
+    car: &Departure,
+    may_follow: impl Fn(&Occupant, LeaderTail) -> bool,
+) -> Option<Option<OccupantId>> {
     let (lane, occupancy) = (&network.lanes[car.lane], &state.occupancy);
     let envelope = VehicleClass::Car.size().envelope();
     let (tail_m, nose_m) = (car.position_m - BODY.rear_overhang_m, car.position_m + BODY.front_m());
@@ -116,10 +127,7 @@ fn find_gap(network: &Network, state: &TrafficState, car: &Departure) -> Option<
             gap_m > JAM_GAP_M / 2.0
                 && car.driver.idm.following_m_s2(0.0, car.speed_m_s, gap_m, leader_m_s) > -FIRM_BRAKING_M_S2
         }
-        false => {
-            let own = LeaderTail { tail_m, speed_m_s: car.speed_m_s };
-            !other.is_admitted_onward() && can_follow(network, state, other, own, FIRM_BRAKING_M_S2)
-        }
+        false => may_follow(other, LeaderTail { tail_m, speed_m_s: car.speed_m_s }),
     };
     occupancy.front_to_back(car.lane).all(is_unaffected).then(|| occupancy.neighbours_at(car.lane, car.position_m).1)
 }
@@ -145,7 +153,11 @@ pub(super) fn start_trip(
     let car =
         departure(is_settled.then(|| draw_driver(context, VehicleKind::Car.into()))?, lane, position_m, speed_m_s);
     let RoutingContext { state, planner, random, .. } = context;
-    let follower = find_gap(network, state, &car)?;
+    // Nobody may join a queue ahead of a vehicle that has been admitted to the junction at its end.
+    let may_follow = |other: &Occupant, own| {
+        !other.is_admitted_onward() && can_follow(network, state, other, own, FIRM_BRAKING_M_S2)
+    };
+    let follower = find_gap(network, state, &car, may_follow)?;
     for draws_left in (0..DESTINATION_DRAWS).rev() {
         // The last try goes wherever the lane leads.
         let drawn = planner.trip_ends().draw_destination(network, network.lanes[lane].edge, VehicleClass::Car, random);

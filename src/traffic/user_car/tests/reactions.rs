@@ -186,6 +186,23 @@ fn a_car_that_is_handed_back_finds_its_lane_from_the_wrong_side_and_from_the_gra
 }
 
 #[test]
+fn a_reset_finds_a_safe_place_on_a_busy_fast_road() {
+    let mut drive = Drive::written(
+        "driver.at = [0, 0]\ntraffic.vehicles = 0
+        [[road]]\npoints = [[-2000, 0], [2000, 0]]\nlanes_backward = 0\nspeed = 100
+        [[traffic.flow]]\nfrom = [-1900, 0]\nto = [1900, 0]\nper_hour = 900",
+    );
+    for _ in 0..5 {
+        drive.command(DriveCommand::Release);
+        drive.hold(100.0, BRAKE);
+        drive.command(DriveCommand::Start(DVec2::ZERO));
+        drive.command(DriveCommand::Reset);
+        drive.hold(10.0, BRAKE);
+    }
+    assert_sound_and_untouched(&drive);
+}
+
+#[test]
 fn commands_that_cannot_be_carried_out_say_why() {
     let mut drive = Drive::written(&street(1, [0, 0]));
     let bus = drive.simulation.add_trip(VehicleKind::Bus, &[[100.0, 2.0], [-550.0, 2.0]]).unwrap();
