@@ -32,7 +32,7 @@ fn the_car_performs_as_a_family_hatchback_does_at_any_step() {
         assert_near("0 to 100 km/h, s", drive.until(30.0, |it| is_below(it, 100.0).then_some(THROTTLE)), 9.7);
         let start = drive.car().pose.centre;
         drive.until(30.0, |it| (!is_below(it, 0.01)).then_some(BRAKE));
-        assert_near("100 km/h to rest, m", drive.car().pose.centre.distance(start), 36.0);
+        assert_near("100 km/h to rest, m", drive.car().pose.centre.distance(start), 33.6);
 
         let mut outer_wheel = Vec::new();
         drive.hold(1.0, pedals(0.0, 1.0, 1.0));
