@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::driving::Driver;
+use super::driving::HumanDriver;
 use super::fly::{CameraPlacement, FlyCamera};
 use super::launch::{FollowTarget, Launch};
 use super::opening::opening_view;
@@ -17,16 +17,16 @@ use crate::world::{PendingWorld, World, WorldOptions, first_take_s};
 pub(super) struct PreparedWorld {
     pub world: World,
     pub renderer: Renderer,
-    pub opening: Opening,
+    pub opening: InitialView,
 }
 
 /// Where the camera and the user are when a world opens.
-pub(super) struct Opening {
+pub(super) struct InitialView {
     pub placement: CameraPlacement,
     pub follow_camera: Option<FollowCamera>,
     /// The view in which each car of a replayed drive is followed.
     pub replay_view: Option<FollowMode>,
-    pub driver: Driver,
+    pub driver: HumanDriver,
 }
 
 impl PreparedWorld {
@@ -57,12 +57,12 @@ impl PreparedWorld {
             &launch.compile_progress,
         );
         let mut world = building.wait(quality.detail())?;
-        let opening = Opening::choose(&mut world, launch, camera)?;
+        let opening = InitialView::choose(&mut world, launch, camera)?;
         Ok(Self { world, renderer, opening })
     }
 }
 
-impl Opening {
+impl InitialView {
     /// `camera` is the command line's or the scene's, if either has one.
     fn choose(world: &mut World, launch: &Launch, camera: Option<CameraPlacement>) -> Result<Self> {
         let is_replay = !launch.drive.is_empty();
@@ -98,7 +98,7 @@ impl Opening {
             placement,
             follow_camera: followed.map(|trip| FollowCamera::new(trip, launch.follow_mode)),
             replay_view: (is_replay && follows_user).then_some(launch.follow_mode),
-            driver: Driver::new(Arc::clone(&launch.drive), followed == Some(TripId::USER) && !is_replay),
+            driver: HumanDriver::new(Arc::clone(&launch.drive), followed == Some(TripId::USER) && !is_replay),
         })
     }
 }

@@ -24,13 +24,13 @@ enum DriverState {
 }
 
 #[derive(Default)]
-pub(in crate::app) struct Driver {
+pub(in crate::app) struct HumanDriver {
     state: DriverState,
     /// The drive that the simulation was given to replay.
     replayed: Arc<[TimedDriveCommand]>,
 }
 
-impl Driver {
+impl HumanDriver {
     pub(in crate::app) fn new(replayed: Arc<[TimedDriveCommand]>, is_at_wheel: bool) -> Self {
         let state = if is_at_wheel { DriverState::AtWheel(ControlMapper::default()) } else { DriverState::Away };
         Self { state, replayed }

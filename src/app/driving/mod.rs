@@ -8,7 +8,7 @@ mod guidance;
 mod input;
 mod lane_route;
 
-pub(super) use self::driver::Driver;
+pub(super) use self::driver::HumanDriver;
 pub(super) use self::guidance::Guidance;
 pub(crate) use self::input::DriverAction;
 pub(super) use self::input::DriverInput;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::clearance::Surroundings;
+use super::clearance::CameraObstacles;
 use super::spring::Spring;
 use crate::app::fly::wrap_angle_rad;
 use crate::render::Camera;
@@ -79,7 +79,7 @@ impl ChaseCamera {
         &mut self,
         (vehicle, tick_alpha): (&VehicleView, f32),
         look_rad: DVec2,
-        surroundings: Surroundings,
+        surroundings: CameraObstacles,
         frame_s: f64,
     ) -> Camera {
         let target = ChaseTarget::of(vehicle, tick_alpha);
@@ -132,7 +132,7 @@ mod tests {
         VehicleView { previous, speed_m_s, ..VehicleView::at_rest(TripId::USER, VehicleKind::Car, pose) }
     }
 
-    fn settled(car: &VehicleView, look_rad: DVec2, surroundings: Surroundings) -> Camera {
+    fn settled(car: &VehicleView, look_rad: DVec2, surroundings: CameraObstacles) -> Camera {
         ChaseCamera::new(car, 1.0).view((car, 1.0), look_rad, surroundings, 0.0)
     }
 
@@ -144,7 +144,7 @@ mod tests {
             |time_s: f32| car(DVec3::ZERO, 2.5 + 0.6 * time_s, Vec2::from_angle(2.5 + 0.6 * time_s) * 8.0 * time_s);
         let [slow, fast] = [10u16, 240].map(|rate| {
             let (mut camera, surroundings) =
-                (ChaseCamera::new(&at(0.0), 1.0), Surroundings { ground, obstacles: None });
+                (ChaseCamera::new(&at(0.0), 1.0), CameraObstacles { ground, obstacles: None });
             let mut view = |frame: u16| {
                 let car = at(f32::from(frame) / f32::from(rate));
                 camera.view((&car, 1.0), DVec2::ZERO, surroundings, f64::from(rate).recip())
@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn the_camera_eases_back_with_speed_and_turns_toward_a_slide_but_not_round_in_reverse() {
-        let surroundings = Surroundings { ground: &land_with_road(Support::Ground, 0.0), obstacles: None };
+        let surroundings = CameraObstacles { ground: &land_with_road(Support::Ground, 0.0), obstacles: None };
         let [standing, fast, sliding, reversing] = [(0.0, 0.0), (30.0, 0.0), (10.0, 10.0), (-5.0, 0.0)]
             .map(|velocity| settled(&car(DVec3::ZERO, 0.0, velocity.into()), DVec2::ZERO, surroundings));
         assert!(fast.position.x < standing.position.x - 1.0 && standing.position.x < -5.0);
@@ -171,7 +171,7 @@ mod tests {
             let ground = &land_with_road(support, road_z);
             for look_rad in (0..12).flat_map(|turn| [-0.9, 0.0, 0.3].map(|up| DVec2::new(f64::from(turn) * 0.5, up))) {
                 let car = car(DVec3::Z * road_z, 0.0, Vec2::ZERO);
-                let eye = settled(&car, look_rad, Surroundings { ground, obstacles: None }).position;
+                let eye = settled(&car, look_rad, CameraObstacles { ground, obstacles: None }).position;
                 let is_clear = match support {
                     Support::Tunnel => eye.z < road_z + TUNNEL_HEIGHT_M && ground.tunnel_interior_at(eye).is_some(),
                     _ => eye.z > ground.height(eye.truncate(), 0.0) + 0.5,
@@ -184,8 +184,8 @@ mod tests {
 
     #[test]
     fn the_camera_stops_short_of_a_wall_but_not_of_a_post() {
-        struct Behind(f32);
-        impl DrivingGround for Behind {
+        struct WallBehind(f32);
+        impl DrivingGround for WallBehind {
             fn floor(&self, _: DVec3) -> Floor {
                 Floor { z: 0.0, is_paved: true, water_depth_m: 0.0 }
             }
@@ -198,7 +198,7 @@ mod tests {
         }
         let (ground, car) = (&land_with_road(Support::Ground, 0.0), car(DVec3::ZERO, 0.0, Vec2::ZERO));
         let [wall_x, post_x] = [10.0, 0.2].map(|width_m| {
-            settled(&car, DVec2::ZERO, Surroundings { ground, obstacles: Some(&Behind(width_m)) }).position.x
+            settled(&car, DVec2::ZERO, CameraObstacles { ground, obstacles: Some(&WallBehind(width_m)) }).position.x
         });
         assert!((-3.7..-3.4).contains(&wall_x) && post_x < -5.0, "{wall_x} {post_x}");
     }

@@ -20,13 +20,13 @@ const BISECTIONS: u32 = 5;
 
 /// What the camera must stay out of.
 #[derive(Clone, Copy)]
-pub(in crate::app) struct Surroundings<'a> {
+pub(in crate::app) struct CameraObstacles<'a> {
     pub ground: &'a Ground,
     /// The walls, which are built only round the user's car.
     pub obstacles: Option<&'a dyn DrivingGround>,
 }
 
-impl Surroundings<'_> {
+impl CameraObstacles<'_> {
     /// The height nearest to a point's own at which the camera is in the open, or `None` if the point is deep in the land.
     pub(super) fn clear_height_m(&self, point: DVec3) -> Option<f64> {
         if let Some(room) = self.ground.tunnel_interior_at(point) {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::DVec2;
 
 use super::chase::ChaseCamera;
-use super::clearance::Surroundings;
+use super::clearance::CameraObstacles;
 use super::cockpit::CockpitCamera;
 use crate::render::{Camera, CockpitView};
 use crate::roads::Side;
@@ -72,7 +72,7 @@ impl FollowCamera {
     pub(in crate::app) fn view(
         &mut self,
         drawn @ (vehicle, tick_alpha): (&VehicleView, f32),
-        surroundings: Surroundings,
+        surroundings: CameraObstacles,
         drive_on: Side,
         frame_s: f64,
     ) -> Camera {

@@ -7,6 +7,6 @@ mod follow_camera;
 mod interpolation;
 mod spring;
 
-pub(super) use self::clearance::Surroundings;
+pub(super) use self::clearance::CameraObstacles;
 pub(super) use self::follow_camera::FollowCamera;
 pub(crate) use self::follow_camera::FollowMode;

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Session;
 use crate::app::fly::{FlightControls, RAD_PER_MOUSE_COUNT};
-use crate::app::ride::{FollowCamera, Surroundings};
+use crate::app::ride::{CameraObstacles, FollowCamera};
 use crate::traffic::{TrafficCommand, TripId, VehicleView};
 
 impl Session {
@@ -48,7 +48,7 @@ impl Session {
         ride.look(controls.mouse_counts * RAD_PER_MOUSE_COUNT, frame_s);
         self.camera.jump_to(ride.view(
             (&vehicle, self.clock.tick_alpha()),
-            Surroundings { ground: self.world.ground(), obstacles },
+            CameraObstacles { ground: self.world.ground(), obstacles },
             self.world.network().drive_on,
             frame_s * self.clock.rate.max(1.0),
         ));

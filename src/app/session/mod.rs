@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3};
 
 use super::clock::SimulationClock;
-use super::driving::{Driver, Guidance};
+use super::driving::{Guidance, HumanDriver};
 use super::explorers::{HashGridExplorer, PursuitExplorer};
 use super::fly::{CameraPlacement, FlightControls, FlyCamera};
 use super::launch::Launch;
@@ -57,7 +57,7 @@ pub(super) struct Session {
     pub follow_camera: Option<FollowCamera>,
     /// The view in which each car of a replayed drive is followed, until the user flies away.
     replay_view: Option<FollowMode>,
-    pub driver: Driver,
+    pub driver: HumanDriver,
     pub guidance: Option<Guidance>,
     /// What the user has yet to be told about driving.
     pub notices: Vec<String>,

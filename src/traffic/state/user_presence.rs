@@ -23,7 +23,7 @@ const SAME_LEVEL_M: f64 = 3.0;
 
 /// The stretch of a lane that the user's car covers. It is negative for a lane that the car may be about to enter.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct LaneCover {
+pub(crate) struct LaneOverlap {
     pub lane: LaneId,
     pub tail_m: f32,
     pub nose_m: f32,
@@ -48,7 +48,7 @@ pub(crate) struct UserSighting {
     pub standing_s: f32,
     /// The footprints along the way that the car would still go if it braked firmly now.
     pub stopping_path: Vec<OrientedBox>,
-    pub lanes: Vec<LaneCover>,
+    pub lanes: Vec<LaneOverlap>,
     pub turns: Vec<ExpectedTurn>,
 }
 
@@ -66,7 +66,7 @@ impl UserSighting {
         (self.z - z).abs() < SAME_LEVEL_M
     }
 
-    pub(crate) fn on_lane(&self, lane: LaneId) -> Option<&LaneCover> {
+    pub(crate) fn on_lane(&self, lane: LaneId) -> Option<&LaneOverlap> {
         self.lanes.iter().find(|cover| cover.lane == lane)
     }
 

@@ -51,8 +51,9 @@ impl NearbyBody {
 pub(crate) struct ContactCounts {
     /// The contacts with anything.
     pub contacts: u32,
-    /// Those with vehicles, moving or parked, and those with people.
+    /// The contacts with vehicles, moving or parked.
     pub vehicle_contacts: u32,
+    /// The contacts with people.
     pub person_contacts: u32,
     /// The contacts in which the other vehicle was closing faster than the user's car.
     pub times_hit: u32,

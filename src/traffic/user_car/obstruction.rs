@@ -8,7 +8,7 @@ use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::Destination;
-use crate::traffic::state::user_presence::LaneCover;
+use crate::traffic::state::user_presence::LaneOverlap;
 use crate::traffic::traffic_state::TrafficState;
 
 /// Drivers give a car this long to move off, and this long where it may be waiting for a junction.
@@ -57,7 +57,7 @@ impl Obstruction {
 fn place_in_queue(
     network: &Network,
     state: &TrafficState,
-    cover: &LaneCover,
+    cover: &LaneOverlap,
     standing_s: f32,
 ) -> Option<Option<OccupantId>> {
     let (lane, occupancy) = (&network.lanes[cover.lane], &state.occupancy);
@@ -79,7 +79,7 @@ fn place_in_queue(
 }
 
 /// Gives every owner of state a record for a vehicle that stands for ever, and is never on the road.
-fn add_placeholder(network: &Network, state: &mut TrafficState, cover: &LaneCover) -> VehicleId {
+fn add_placeholder(network: &Network, state: &mut TrafficState, cover: &LaneOverlap) -> VehicleId {
     let (id, edge) = (state.vehicles.add_user_placeholder(), network.lanes[cover.lane].edge);
     state.standstills.add(id);
     state.routes.add(network, id, (edge, &[], Destination::off_end_of(edge)), &state.travel_times);

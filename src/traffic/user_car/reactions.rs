@@ -57,7 +57,7 @@ fn allowed_m_s2(network: &Network, state: &TrafficState, user: &UserSighting, id
         driver.stopping_distance_m(speed_m_s) + SIGHT_S * speed_m_s + ONCOMING_S * user.velocity.length() + SIGHT_M;
     let to_line_m =
         if state.routes.lane_plan(id).ends_in_lane { f32::MAX } else { lane.stop_line_m - foremost.nose_m() };
-    let sweep = Sweep { network, state, id, user, length_m: sight_m.min(to_line_m + JAM_GAP_M) };
+    let sweep = BodySweep { network, state, id, user, length_m: sight_m.min(to_line_m + JAM_GAP_M) };
 
     let stop_within =
         |distance_m: f32| braking::approach_line(speed_m_s, distance_m, driver.idm.braking_m_s2, f32::MAX);
@@ -80,7 +80,7 @@ fn allowed_m_s2(network: &Network, state: &TrafficState, user: &UserSighting, id
 }
 
 /// One vehicle's body along the next stretch of its path.
-struct Sweep<'a> {
+struct BodySweep<'a> {
     network: &'a Network,
     state: &'a TrafficState,
     id: VehicleId,
@@ -88,7 +88,7 @@ struct Sweep<'a> {
     length_m: f32,
 }
 
-impl Sweep<'_> {
+impl BodySweep<'_> {
     /// The distance that the vehicle can drive before it touches one of some boxes, and its direction there.
     fn first_touch(&self, boxes: &[OrientedBox]) -> Option<(f32, Vec2)> {
         let (body, now) = (self.state.vehicles.type_of(self.id).body, self.state.motion.kinematics(self.id));

@@ -8,7 +8,7 @@ use crate::geom::OrientedBox;
 use crate::roads::Network;
 use crate::traffic::model::braking::stopping_distance_m;
 use crate::traffic::query::view::Blinker;
-use crate::traffic::state::user_presence::{ExpectedTurn, LaneCover, UserSighting};
+use crate::traffic::state::user_presence::{ExpectedTurn, LaneOverlap, UserSighting};
 
 /// The car covers a lane if it comes this near to the lane's centre line, where a car could not pass it.
 const LANE_HALF_WIDTH_M: f32 = 1.15;
@@ -62,13 +62,13 @@ pub(super) fn sight(network: &Network, chassis: &Chassis, blinker: Blinker, stan
     sighting
 }
 
-fn lane_cover(network: &Network, chassis: &Chassis, fit: &PathFit) -> Option<LaneCover> {
+fn lane_cover(network: &Network, chassis: &Chassis, fit: &PathFit) -> Option<LaneOverlap> {
     let RoadPath::Lane(lane) = fit.position.path else { return None };
     let (footprint, to_centre) = (chassis.footprint(), chassis.heading * BODY.axle_to_centre_m());
     let (middle_m, half_m) = (fit.position.along_m + to_centre.dot(fit.direction), footprint.reach_m(fit.direction));
     let aside_m = (fit.left_m + fit.direction.perp_dot(to_centre)).abs() - footprint.reach_m(fit.direction.perp());
     let (tail_m, nose_m, speed_m_s) = (middle_m - half_m, middle_m + half_m, chassis.velocity().dot(fit.direction));
-    (aside_m < LANE_HALF_WIDTH_M && nose_m > 0.0 && tail_m < network.lanes[lane].path.length_m).then_some(LaneCover {
+    (aside_m < LANE_HALF_WIDTH_M && nose_m > 0.0 && tail_m < network.lanes[lane].path.length_m).then_some(LaneOverlap {
         lane,
         tail_m,
         nose_m,
@@ -93,7 +93,7 @@ fn look_ahead(network: &Network, mut reached: Vec<RoadPosition>, blinker: Blinke
                     .push(ExpectedTurn { connector, to_line_m: network.connectors[connector].stop_line_m - nose_m });
             }
             RoadPath::Lane(lane) if sighting.on_lane(lane).is_none() => {
-                sighting.lanes.push(LaneCover { lane, tail_m, nose_m, speed_m_s });
+                sighting.lanes.push(LaneOverlap { lane, tail_m, nose_m, speed_m_s });
             }
             RoadPath::Lane(_) => {}
         }

@@ -37,17 +37,17 @@ struct Obstacle {
 pub(super) struct CollisionTile {
     origin: DVec3,
     land: Vec<(ChunkKey, GroundPatch)>,
-    floors: Filed<FloorTriangle>,
-    obstacles: Filed<Obstacle>,
+    floors: GridList<FloorTriangle>,
+    obstacles: GridList<Obstacle>,
 }
 
 /// Items, with the indices of those that touch each cell.
-struct Filed<T> {
+struct GridList<T> {
     items: Vec<T>,
     cells: GridIndex<Vec<u32>>,
 }
 
-impl<T> Filed<T> {
+impl<T> GridList<T> {
     fn new() -> Self {
         Self { items: Vec::new(), cells: GridIndex::new(CELL_M) }
     }
@@ -64,7 +64,7 @@ impl CollisionTile {
         let chunks = ChunkKey::containing(1, key.aabb().centre()).children();
         let land =
             chunks.into_iter().map(|chunk| (chunk, GroundPatch::sample(geometry.ground(), chunk, 0.0))).collect();
-        let mut tile = Self { origin, land, floors: Filed::new(), obstacles: Filed::new() };
+        let mut tile = Self { origin, land, floors: GridList::new(), obstacles: GridList::new() };
 
         // The highest place in each cell that a car may be at, which is found for the land only where it is asked for.
         let (mut road_tops, mut land_tops) = (GridIndex::<f32>::new(CELL_M), GridIndex::<f32>::new(CELL_M));

@@ -25,7 +25,7 @@ impl Driving {
         &self.log
     }
 
-    /// Of the controls that are given between two ticks, only the last have any effect.
+    /// Logs a command. New controls replace those logged at the same time, because a tick uses only the latest.
     pub(super) fn record(&mut self, time_s: f64, command: DriveCommand) {
         let are_controls = |command: &DriveCommand| matches!(command, DriveCommand::Controls(_));
         self.log.pop_if(|(last_s, last)| *last_s == time_s && are_controls(last) && are_controls(&command));

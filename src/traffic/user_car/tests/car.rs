@@ -5,7 +5,7 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::DVec2;
 
-use super::drivers::{Course, RecklessDriver};
+use super::drivers::{RecklessDriver, WaypointPath};
 use super::{BRAKE, Drive, THROTTLE, pedals};
 use crate::formats::{Scene, drive_text};
 use crate::geom::{TileKey, encloses};
@@ -88,7 +88,8 @@ fn crossing_by(structure: &str, start: [i32; 2]) -> Drive {
 fn the_car_keeps_its_level_on_and_under_a_bridge_and_in_and_over_a_tunnel() {
     for structure in ["bridge", "tunnel"] {
         let [along_z, across_z] = [[2, -250], [-250, -2]].map(|start| {
-            let (mut drive, mut course, mut crossing_z) = (crossing_by(structure, start), Course::default(), f64::NAN);
+            let (mut drive, mut course, mut crossing_z) =
+                (crossing_by(structure, start), WaypointPath::default(), f64::NAN);
             drive.until(60.0, |drive| {
                 course.wander(drive, &mut Rng::with_seed(0));
                 let (steer, centre) = (course.steer(drive, 0.0), drive.car().pose.centre);

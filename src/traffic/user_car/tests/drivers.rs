@@ -28,13 +28,13 @@ pub struct Waypoint {
 
 /// A line of waypoints a metre or so apart, from the car's rear axle on.
 #[derive(Default)]
-pub struct Course {
+pub struct WaypointPath {
     pub points: VecDeque<Waypoint>,
     /// The path that comes after the last waypoint, if the course wanders over the network.
     next: Option<RoadPosition>,
 }
 
-impl Course {
+impl WaypointPath {
     /// Keeps 150 m of random turns ahead of the car, unless the road ends.
     pub fn wander(&mut self, drive: &Drive, random: &mut Rng) {
         let (network, state) = (drive.traffic().network(), &drive.traffic().state);
@@ -129,7 +129,7 @@ impl Course {
 /// Keeps to its lane and to the rules, never brakes harder than 4 m/s², and now and then stops for no reason.
 #[derive(Default)]
 pub struct CarefulDriver {
-    pub course: Course,
+    pub course: WaypointPath,
     stops_until_s: f64,
 }
 
@@ -188,14 +188,14 @@ enum Stunt {
 }
 
 pub struct RecklessDriver {
-    course: Course,
+    course: WaypointPath,
     stunt: Stunt,
     until_s: f64,
 }
 
 impl RecklessDriver {
     pub fn new() -> Self {
-        Self { course: Course::default(), stunt: Stunt::Block, until_s: 0.0 }
+        Self { course: WaypointPath::default(), stunt: Stunt::Block, until_s: 0.0 }
     }
 
     pub fn controls(&mut self, drive: &Drive, random: &mut Rng) -> DriveControls {
@@ -211,8 +211,11 @@ impl RecklessDriver {
                 10 => (Stunt::Blind(DriveControls { reverse: true, ..pedals(1.0, 0.0, steer) }), 6.0),
                 _ => (Stunt::Blind(DriveControls { handbrake: true, ..pedals(1.0, 0.0, steer.signum()) }), 3.0),
             };
-            *self =
-                Self { course: Course::default(), stunt, until_s: time_s + duration_s * (0.3 + 0.7 * random.f64()) };
+            *self = Self {
+                course: WaypointPath::default(),
+                stunt,
+                until_s: time_s + duration_s * (0.3 + 0.7 * random.f64()),
+            };
         }
         self.course.wander(drive, random);
         let is_in_junction = || {

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
-use super::drivers::{CarefulDriver, Course, RecklessDriver, Waypoint};
+use super::drivers::{CarefulDriver, RecklessDriver, Waypoint, WaypointPath};
 use super::{BRAKE, Drive, pedals};
 use crate::formats::{Scene, SceneOverride};
 use crate::traffic::tests::judge::{longest_wait, state_of};
@@ -149,7 +149,7 @@ fn the_road_is_always_there_on_a_long_drive_through_the_endless_country() {
     let goal_m = 1000.0 * std::env::var("SWITCHBACK_DRIVE_KM").map_or(8.0, |km| km.parse::<f64>().unwrap());
     let mut drive = Drive::of(endless(&[]));
     drive.simulation.command(TrafficCommand::FollowNearestCar);
-    let (mut course, mut reported_km) = (Course::default(), 0.0);
+    let (mut course, mut reported_km) = (WaypointPath::default(), 0.0);
     while drive.traffic().drive_totals().distance_m < goal_m {
         let leader = drive.traffic().vehicle(drive.traffic().followed().unwrap().0).unwrap();
         if course.points.back().is_none_or(|last| last.position.distance(leader.rear_axle) >= 1.0) {
