@@ -18,6 +18,7 @@ use super::prefetch::{self, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
 use super::routing::travel_time_sampling::sample_travel_times;
+use super::state::standstills::SURE_PROGRESS_M_S;
 use super::threads::TickThreads;
 use super::tick_scratch::{SliceScratch, TickPhase};
 use super::traffic_state::TrafficState;
@@ -155,7 +156,8 @@ impl Traffic {
         scratch.set_slice_count(state.motion.slice_count());
         for (index, slice) in scratch.slices.iter_mut().enumerate() {
             slice.clear();
-            state.motion.take_due(index, state.clock, &mut slice.due);
+            let needs_watching = |id, speed_m_s| (speed_m_s < SURE_PROGRESS_M_S) | state.routes.is_outdated(id);
+            state.motion.take_due((index, state.clock), needs_watching, &mut slice.due);
             slice.to_update.extend(slice.due.iter().filter(|due| due.needs_update).map(|due| due.id));
         }
     }

@@ -17,6 +17,11 @@ pub(crate) const BEND_BRAKING_M_S2: f32 = 1.8;
 pub(crate) const TOP_SPEED_FACTOR: f32 = 1.15;
 /// Curvature is measured over this distance either side of a sample, which evens out the sampling.
 const CURVATURE_WINDOW_M: f64 = 2.0;
+/// Samples are driven as one segment if they lie this near to it, and their safe speeds this near to its own.
+const RUN_ERROR_M: f32 = 0.01;
+const RUN_ERROR_M_S: f32 = 0.05;
+/// The unit in which a sample stores its safe speed.
+const SPEED_UNIT_M_S: f32 = 1.0 / 512.0;
 
 /// How fast drivers take a bend.
 #[derive(Clone, Copy)]
@@ -51,13 +56,21 @@ struct PathSample {
     offset: Vec2,
     z: f32,
     /// The highest speed at this sample from which this bend and all later bends of the path can be taken.
-    safe_speed_m_s: f32,
+    safe_speed_units: u16,
+    /// The number of samples from here on that lie in a straight run. A path's tightest bend sets its spacing, so a
+    /// vehicle would otherwise step from sample to sample along the straight parts too.
+    run: u16,
 }
 
 impl PathSample {
+    #[inline(always)]
+    fn safe_speed_m_s(&self) -> f32 {
+        f32::from(self.safe_speed_units) * SPEED_UNIT_M_S
+    }
+
     /// The sample rounded to a quarter of a millimetre, which hides rounding errors that differ from place to place.
     fn rounded(&self) -> [i32; 4] {
-        [self.offset.x, self.offset.y, self.z, self.safe_speed_m_s].map(|value| (value * 4096.0 + 0.5) as i32)
+        [self.offset.x, self.offset.y, self.z, self.safe_speed_m_s()].map(|value| (value * 4096.0 + 0.5) as i32)
     }
 }
 
@@ -96,21 +109,19 @@ impl PathPoint {
 /// A handle on one segment of a path, from which the next segment is reached without a search.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SegmentCursor {
-    sample: u32,
-    last: u32,
+    /// The samples at which the segment starts and ends, and that at which the path ends.
+    start: u32,
+    end: u32,
+    path_end: u32,
     segments_per_m: f32,
 }
 
 impl SegmentCursor {
     /// The cursor after the samples in `from` have moved to start at `to`. `None` if the cursor is not in that range.
     pub(in crate::roads) fn with_samples_moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
-        let [sample, last] = [self.sample, self.last].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
-        from.contains(&self.sample).then_some(Self { sample, last, ..self })
-    }
-
-    #[inline(always)]
-    pub(crate) fn next(self) -> Option<Self> {
-        (self.sample < self.last).then_some(Self { sample: self.sample + 1, ..self })
+        let [start, end, path_end] =
+            [self.start, self.end, self.path_end].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
+        from.contains(&self.start).then_some(Self { start, end, path_end, ..self })
     }
 }
 
@@ -152,7 +163,8 @@ impl SampledPath {
         let sample = |point: DVec3| PathSample {
             offset: (point.truncate() - origin).as_vec2(),
             z: point.z as f32,
-            safe_speed_m_s: limit_m_s * TOP_SPEED_FACTOR,
+            safe_speed_units: 0,
+            run: 1,
         };
         let mut samples: Vec<PathSample> = line.even_points(spacing_m).map(sample).collect();
         let segments = samples.len() - 1;
@@ -165,12 +177,29 @@ impl SampledPath {
             let [a, b, c] = [middle - window, middle, middle + window].map(|at| samples[at].offset.as_dvec2());
             let curvature = (a + c - 2.0 * b).length() / (window.max(1) as f64 * step_m).powi(2);
             let bend_speed = cornering.speed_m_s(curvature.max(1e-9)) as f32;
-            let speed = samples[index].safe_speed_m_s.min(bend_speed).min(next_speed);
-            samples[index].safe_speed_m_s = speed;
+            let speed = (limit_m_s * TOP_SPEED_FACTOR).min(bend_speed).min(next_speed);
+            samples[index].safe_speed_units = (speed / SPEED_UNIT_M_S) as u16;
             next_speed = (speed * speed + 2.0 * BEND_BRAKING_M_S2 * step_m as f32).sqrt();
         }
+        find_straight_runs(&mut samples);
         let (last_segment, segments_per_m) = (segments as u32 - 1, (1.0 / step_m) as f32);
         Self { samples, path: Path { origin, first: 0, last_segment, segments_per_m, length_m: length_m as f32 } }
+    }
+}
+
+/// Sets each sample's run. A kink of size `d` lies at most `d n / 4` from the chord of a run of `n` samples.
+fn find_straight_runs(samples: &mut [PathSample]) {
+    let (mut kinks_m, mut kinks_m_s) = (0.0, 0.0);
+    for index in (0..samples.len().saturating_sub(2)).rev() {
+        let [a, b, c] = [0, 1, 2].map(|step| samples[index + step]);
+        kinks_m += (a.offset + c.offset - 2.0 * b.offset).length();
+        kinks_m_s += (a.safe_speed_m_s() + c.safe_speed_m_s() - 2.0 * b.safe_speed_m_s()).abs();
+        let run = b.run.saturating_add(1);
+        if (kinks_m / RUN_ERROR_M).max(kinks_m_s / RUN_ERROR_M_S) * f32::from(run) <= 4.0 {
+            samples[index].run = run;
+        } else {
+            (kinks_m, kinks_m_s) = (0.0, 0.0);
+        }
     }
 }
 
@@ -214,7 +243,7 @@ impl Paths {
             position: path.origin + (pair[0].offset + span * fraction).as_dvec2(),
             direction: span * path.segments_per_m,
             z: pair[0].z + (pair[1].z - pair[0].z) * within,
-            safe_speed_m_s: pair[0].safe_speed_m_s + (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * within,
+            safe_speed_m_s: pair[0].safe_speed_m_s() + (pair[1].safe_speed_m_s() - pair[0].safe_speed_m_s()) * within,
         }
     }
 
@@ -222,28 +251,35 @@ impl Paths {
     #[inline(always)]
     pub(crate) fn cursor(&self, path: &Path, along_m: f32) -> (SegmentCursor, DVec2, f32) {
         let segment = ((along_m * path.segments_per_m) as i32).clamp(0, path.last_segment as i32) as u32;
-        let cursor = SegmentCursor {
-            sample: path.first + segment,
-            last: path.first + path.last_segment,
-            segments_per_m: path.segments_per_m,
-        };
+        let (start, path_end) = (path.first + segment, path.first + path.last_segment + 1);
+        let sample = &self.samples[start as usize];
+        let end = start + u32::from(sample.run);
         (
-            cursor,
-            path.origin + self.samples[cursor.sample as usize].offset.as_dvec2(),
+            SegmentCursor { start, end, path_end, segments_per_m: path.segments_per_m },
+            path.origin + sample.offset.as_dvec2(),
             segment as f32 / path.segments_per_m,
         )
     }
 
+    /// The segment after a cursor's, unless the path ends there.
+    #[inline(always)]
+    pub(crate) fn next_segment(&self, cursor: SegmentCursor) -> Option<SegmentCursor> {
+        let start = Some(cursor.end).filter(|&start| start < cursor.path_end)?;
+        Some(SegmentCursor { start, end: start + u32::from(self.samples[start as usize].run), ..cursor })
+    }
+
     #[inline(always)]
     pub(crate) fn segment(&self, cursor: SegmentCursor) -> PathSegment {
-        let pair = &self.samples[cursor.sample as usize..][..2];
+        let [from, to] = [cursor.start, cursor.end].map(|index| &self.samples[index as usize]);
         // The pursuit point gets there within a few ticks, and is the first to read it.
-        prefetch_index::prefetch_index(&self.samples, cursor.sample as usize + 3);
+        prefetch_index::prefetch_index(&self.samples, cursor.end as usize + usize::from(to.run) + 1);
+        let samples = (cursor.end - cursor.start) as f32;
+        let share_per_m = cursor.segments_per_m / samples;
         PathSegment {
-            direction: (pair[1].offset - pair[0].offset) * cursor.segments_per_m,
-            length_m: 1.0 / cursor.segments_per_m,
-            safe_speed_m_s: pair[0].safe_speed_m_s,
-            safe_speed_gradient_per_s: (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * cursor.segments_per_m,
+            direction: (to.offset - from.offset) * share_per_m,
+            length_m: samples / cursor.segments_per_m,
+            safe_speed_m_s: from.safe_speed_m_s(),
+            safe_speed_gradient_per_s: (to.safe_speed_m_s() - from.safe_speed_m_s()) * share_per_m,
         }
     }
 
@@ -251,8 +287,11 @@ impl Paths {
     #[cfg(any(test, feature = "viewer"))]
     #[inline]
     pub(crate) fn z_before_end(&self, cursor: SegmentCursor, to_end_m: f32) -> Option<f32> {
-        let pair = self.samples.get(cursor.sample as usize..)?.get(..2).filter(|_| cursor.segments_per_m > 0.0)?;
-        Some(pair[1].z + (pair[0].z - pair[1].z) * (to_end_m * cursor.segments_per_m).clamp(0.0, 1.0))
+        let last = (cursor.end - cursor.start).checked_sub(1)?;
+        let scaled = to_end_m * cursor.segments_per_m;
+        let back = (scaled as u32).min(last);
+        let pair = self.samples.get((cursor.end - back - 1) as usize..)?.get(..2)?;
+        Some(pair[1].z + (pair[0].z - pair[1].z) * (scaled - back as f32).clamp(0.0, 1.0))
     }
 
     /// Improves a guess at the distance along the path of the point nearest to `position`, by one projection.
@@ -292,6 +331,29 @@ impl Paths {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn segments_span_the_straight_parts_of_a_path_and_keep_to_its_samples() {
+        let bend = (0..=30).map(|step| DVec2::from_angle(f64::from(step) * 0.05) * 20.0);
+        let points = [DVec2::new(20.0, -150.0)].into_iter().chain(bend).chain([DVec2::new(-150.0, 30.0)]);
+        let line = Polyline::new(points.map(|point| point.extend((point.y / 20.0).sin())).collect());
+        let mut paths = Paths::default();
+        let path = paths.add(&SampledPath::new(&line, 1.0, [14.0; 2], Cornering::Comfortable));
+        let (first, mut start, mut start_m) = paths.cursor(&path, 0.0);
+        let cursors: Vec<_> = std::iter::successors(Some(first), |&cursor| paths.next_segment(cursor)).collect();
+        for &cursor in &cursors {
+            let segment = paths.segment(cursor);
+            for along_m in (0..10).map(|tenth| segment.length_m * tenth as f32 / 10.0) {
+                let exact = paths.at(&path, start_m + along_m);
+                let speed_m_s = segment.safe_speed_m_s + segment.safe_speed_gradient_per_s * along_m;
+                assert!(exact.position.distance(start + (segment.direction * along_m).as_dvec2()) < 0.011);
+                assert!((exact.safe_speed_m_s - speed_m_s).abs() < 0.051);
+                assert!((exact.z - paths.z_before_end(cursor, segment.length_m - along_m).unwrap()).abs() < 1e-3);
+            }
+            (start, start_m) = (start + (segment.direction * segment.length_m).as_dvec2(), start_m + segment.length_m);
+        }
+        assert!((start_m - path.length_m).abs() < 1e-3 && cursors.len() < 70, "{}", cursors.len());
+    }
 
     #[test]
     fn paths_share_samples_only_if_they_have_the_same_shape() {

@@ -32,7 +32,7 @@ const CROWDED_ROOM_M: f32 = 15.0;
 const EARLY_NOTICE_M: f32 = 70.0;
 
 /// After standing this long, a driver checks for room on its exit even while it has no right of way.
-const LOOK_FOR_ROOM_S: f32 = 15.0;
+pub(super) const LOOK_FOR_ROOM_S: f32 = 15.0;
 
 /// After standing this long, a driver no longer leaves its room to others, or it could be passed over for ever.
 const LONG_WAIT_S: f32 = 100.0;

@@ -4,10 +4,12 @@
 //! A change is signalled first, and the vehicle then occupies both lanes until it is done. A driver who must change and
 //! finds no gap asks to be let in, waits short of the junction, and in the end gives up the turn.
 
-use super::lane_change_gap::{NoGap, TargetGap, find_gap};
+use std::cell::LazyCell;
+
+use super::lane_change_gap::{NoGap, TargetGap, find_gap, gains_from_leaving, has_room_in_own_lane};
 use super::lane_suitability::{LaneSuitability, is_at_waiting_place, may_have_to_change};
 use super::wait_chain::waits_in_the_end_for;
-use crate::roads::network::LaneId;
+use crate::roads::network::{Lane, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -66,19 +68,28 @@ pub(crate) enum LaneChangeAction {
     },
 }
 
+/// Whether a vehicle on `lane` has another lane beside it, and is free to consider it.
+#[inline]
+pub(super) fn has_lanes_to_weigh(state: &TrafficState, id: VehicleId, lane: &Lane) -> bool {
+    lane.lanes_in_edge > 1 && state.occupancy.is_between_junctions(id) && state.vehicles[id].shift.is_none()
+}
+
 /// Weighs the lanes on both sides of a vehicle against its own.
 #[inline]
 pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: VehicleId) -> LaneChangeRequest {
     let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
     let lane = &network.lanes[own.lane];
-    if lane.lanes_in_edge < 2 || !state.occupancy.is_between_junctions(id) || vehicle.shift.is_some() {
+    if !has_lanes_to_weigh(state, id, lane) {
         return LaneChangeRequest::default();
     }
     let since_change_s = state.clock.seconds_since(vehicle.last_lane_change);
     let skips_this_second = || {
         since_change_s as u32 % 2 == 1 && state.motion.speed_m_s(id) < SLOW_M_S && vehicle.lane_change_intent.is_none()
     };
-    let is_unwilling = since_change_s < COOLDOWN_S || skips_this_second() || state.motion.is_standing(id);
+    let is_unwilling = since_change_s < COOLDOWN_S
+        || skips_this_second()
+        || state.motion.is_standing(id)
+        || !has_room_in_own_lane(network, state, own);
     if is_unwilling && !may_have_to_change(network, state, own) {
         return LaneChangeRequest::default();
     }
@@ -92,6 +103,7 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
     };
     let own_penalty = suitability.penalty(lane);
     let (mut best, mut best_incentive_m_s2, mut blocked, mut needs_room_in) = (None, mobil.threshold_m_s2, None, None);
+    let at_most = LazyCell::new(|| gains_from_leaving(state, own));
     for toward_kerb in [true, false] {
         let Some(target) = network.lane_beside(own.lane, toward_kerb) else { continue };
         let target_penalty = suitability.penalty(&network.lanes[target]);
@@ -117,11 +129,14 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         if !(is_mandatory || toward_kerb && own.behind.is_some() || may_gain()) {
             continue;
         }
+        if !is_mandatory && mobil.incentive_m_s2(*at_most, bias_m_s2) <= best_incentive_m_s2 {
+            continue;
+        }
         let side = if toward_kerb { network.drive_on } else { network.drive_on.opposite() };
         let ongoing = vehicle.lane_change_intent.filter(|intent| intent.side == side);
         let intent = LaneChangeIntent { side, since: ongoing.map_or(state.clock.now(), |it| it.since), is_for_turn };
         let is_worth_it = |gains| is_mandatory || mobil.incentive_m_s2(gains, bias_m_s2) > best_incentive_m_s2;
-        let Some(gap) = find_gap(network, state, (own, target), is_worth_it) else { continue };
+        let Some(gap) = find_gap(network, state, (own, target), *at_most, is_worth_it) else { continue };
         match gap {
             Ok(gap) => {
                 let incentive_m_s2 =

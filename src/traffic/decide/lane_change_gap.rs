@@ -61,12 +61,54 @@ pub(super) enum NoGap {
     Traffic { leader: Option<OccupantId>, follower: Option<OccupantId> },
 }
 
+/// Whether a vehicle's own lane leaves it room for the shortest change, without stalling behind its leader.
+#[inline]
+pub(super) fn has_room_in_own_lane(network: &Network, state: &TrafficState, own: &Occupant) -> bool {
+    let at_speed_m = state.motion.speed_m_s(own.vehicle) * MIN_LANE_CHANGE_S;
+    let shortest_m = state.vehicles.type_of(own.vehicle).min_lane_change_m.max(at_speed_m);
+    shortest_m <= network.lanes[own.lane].stop_line_m - END_MARGIN_M - own.nose_m()
+        && !would_stop_within(state, own, own.ahead.map(|id| &state.occupancy[id]), NOSE_CLEAR_SHARE * shortest_m)
+}
+
+/// Whether a leader would make a vehicle that changes lanes stop within a distance.
+#[inline]
+fn would_stop_within(state: &TrafficState, own: &Occupant, leader: Option<&Occupant>, distance_m: f32) -> bool {
+    let duration_s = state.vehicles[own.vehicle].driver.lane_change_s;
+    leader.is_some_and(|it| it.tail_m() - own.nose_m() + state.speed_of_m_s(it) * duration_s < distance_m + JAM_GAP_M)
+}
+
+#[inline(always)]
+fn deceleration_m_s2(state: &TrafficState, follower: &Occupant, leader: Option<&Occupant>) -> f32 {
+    deceleration_behind_m_s2(state, follower, leader.map(|leader| LeaderTail::of(state, leader)))
+}
+
+/// The deceleration that a leader or the user's car causes to the driver who weighs the lanes.
+#[inline(always)]
+fn own_deceleration_m_s2(state: &TrafficState, own: &Occupant, leader: Option<&Occupant>) -> f32 {
+    let user =
+        state.user.ahead_of(own).map(|(gap_m, speed_m_s)| LeaderTail { tail_m: own.nose_m() + gap_m, speed_m_s });
+    deceleration_m_s2(state, own, leader).max(deceleration_behind_m_s2(state, own, user))
+}
+
+/// The gains of a change into an empty lane, which are the most that a driver counts on from any lane.
+#[inline]
+pub(super) fn gains_from_leaving(state: &TrafficState, own: &Occupant) -> AccelerationGains {
+    let [leader, follower] = [own.ahead, own.behind].map(|id| id.map(|id| &state.occupancy[id]));
+    AccelerationGains {
+        own_m_s2: own_deceleration_m_s2(state, own, leader),
+        new_follower_m_s2: 0.0,
+        old_follower_m_s2: follower
+            .map_or(0.0, |it| deceleration_m_s2(state, it, Some(own)) - deceleration_m_s2(state, it, leader)),
+    }
+}
+
 /// The gap beside the occupant `old` in the lane `target`, or `None` if its gains are not worth a closer look.
 #[inline]
 pub(super) fn find_gap(
     network: &Network,
     state: &TrafficState,
     (old, target): (&Occupant, LaneId),
+    from_leaving: AccelerationGains,
     is_worth_it: impl FnOnce(AccelerationGains) -> bool,
 ) -> Option<Result<TargetGap, NoGap>> {
     let (occupancy, path) = (&state.occupancy, &network.lanes[target].path);
@@ -74,23 +116,12 @@ pub(super) fn find_gap(
     let position_m = network.paths.locate(path, guess_m, state.motion.axle(old.vehicle));
     let (new, neighbours) =
         (Occupant { lane: target, position_m, ..old.clone() }, occupancy.neighbours_at(target, position_m));
-    let occupant = |id: Option<OccupantId>| id.map(|id| &occupancy[id]);
-    let (leader, old_leader) = (occupant(neighbours.0), occupant(old.ahead));
-    let deceleration = |follower: &Occupant, leader: Option<&Occupant>| {
-        deceleration_behind_m_s2(state, follower, leader.map(|leader| LeaderTail::of(state, leader)))
-    };
-    let behind_user_m_s2 = |own: &Occupant| {
-        let user =
-            state.user.ahead_of(own).map(|(gap_m, speed_m_s)| LeaderTail { tail_m: own.nose_m() + gap_m, speed_m_s });
-        deceleration_behind_m_s2(state, own, user)
-    };
+    let [leader, follower] = [neighbours.0, neighbours.1].map(|id| id.map(|id| &occupancy[id]));
     let gains = AccelerationGains {
-        own_m_s2: deceleration(old, old_leader).max(behind_user_m_s2(old))
-            - deceleration(&new, leader).max(behind_user_m_s2(&new)),
-        new_follower_m_s2: occupant(neighbours.1)
-            .map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
-        old_follower_m_s2: occupant(old.behind)
-            .map_or(0.0, |it| deceleration(it, Some(old)) - deceleration(it, old_leader)),
+        own_m_s2: from_leaving.own_m_s2 - own_deceleration_m_s2(state, &new, leader),
+        new_follower_m_s2: follower
+            .map_or(0.0, |it| deceleration_m_s2(state, it, leader) - deceleration_m_s2(state, it, Some(&new))),
+        ..from_leaving
     };
     is_worth_it(gains).then(|| check_gap(network, state, (old, new), neighbours, gains))
 }
@@ -148,12 +179,8 @@ fn check_gap(
         return Err(blocked);
     }
 
-    let duration_s = state.vehicles[old.vehicle].driver.lane_change_s;
-    let would_stop_within = |leader: Option<&Occupant>, own: &Occupant, needed_m: f32| {
-        leader.map(tail).is_some_and(|it| it.tail_m - own.nose_m() + it.speed_m_s * duration_s < needed_m + JAM_GAP_M)
-    };
-    let would_stall =
-        would_stop_within(leader, &new, length_m) || would_stop_within(old_leader, old, NOSE_CLEAR_SHARE * length_m);
+    let would_stall = would_stop_within(state, &new, leader, length_m)
+        || would_stop_within(state, old, old_leader, NOSE_CLEAR_SHARE * length_m);
     Ok(TargetGap { lane: target, position_m: new.position_m, follower: follower_id, length_m, gains, would_stall })
 }
 

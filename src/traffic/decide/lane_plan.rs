@@ -271,21 +271,26 @@ fn ring_lane_cost(network: &Network, route: RouteAhead, lane_index: u8) -> f32 {
     }
 }
 
+#[inline]
 fn cheapest_connector(
     network: &Network,
     lane: LaneId,
     route: RouteAhead,
     entry_costs: &LaneCosts,
 ) -> Option<(ConnectorId, f32)> {
-    let &next_edge = route.edges.last()?;
+    let next_lanes = network.edges[*route.edges.last()?].lanes;
     let with_cost = |id: ConnectorId| {
         let connector = &network.connectors[id];
-        let exit = &network.lanes[connector.to];
-        let enters_wide_ring = || exit.lanes_in_edge > 1 && exit.ring.is_some() && network.lanes[lane].ring.is_none();
-        (exit.edge == next_edge && connector.access.allows(route.vehicle_type.class)).then(|| {
-            let for_ring = if enters_wide_ring() { ring_lane_cost(network, route, exit.index) } else { 0.0 };
+        (next_lanes.contains(connector.to) && connector.access.allows(route.vehicle_type.class)).then(|| {
+            let exit = &network.lanes[connector.to];
+            let enters_wide_ring = exit.lanes_in_edge > 1 && exit.ring.is_some() && network.lanes[lane].ring.is_none();
+            let for_ring = if enters_wide_ring { ring_lane_cost(network, route, exit.index) } else { 0.0 };
             (id, entry_costs[usize::from(exit.index)] + for_ring + CROSSING_COST * f32::from(connector.lanes_crossed))
         })
     };
-    network.lanes[lane].connectors.iter().filter_map(with_cost).min_by(|a, b| a.1.total_cmp(&b.1))
+    let mut cheapest: Option<(ConnectorId, f32)> = None;
+    for id in network.lanes[lane].connectors.iter() {
+        cheapest = with_cost(id).filter(|new| cheapest.is_none_or(|known| new.1 < known.1)).or(cheapest);
+    }
+    cheapest
 }

@@ -1,8 +1,9 @@
 //! A vehicle's plan for the kernel: the constraints on its speed, and when it must decide again.
 
 use super::following::{ReplanInterval, during_lane_change, scan_constraints};
-use super::junction::{MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
+use super::junction::{LOOK_FOR_ROOM_S, MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
 use super::kerb::{nears_parking_spot, to_exit_point_m};
+use super::lane_change::has_lanes_to_weigh;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
@@ -73,6 +74,7 @@ fn wake_conditions(
     let foremost = state.occupancy.foremost(id);
     let lane = &network.lanes[foremost.lane];
     let (to_line_m, speed_m_s) = (lane.stop_line_m - foremost.nose_m(), state.motion.speed_m_s(id));
+    let mut sleep_ticks = u32::MAX;
     let for_junction = if let Some(to_exit_m) = to_exit_point_m(network, state, id) {
         after_m = after_m.min(to_exit_m);
         ReplanInterval::WhenWoken
@@ -99,8 +101,18 @@ fn wake_conditions(
         }
     } else {
         match (vehicle.refusal, lane_plan.next_connector) {
-            // The vehicle's own signal wakes it on turning green.
-            (Some(AdmissionRefusal::RedLight(via)), Some(next)) if via == next => ReplanInterval::Periodic,
+            // The vehicle's own signal wakes it on turning green. Until then it asks again only to look for room, or to
+            // clear the junction on amber.
+            (Some(AdmissionRefusal::RedLight(via)), Some(next)) if via == next => {
+                let (connector, to_look_s) = (&network.connectors[via], LOOK_FOR_ROOM_S - state.standing_s(id));
+                if to_look_s <= 0.0 || state.signals[connector.junction].lets_waiting_turn_clear(connector.signal_group)
+                {
+                    ReplanInterval::Periodic
+                } else {
+                    sleep_ticks = state.clock.ticks(to_look_s) as u32;
+                    ReplanInterval::WhenWoken
+                }
+            }
             // The admission of the vehicle ahead wakes it.
             (None, Some(_)) if !state.occupancy.is_first_waiting(foremost) => ReplanInterval::WhenWoken,
             (None, Some(_)) => ReplanInterval::EveryTick,
@@ -112,7 +124,7 @@ fn wake_conditions(
     let waits_for_room = matches!(vehicle.refusal, Some(AdmissionRefusal::NoRoom(_)))
         && for_constraints.max(for_trip) < ReplanInterval::Frequent;
     let after_ticks = match interval {
-        ReplanInterval::WhenWoken | ReplanInterval::Periodic => u32::MAX,
+        ReplanInterval::WhenWoken | ReplanInterval::Periodic => sleep_ticks,
         ReplanInterval::Frequent if waits_for_room => state.clock.ticks(ROOM_REPLAN_S) as u32,
         ReplanInterval::Frequent => state.clock.ticks(FREQUENT_REPLAN_S) as u32,
         ReplanInterval::EveryTick => 1,
@@ -122,7 +134,8 @@ fn wake_conditions(
         || foremost.is_held_at_entry
         || !state.occupancy.is_between_junctions(id) && state.motion.is_standing(id);
     let is_steady = interval == ReplanInterval::WhenWoken;
-    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, is_steady, needs_update }
+    let keeps_lane = !has_lanes_to_weigh(state, id, lane);
+    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, is_steady, keeps_lane, needs_update }
 }
 
 /// The distance until the vehicle enters or clears a lane, clears a junction, or completes a lateral shift.

@@ -85,7 +85,7 @@ impl RandomTrips {
                 self.backlog.push_back(trip);
             }
         }
-        if has_ample_parking(context.state) {
+        if context.state.vehicles.random_count() > 0 && has_ample_parking(context.state) {
             let due = context.state.vehicles.slots_due(clock, SEARCH_PERIOD_S);
             due.for_each(|id| search_for_space(context, id));
         }

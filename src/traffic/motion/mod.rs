@@ -235,9 +235,16 @@ impl Motion {
     }
 
     /// Replaces `due` with the vehicles of a slice that decide on this tick, in the order of their ids.
-    pub(crate) fn take_due(&mut self, slice: usize, clock: TickClock, due: &mut Vec<DueVehicle>) {
+    /// `needs_watching` is given a vehicle with nothing to decide and its speed, and says whether it is due all the same.
+    pub(crate) fn take_due(
+        &mut self,
+        (slice, clock): (usize, TickClock),
+        needs_watching: impl Fn(VehicleId, f32) -> bool,
+        due: &mut Vec<DueVehicle>,
+    ) {
         let blocks = slice * SLICE_BLOCKS..self.schedule.len().min((slice + 1) * SLICE_BLOCKS);
-        schedule::take_due(blocks.start, &mut self.schedule[blocks], clock, due);
+        let needs_watching = |id| needs_watching(id, self.progress[progress_index(id)].speed_m_s);
+        schedule::take_due((blocks.start, &mut self.schedule[blocks]), clock, needs_watching, due);
     }
 
     /// The slices in order, each of which must be driven once before [`Self::finish_tick`].

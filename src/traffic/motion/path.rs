@@ -98,7 +98,7 @@ impl PathCursor {
     ) {
         let slot = point.slot;
         while point.along_m > columns.end_m[slot] {
-            let Some(next) = self.segments[point.index].next() else {
+            let Some(next) = network.paths.next_segment(self.segments[point.index]) else {
                 return self.seek((network, occupancy), point, columns);
             };
             let start_m = columns.end_m[slot];

@@ -67,6 +67,8 @@ pub(crate) struct WakeConditions {
     pub to_line_m: f32,
     /// Whether the plan holds until something wakes the vehicle, so that its periodic decision only weighs other lanes.
     pub is_steady: bool,
+    /// Whether the vehicle has no other lane to weigh until something wakes it.
+    pub keeps_lane: bool,
     /// Whether the vehicle's records must be updated before its next decision, even if it has crossed no boundary.
     pub needs_update: bool,
 }

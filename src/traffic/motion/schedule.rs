@@ -37,6 +37,8 @@ pub(super) struct BlockSchedule {
     woken: u16,
     /// The vehicles whose plans hold until they are woken.
     steady: u16,
+    /// The vehicles that have no other lane to weigh until they are woken.
+    keeping_lane: u16,
     /// The vehicles whose records are updated before their next decision.
     to_update: u16,
 }
@@ -64,6 +66,7 @@ impl BlockSchedule {
     #[inline]
     pub(super) fn take_plan(&mut self, slot: usize, wake: &WakeConditions) {
         set_bit(&mut self.steady, slot, wake.is_steady);
+        set_bit(&mut self.keeping_lane, slot, wake.keeps_lane);
         set_bit(&mut self.to_update, slot, wake.needs_update);
     }
 }
@@ -74,7 +77,14 @@ pub(super) fn set_bit(bits: &mut u16, slot: usize, is_set: bool) {
 }
 
 /// Replaces `due` with the vehicles that decide on this tick, in the order of their ids. `blocks` begin at `first`.
-pub(super) fn take_due(first: usize, blocks: &mut [BlockSchedule], clock: TickClock, due: &mut Vec<DueVehicle>) {
+/// A steady vehicle with no other lane to weigh is left out of its periodic decision, unless it `needs_watching`.
+#[inline]
+pub(super) fn take_due(
+    (first, blocks): (usize, &mut [BlockSchedule]),
+    clock: TickClock,
+    needs_watching: impl Fn(VehicleId) -> bool,
+    due: &mut Vec<DueVehicle>,
+) {
     let period = clock.ticks(DECISION_PERIOD_S) as usize;
     let mut next_periodic = first + (clock.now() as usize % period + period - first % period) % period;
     due.clear();
@@ -84,14 +94,16 @@ pub(super) fn take_due(first: usize, blocks: &mut [BlockSchedule], clock: TickCl
             continue;
         }
         next_periodic += if is_periodic { period } else { 0 };
-        let undisturbed = schedule.steady & !woken;
-        for id in SlotMask(if is_periodic { schedule.on_road } else { woken }).vehicles(block) {
+        let (undisturbed, mut deciding) = (schedule.steady & !woken, woken);
+        if is_periodic {
+            let idle = SlotMask(schedule.on_road & undisturbed & schedule.keeping_lane);
+            let bit_if_watched = |id| u16::from(needs_watching(id)) << block_and_slot(id).1;
+            deciding = idle.vehicles(block).fold(schedule.on_road & !idle.0, |bits, id| bits | bit_if_watched(id));
+        }
+        let disturbed = if is_periodic { DecisionTrigger::Periodic } else { DecisionTrigger::Woken };
+        for id in SlotMask(deciding).vehicles(block) {
             let has_bit = |bits: u16| bits >> block_and_slot(id).1 & 1 == 1;
-            let trigger = match (is_periodic, has_bit(undisturbed)) {
-                (false, _) => DecisionTrigger::Woken,
-                (true, false) => DecisionTrigger::Periodic,
-                (true, true) => DecisionTrigger::PeriodicWhileSteady,
-            };
+            let trigger = if has_bit(undisturbed) { DecisionTrigger::PeriodicWhileSteady } else { disturbed };
             due.push(DueVehicle { id, trigger, needs_update: has_bit(schedule.to_update & !undisturbed) });
         }
     }

@@ -1,14 +1,18 @@
 //! Drives one slice of the vehicles for a tick. Slices write nothing that another reads, so they can run on any threads.
 
-use fearless_simd::{Level, Simd, dispatch};
+use std::iter::successors;
+use std::num::NonZero;
+
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use smallvec::SmallVec;
 
 use super::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index};
-use super::kernel::{self, BlockProgress, LongitudinalStep};
+use super::kernel::{self, BlockProgress, BlockStep};
 use super::kinematics::Kinematics;
 use super::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
 use super::plan::{FAR_M, MotionPlan};
 use super::schedule::BlockSchedule;
-use super::slot_mask::{BLOCK_WIDTH, SlotMask, block_and_slot};
+use super::slot_mask::{BLOCK_WIDTH, block_and_slot};
 use crate::roads::Network;
 use crate::traffic::cache_hint::{CACHE_LINE_BYTES, MIN_FLEET_TO_PREFETCH, prefetch, prefetch_lines};
 use crate::traffic::ids::VehicleId;
@@ -16,9 +20,12 @@ use crate::traffic::model::pure_pursuit::LookAhead;
 use crate::traffic::state::occupancy::LaneOccupancy;
 use crate::traffic::state::vehicles::Vehicles;
 
-/// This many blocks take each step of the kernel before the next, so that no step waits for the one before. They must
-/// fit in the first-level cache.
+/// This many blocks take each stage of the kernel before the next, so that no stage waits for the one before. They
+/// must fit in the first-level cache, and their vehicles' two tracked points in the bits of a `u128`.
 const BATCH_BLOCKS: usize = 4;
+
+/// The indices of the blocks that are driven together.
+type Batch = SmallVec<[usize; BATCH_BLOCKS]>;
 
 /// Where one vehicle's pose is stored. It is never in both places.
 #[derive(Clone, Copy)]
@@ -68,64 +75,81 @@ impl MotionSlice<'_> {
         surroundings @ (network, occupancy, vehicles): Surroundings,
         mut plans: &[(VehicleId, MotionPlan)],
     ) -> f32 {
-        let (KernelSettings { step_s, look_ahead, .. }, mut sums_m_s) = (self.settings, [0.0; 2 * BLOCK_WIDTH]);
-        let mut leaders = [[BlockProgress::default(); 2]; BATCH_BLOCKS];
-        let mut steps: [LongitudinalStep; BATCH_BLOCKS] = Default::default();
+        let (mut steps, mut speed_sums_m_s) = (<[BlockStep; BATCH_BLOCKS]>::default(), f32x16::splat(simd, 0.0));
         let is_large = vehicles.count() >= MIN_FLEET_TO_PREFETCH;
-        for first in (0..self.blocks.len()).step_by(BATCH_BLOCKS) {
-            let end = self.blocks.len().min(first + BATCH_BLOCKS);
-            let next_batch = self.first_block + end;
-            while let Some((id, plan)) = plans.first().filter(|(id, _)| block_and_slot(*id).0 < next_batch) {
+        let mut next_block = 0;
+        while next_block < self.blocks.len() {
+            let batch = self.batch_from(&mut next_block);
+            let after_batch = self.first_block + next_block;
+            while let Some((id, plan)) = plans.first().filter(|(id, _)| block_and_slot(*id).0 < after_batch) {
                 self.write_plan(surroundings, *id, plan);
                 plans = &plans[1..];
             }
             for (block, slot) in plans.iter().take(if is_large { 8 } else { 0 }).map(|(id, _)| block_and_slot(*id)) {
                 prefetch(&self.poses[block - self.first_block][slot]);
             }
-            for (index, leaders) in (first..end).zip(&mut leaders) {
-                self.prefetch_quarter(is_large, index, 0);
-                if self.is_in_use(index) {
-                    kernel::gather_leaders(&self.blocks[index], self.progress, leaders);
-                }
-            }
-            for ((index, leaders), step) in (first..end).zip(&leaders).zip(&mut steps) {
-                self.prefetch_quarter(is_large, index, 1);
-                if self.is_in_use(index) {
-                    let own = &self.progress.as_chunks().0[self.first_block + index + 1];
-                    *step = kernel::accelerate(simd, &mut self.blocks[index], (own, leaders), step_s, look_ahead);
-                    let passed = SlotMask(step.past_segment[AXLE].0 | step.past_segment[PURSUIT_POINT].0);
-                    passed
-                        .take(if is_large { BLOCK_WIDTH } else { 0 })
-                        .for_each(|slot| prefetch(&self.poses[index][slot]));
-                }
-                self.prefetch_quarter(is_large, index, 2);
-            }
-            for (index, step) in (first..end).zip(&steps) {
-                if self.is_in_use(index) {
-                    self.advance_cursors((network, occupancy), index, step);
-                }
-            }
-            for (index, step) in (first..end).zip(&steps) {
-                self.prefetch_quarter(is_large, index, 3);
-                if !self.is_in_use(index) {
-                    self.next_progress[index] = BlockProgress::default();
-                    continue;
-                }
-                let [woken, arrived] =
-                    kernel::steer(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
-                self.schedule[index].wake(woken);
-                self.schedule[index].request_update(arrived);
-                let values: &[f32; 2 * BLOCK_WIDTH] = bytemuck::cast_ref(&self.next_progress[index]);
-                sums_m_s.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+            self.accelerate(simd, (&batch, &mut steps), is_large);
+            self.advance_cursors((network, occupancy), (&batch, &steps), is_large);
+            self.steer(simd, (&batch, &mut steps), is_large);
+            for step in steps.iter().take(batch.len()) {
+                speed_sums_m_s += f32x16::load_array_ref(simd, &step.speed_m_s);
             }
         }
-        // The speed is the second value of each vehicle's progress.
-        sums_m_s.iter().skip(1).step_by(2).sum()
+        speed_sums_m_s.to_array().iter().sum()
+    }
+
+    /// The next blocks that have vehicles on the road, from `next_block` on, which is moved past them.
+    #[inline(always)]
+    fn batch_from(&mut self, next_block: &mut usize) -> Batch {
+        let mut batch = Batch::new();
+        while *next_block < self.blocks.len() && batch.len() < BATCH_BLOCKS {
+            match self.schedule[*next_block].on_road().0 {
+                0 => self.next_progress[*next_block] = BlockProgress::default(),
+                _ => batch.push(*next_block),
+            }
+            *next_block += 1;
+        }
+        batch
     }
 
     #[inline(always)]
-    fn is_in_use(&self, block: usize) -> bool {
-        self.schedule[block].on_road().0 != 0
+    fn accelerate<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [BlockStep]), is_large: bool) {
+        for (&index, step) in batch.iter().zip(&mut *steps) {
+            self.prefetch_quarter(is_large, index, 0);
+            kernel::gather_leaders(&self.blocks[index], self.progress, step);
+        }
+        for (&index, step) in batch.iter().zip(&mut *steps) {
+            let own = &self.progress.as_chunks().0[self.first_block + index + 1];
+            kernel::allow_for_road(simd, &self.blocks[index], own, step);
+        }
+        for (&index, step) in batch.iter().zip(&mut *steps) {
+            self.prefetch_quarter(is_large, index, 1);
+            kernel::follow(simd, &mut self.blocks[index], 0, step);
+        }
+        for (&index, step) in batch.iter().zip(&mut *steps) {
+            kernel::follow(simd, &mut self.blocks[index], 1, step);
+        }
+        for (&index, step) in batch.iter().zip(steps) {
+            self.prefetch_quarter(is_large, index, 2);
+            kernel::integrate(simd, &mut self.blocks[index], step, self.settings.step_s, self.settings.look_ahead);
+        }
+    }
+
+    #[inline(always)]
+    fn steer<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [BlockStep]), is_large: bool) {
+        for (&index, step) in batch.iter().zip(&mut *steps) {
+            kernel::steer(simd, &mut self.blocks[index], step);
+        }
+        for (&index, step) in batch.iter().zip(&*steps) {
+            self.prefetch_quarter(is_large, index, 3);
+            kernel::roll(simd, &mut self.blocks[index], step);
+        }
+        for (&index, step) in batch.iter().zip(&*steps) {
+            let [woken, arrived] =
+                kernel::record_progress(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
+            self.schedule[index].wake(woken);
+            self.schedule[index].request_update(arrived);
+        }
     }
 
     /// Asks for a part of the same block of the next batch. A block is too long for the processor to fetch ahead by
@@ -140,16 +164,25 @@ impl MotionSlice<'_> {
 
     /// Steps each rear axle and pursuit point that has passed the end of its segment on to the next.
     #[inline(always)]
-    fn advance_cursors(&mut self, roads: (&Network, &LaneOccupancy), block: usize, step: &LongitudinalStep) {
-        let (poses, block) = (&mut self.poses[block], &mut self.blocks[block]);
-        let mut passed =
-            u32::from(step.past_segment[AXLE].0) | u32::from(step.past_segment[PURSUIT_POINT].0) << BLOCK_WIDTH;
-        while passed != 0 {
-            let bit = passed.trailing_zeros() as usize;
-            let (index, slot) = (bit / BLOCK_WIDTH % 2, bit % BLOCK_WIDTH);
-            passed &= passed - 1;
-            if let PoseStorage::InBlock(cursor) = &mut poses[slot] {
-                let (along_m, axle_along_m) = (step.along_m[index][slot], block.along_m[slot]);
+    fn advance_cursors(
+        &mut self,
+        roads: (&Network, &LaneOccupancy),
+        (batch, steps): (&[usize], &[BlockStep]),
+        is_large: bool,
+    ) {
+        // One set of bits for the whole batch makes one loop, whose end the processor mispredicts only once.
+        let masks = steps.iter().take(batch.len()).flat_map(|step| step.past_segment);
+        let passed = masks.rev().fold(0_u128, |bits, mask| bits << BLOCK_WIDTH | u128::from(mask.0));
+        let points = successors(NonZero::new(passed), |bits| NonZero::new(bits.get() & (bits.get() - 1)))
+            .map(|bits| bits.trailing_zeros() as usize)
+            .map(|bit| (bit / (2 * BLOCK_WIDTH), bit / BLOCK_WIDTH % 2, bit % BLOCK_WIDTH));
+        if is_large {
+            points.clone().for_each(|(rank, _, slot)| prefetch(&self.poses[batch[rank]][slot]));
+        }
+        for (rank, index, slot) in points {
+            if let PoseStorage::InBlock(cursor) = &mut self.poses[batch[rank]][slot] {
+                let block = &mut self.blocks[batch[rank]];
+                let (along_m, axle_along_m) = (steps[rank].along_m[index][slot], block.along_m[slot]);
                 cursor.advance(roads, TrackedPoint { slot, index, along_m, axle_along_m }, &mut block.segments[index]);
             }
         }

@@ -183,10 +183,14 @@ impl SignalController {
             true => (MIN_PROTECTED_GREEN_S, MAX_PROTECTED_GREEN_S),
             false => (MIN_GREEN_S, MAX_GREEN_S),
         };
-        let main_phases = phases.iter().filter(|phase| !phase.is_protected_turn).count();
-        let max_s = max_s.min(MAX_CYCLE_GREEN_S / main_phases as f32).max(min_s);
         let green_s = clock.seconds_since(self.interval_start);
-        let may_end = green_s >= min_s && (green_s >= max_s || clock.seconds_since(self.last_admission) >= GAP_OUT_S);
+        let has_maxed_out = || {
+            let main_phases = phases.iter().filter(|phase| !phase.is_protected_turn).count();
+            green_s >= max_s.min(MAX_CYCLE_GREEN_S / main_phases as f32)
+        };
+        if green_s < min_s || clock.seconds_since(self.last_admission) < GAP_OUT_S && !has_maxed_out() {
+            return None;
+        }
         let is_wanted = |phase: SignalPhase| match phase.is_protected_turn {
             // A phase for the turns of two arms together runs only if both need it. Otherwise one arm gets its own
             // phase.
@@ -195,7 +199,7 @@ impl SignalController {
             false => phase.green_groups & self.called != 0,
         };
         let mut later = (1..phases.len()).map(|step| (self.phase + step) % phases.len());
-        later.find(|&index| may_end && is_wanted(phases[index]))
+        later.find(|&index| is_wanted(phases[index]))
     }
 }
 

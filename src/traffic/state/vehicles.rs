@@ -242,7 +242,7 @@ impl Vehicles {
     /// The slots whose turn it is on this tick, when each is to be visited once in a period.
     pub(crate) fn slots_due(&self, clock: TickClock, period_s: f32) -> impl Iterator<Item = VehicleId> + use<> {
         let period = clock.ticks(period_s) as usize;
-        self.slots().skip(clock.now() as usize % period).step_by(period)
+        (clock.now() as usize % period..self.vehicles.len()).step_by(period).map(VehicleId::from_index)
     }
 
     #[inline]
@@ -418,6 +418,9 @@ impl Vehicles {
 
     /// Drops a vehicle's courtesy and hold-back if their time is up.
     pub(crate) fn expire_agreements(&mut self, id: VehicleId, now: Tick) {
+        if !self.vehicles[id].has_obligation {
+            return;
+        }
         let is_manoeuvring = self.vehicles[id].activity == Activity::Manoeuvring;
         self.edit_trip(id, |trip| {
             trip.courtesy.take_if(|courtesy| courtesy.until < now);
