@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::fleet::print_ratio;
 use crate::peers::{self, JsonReport, THIS_BUILD};
 use crate::process::ProcessRun;
 use crate::{grid_scene, median};
@@ -57,6 +58,21 @@ fn compare(name: &str, scene: &Path, vehicles: u32, baseline: &OsStr) {
     );
 }
 
+/// A quick start must not be paid for later, so this times the first minute of `rush_hour` without its start.
+fn compare_first_minute(baseline: &OsStr) {
+    let first_minute_s = |program: &OsStr| {
+        let [start_s, whole_s] = ["0.05", "60"].map(|duration_s| {
+            JsonReport::from_run(program, "simulate", "rush_hour", &["--duration", duration_s, "--workers", "1"])
+                .run
+                .cpu_s
+        });
+        whole_s - start_s
+    };
+    print_ratio("rush_hour's first minute, against the baseline's", "s", "at most 1", || {
+        [THIS_BUILD.as_ref(), baseline].map(first_minute_s)
+    });
+}
+
 pub fn run() {
     let baseline =
         match std::env::var_os("SWITCHBACK_BASELINE").map_or_else(|| build_first_release().map(Into::into), Ok) {
@@ -68,4 +84,5 @@ pub fn run() {
     if let Some(map) = peers::map("newport.osm.pbf") {
         compare("Newport", &map, 3600, &baseline);
     }
+    compare_first_minute(&baseline);
 }

@@ -13,7 +13,7 @@ fn simulate(scene: impl AsRef<OsStr>, vehicles: &str, duration_s: &str, workers:
     switchback("simulate", scene, &["--vehicles", vehicles, "--duration", duration_s, "--workers", workers])
 }
 
-fn print_ratio(what: &str, unit: &str, aim: &str, mut measure: impl FnMut() -> [f64; 2]) {
+pub fn print_ratio(what: &str, unit: &str, aim: &str, mut measure: impl FnMut() -> [f64; 2]) {
     let pairs: Vec<[f64; 2]> = (0..ROUNDS).map(|_| measure()).collect();
     let [own, other] = [0, 1].map(|side| median(pairs.iter().map(|pair| pair[side])));
     let ratio = median(pairs.iter().map(|[own, other]| own / other));
