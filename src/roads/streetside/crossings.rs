@@ -3,8 +3,9 @@
 use glam::{DVec2, Vec2};
 
 use super::cross_section::{CROSSING_INSET_M, KERB_HEIGHT_M, KERB_RAMP_M, has_crossing, has_zebra};
+use super::path_sweep::MAX_POSE_SPACING_M;
 use super::pavements::CornerEnd;
-use super::vehicle_space::{MAX_POSE_SPACING_M, VehicleSpace};
+use super::vehicle_space::VehicleSpace;
 use super::walkway::{PERSON_RADIUS_M, WalkPoint, Walkway};
 use crate::geom::typed_id;
 use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId, JunctionKind};
@@ -110,8 +111,7 @@ impl Crossing {
         let (position_m, reach_m) = (self.position_m(point.position.truncate()), point.half_width_m + PERSON_RADIUS_M);
         for (connector, sweep) in space.sweeps_near(point.position) {
             for size in EnvelopeSize::ALL.into_iter().filter(|&size| Some(size) <= sweep.largest) {
-                let mut poses = sweep.squared_distances_m2(point.position.truncate(), size);
-                let Some((_, last_m)) = poses.rfind(|it| it.0 < reach_m * reach_m) else { continue };
+                let Some(last_m) = sweep.last_within_m(point.position.truncate(), reach_m, size) else { continue };
                 // A body that still touches at the connector's end is clear only when its claim is released.
                 let exit_m = Some(last_m + MAX_POSE_SPACING_M)
                     .filter(|&exit_m| exit_m < network.connectors[connector].path.length_m)

@@ -13,6 +13,7 @@ mod doors;
 mod driveways;
 mod footpaths;
 mod parking_spaces;
+mod path_sweep;
 mod pavement_index;
 mod pavements;
 #[cfg(test)]

@@ -4,121 +4,16 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
+use super::path_sweep::{OVERHANG_M, PathSweep, REACH_M};
 use crate::geom::{Aabb, GridIndex, IdRange, IdVec, Segment, Support};
-use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
-use crate::roads::network::{Connector, ConnectorId, Lane, LinkId, LinkSide, Path};
+use crate::roads::network::{Connector, ConnectorId, Lane, LinkId, LinkSide};
 use crate::roads::{EnvelopeSize, HEADROOM_M, Network, Side};
 
-/// Clearances are exact up to this distance, which is more than half of the widest pavement.
-const REACH_M: f64 = 2.4;
 const CELL_M: f64 = 32.0;
 const SEGMENTS_PER_RUN: usize = 3;
-/// A vehicle that pulls over or changes lanes overhangs its carriageway by up to this much.
-const OVERHANG_M: f64 = 0.38;
-/// A sweep has a pose whenever its heading has turned by this angle, and at least once in this distance.
-const POSE_TURN_RAD: f32 = 0.05;
-pub(super) const MAX_POSE_SPACING_M: f32 = 3.0;
-const SAMPLE_SPACING_M: f32 = 0.5;
-/// A lane is searched for bends in stretches of at most this length.
-const BEND_STRETCH_M: f32 = 10.0;
-
-struct SweptPose {
-    /// The rear axle, relative to the sweep's origin.
-    axle: Vec2,
-    heading: Vec2,
-    /// The largest error of the heading, which grows with the curvature.
-    lag_rad: f32,
-    along_m: f32,
-}
-
-impl SweptPose {
-    fn distance_squared_m2(&self, point: Vec2, size: EnvelopeSize) -> f32 {
-        let (envelope, offset) = (size.envelope(), point - self.axle);
-        let (ahead_m, beside_m) = (offset.dot(self.heading), offset.perp_dot(self.heading).abs());
-        let level_m = ahead_m.clamp(-envelope.rear_m, envelope.front_m);
-        let half_width_m = envelope.half_width_m + TRACKING_MARGIN_M + self.lag_rad * level_m.abs();
-        Vec2::new(ahead_m - level_m, (beside_m - half_width_m).max(0.0)).length_squared()
-    }
-}
-
-/// The poses of the vehicles that take one connector, or one stretch of a lane.
-pub(super) struct PathSweep {
-    origin: DVec3,
-    /// The largest size that may take the path, or `None` if it is closed.
-    pub largest: Option<EnvelopeSize>,
-    bounds: Aabb,
-    poses: Vec<SweptPose>,
-}
-
-impl PathSweep {
-    fn of_connector(network: &Network, connector: &Connector) -> Self {
-        let (origin, path) = (network.junctions[connector.junction].centre, &connector.path);
-        Self::new(network, (path, 0.0..path.length_m), origin, connector.access.largest_size())
-    }
-
-    /// The stretches of a lane on which a vehicle's nose swings far out.
-    fn of_bends<'a>(network: &'a Network, lane: &'a Lane) -> impl Iterator<Item = Self> + 'a {
-        let count = (lane.path.length_m / BEND_STRETCH_M).ceil();
-        (0..count as u32).filter_map(move |rank| {
-            let (largest, length_m) = (lane.access.largest_size()?, lane.path.length_m / count);
-            let start_m = rank as f32 * length_m;
-            let [first, middle, last] = [0.0, 0.5, 1.0].map(|it| network.paths.at(&lane.path, start_m + it * length_m));
-            let turned_rad = first.direction.distance(middle.direction).max(middle.direction.distance(last.direction));
-            let swing_m = largest.envelope().front_m.powi(2) * turned_rad / length_m;
-            let stretch = (&lane.path, start_m..start_m + length_m);
-            (swing_m > OVERHANG_M as f32).then(|| Self::new(network, stretch, middle.position_3d(), Some(largest)))
-        })
-    }
-
-    fn new(
-        network: &Network,
-        (path, range_m): (&Path, Range<f32>),
-        origin: DVec3,
-        largest: Option<EnvelopeSize>,
-    ) -> Self {
-        let steps = ((range_m.end - range_m.start) / SAMPLE_SPACING_M).ceil().max(1.0);
-        let mut poses: Vec<SweptPose> = Vec::new();
-        for step in 0..=steps as u32 {
-            let along_m = range_m.start + (range_m.end - range_m.start) * step as f32 / steps;
-            let point = network.paths.at(path, along_m);
-            let (axle, heading) =
-                ((point.position - origin.truncate()).as_vec2(), point.direction.normalize_or(Vec2::X));
-            let mut lag_rad = 0.0;
-            if let Some(last) = poses.last_mut() {
-                let (turned_rad, driven_m) = (last.heading.distance(heading), along_m - last.along_m);
-                if turned_rad < POSE_TURN_RAD && driven_m < MAX_POSE_SPACING_M - SAMPLE_SPACING_M && step < steps as u32
-                {
-                    continue;
-                }
-                lag_rad = HEADING_LAG_M * turned_rad / driven_m.max(SAMPLE_SPACING_M);
-                last.lag_rad = last.lag_rad.max(lag_rad);
-            }
-            poses.push(SweptPose { axle, heading, lag_rad, along_m });
-        }
-        let envelope = largest.unwrap_or(EnvelopeSize::Light).envelope();
-        let ends =
-            poses.iter().flat_map(|pose| [envelope.front_m, -envelope.rear_m].map(|m| pose.axle + pose.heading * m));
-        let bounds = Aabb::from_points(ends.map(|end| origin.truncate() + end.as_dvec2()));
-        Self { origin, largest, bounds: bounds.expanded(f64::from(2.0 * envelope.half_width_m) + REACH_M), poses }
-    }
-
-    /// The squared distance from a point to each pose's body, with the position of that pose's axle along the path.
-    pub(super) fn squared_distances_m2(
-        &self,
-        point: DVec2,
-        size: EnvelopeSize,
-    ) -> impl DoubleEndedIterator<Item = (f32, f32)> {
-        let local = (point - self.origin.truncate()).as_vec2();
-        self.poses.iter().map(move |pose| (pose.distance_squared_m2(local, size), pose.along_m))
-    }
-
-    fn is_near(&self, point: DVec3) -> bool {
-        self.bounds.contains(point.truncate()) && (self.origin.z - point.z).abs() < HEADROOM_M.into()
-    }
-}
 
 /// A few segments of a link's centre line, with a circle outside which their carriageway is out of reach.
 #[derive(Clone)]
@@ -206,9 +101,11 @@ impl<'a> VehicleSpace<'a> {
     pub(super) fn clearance_m(&self, point: DVec3, ignored: Option<LinkId>) -> f64 {
         let bends = self.bend_grid.items_at(point.truncate()).iter().map(|&index| &self.bends[index as usize]);
         let bends = bends.filter(|(link, sweep)| Some(*link) != ignored && sweep.is_near(point)).map(|bend| &bend.1);
-        let from_sweeps = self.sweeps_near(point).map(|(_, sweep)| sweep).chain(bends).filter_map(|sweep| {
-            sweep.squared_distances_m2(point.truncate(), sweep.largest?).map(|it| it.0).reduce(f32::min).map(f32::sqrt)
-        });
+        let from_sweeps = self
+            .sweeps_near(point)
+            .map(|(_, sweep)| sweep)
+            .chain(bends)
+            .filter_map(|it| it.distance_m(point.truncate()));
         from_sweeps.map(f64::from).fold(self.clearance_from_links_m(point, ignored), f64::min)
     }
 
