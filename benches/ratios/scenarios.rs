@@ -21,6 +21,12 @@ struct Arrivals {
     types: HashSet<String>,
 }
 
+impl Arrivals {
+    fn mean_s(&self) -> f64 {
+        self.total_s / self.count
+    }
+}
+
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
@@ -61,32 +67,54 @@ fn sumo_loop_counts(workspace: &Workspace, own_files: &[PathBuf]) -> Result<Hash
     Ok(counts)
 }
 
-fn compare_results(name: &str, workspace: &Workspace, config: &str, own_files: &[PathBuf]) -> Result<()> {
-    workspace.run(&format!("sumo -c {config} --no-step-log --tripinfo-output theirs.xml"))?;
+/// The results of one run of each program with the same seed.
+struct SeedResults {
+    ours: Arrivals,
+    theirs: Arrivals,
+    standstill_s: f64,
+    removed: f64,
+    /// The GEH of each induction loop's count against SUMO's.
+    loop_gehs: Vec<f64>,
+}
+
+fn run_seed(workspace: &Workspace, config: &str, own_files: &[PathBuf], seed: usize) -> Result<SeedResults> {
+    workspace.run(&format!("sumo -c {config} --seed {seed} --no-step-log --tripinfo-output theirs.xml"))?;
     let loops = sumo_loop_counts(workspace, own_files)?;
     let [tripinfo, detectors] = ["ours.xml", "loops.csv"].map(|file| workspace.path(file).display().to_string());
-    let options = ["--seed", "1", "--tripinfo", &tripinfo, "--detectors", &detectors];
+    let options = ["--seed", &seed.to_string(), "--tripinfo", &tripinfo, "--detectors", &detectors];
     let run = peers::switchback("simulate", workspace.path(config), &options[..if loops.is_empty() { 4 } else { 6 }]);
     let ours = arrivals(workspace, "ours.xml", |_| true)?;
     let theirs = arrivals(workspace, "theirs.xml", |name| ours.types.contains(name))?;
-    let [own_s, their_s] = [&ours, &theirs].map(|it| it.total_s / it.count);
-    println!(
-        "{name:16} {} arrive against {}, in {own_s:.0} s against {their_s:.0}: {:.2} times; standstill {:.0} s, {} removed",
-        ours.count,
-        theirs.count,
-        own_s / their_s,
-        run.number("longest_standstill_s"),
-        run.number("removed")
-    );
+    let mut loop_gehs = Vec::new();
     if !loops.is_empty() {
-        let mut agreeing = 0;
         for row in csv::Reader::from_path(detectors)?.deserialize() {
             let row: HashMap<String, String> = row?;
             let own: f64 = row["vehicles"].parse()?;
             let other = loops.get(row["detector"].trim_start_matches('\'')).context("a loop that SUMO lacks")?;
-            agreeing += usize::from((2.0 * (own - other).powi(2) / (own + other).max(1.0)).sqrt() < 5.0);
+            loop_gehs.push((2.0 * (own - other).powi(2) / (own + other).max(1.0)).sqrt());
         }
-        println!("{name:16} {agreeing} of {} loops have a GEH under 5", loops.len());
+    }
+    let [standstill_s, removed] = ["longest_standstill_s", "removed"].map(|field| run.number(field));
+    Ok(SeedResults { ours, theirs, standstill_s, removed, loop_gehs })
+}
+
+/// One seed moves a scenario's mean time by a tenth, so both programs' results are means over several.
+fn compare_results(name: &str, workspace: &Workspace, config: &str, own_files: &[PathBuf]) -> Result<()> {
+    let runs: Vec<_> = (1..=RUNS).map(|seed| run_seed(workspace, config, own_files, seed)).collect::<Result<_>>()?;
+    let mean = |figure: fn(&SeedResults) -> f64| runs.iter().map(figure).sum::<f64>() / RUNS as f64;
+    let (own_s, their_s) = (mean(|run| run.ours.mean_s()), mean(|run| run.theirs.mean_s()));
+    println!(
+        "{name:16} {:.0} arrive against {:.0}, in {own_s:.0} s against {their_s:.0}: {:.2} times, and {:.2?} by seed; standstill {:.0} s, {} removed",
+        mean(|run| run.ours.count),
+        mean(|run| run.theirs.count),
+        own_s / their_s,
+        Vec::from_iter(runs.iter().map(|run| run.ours.mean_s() / run.theirs.mean_s())),
+        runs.iter().map(|run| run.standstill_s).fold(0.0, f64::max),
+        runs.iter().map(|run| run.removed).sum::<f64>()
+    );
+    if let loops @ 1.. = runs[0].loop_gehs.len() {
+        let agreeing = runs.iter().map(|run| run.loop_gehs.iter().filter(|&&geh| geh < 5.0).count());
+        println!("{name:16} {:?} of {loops} loops have a GEH under 5", Vec::from_iter(agreeing));
     }
     Ok(())
 }
