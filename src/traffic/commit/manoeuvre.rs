@@ -218,7 +218,7 @@ fn use_driveway(
         }
     }
     (kinematics.rolled_m, manoeuvre.along_m) = (rolled_m, manoeuvre.along_m + rolled_m);
-    state.manoeuvres.advance_along_route(id, ManoeuvreKind::Driveway(manoeuvre));
+    state.manoeuvres.set_progress(id, ManoeuvreKind::Driveway(manoeuvre));
 }
 
 /// Starts the shift back into the vehicle's own lane when its pursuit point reaches `return_m`, and ends the pass there.
@@ -264,7 +264,7 @@ fn turn_round(
         }
     }
     kinematics.rolled_m = rolled_m;
-    state.manoeuvres.advance_along_route(id, ManoeuvreKind::TurnRound { space, leg, done_m });
+    state.manoeuvres.set_progress(id, ManoeuvreKind::TurnRound { space, leg, done_m });
 }
 
 /// Ends a turn: the vehicle leaves its old lane for the stretch that it reserved in the far one, and asks for a route.

@@ -186,8 +186,7 @@ fn entry_costs(network: &Network, state: &TrafficState, route: RouteAhead, junct
 
 /// Whether the first vehicle that has yet to leave a lane makes a scheduled stop in it.
 fn has_stop(state: &TrafficState, lane: LaneId) -> bool {
-    let head = state.occupancy.front_to_back(lane).find(|(_, occupant)| !occupant.is_admitted_onward());
-    head.is_some_and(|(_, head)| state.routes.lane_plan(head.vehicle).stops_here)
+    state.occupancy.first_waiting(lane).is_some_and(|head| state.routes.lane_plan(head.vehicle).stops_here)
 }
 
 /// The length of an edge over which all of its lanes are clear of both junctions. Nobody changes lanes on a roundabout.

@@ -110,9 +110,10 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
         most.min(1 + (to_end_m / (walker.desired_speed_m_s * period_s)) as u64)
     };
     let user = context.state.user.sighting().filter(|user| user.is_on_level(z.into()));
-    let user = user.filter(|user| user.way_out(position).1 < USER_NOTICE_M);
+    let user =
+        user.map(|user| (user, user.way_out(position))).filter(|&(_, (_, distance_m))| distance_m < USER_NOTICE_M);
     let periods = if user.is_some() { 1 } else { periods };
-    if let Some((outward, distance_m)) = user.map(|user| user.way_out(position)) {
+    if let Some((_, (outward, distance_m))) = user {
         velocity = match distance_m {
             ..USER_ESCAPE_M => outward * person_speed_m_s,
             // The part of the step that runs along the car takes the person round it.
@@ -129,10 +130,8 @@ pub(super) fn decide_stride(context: &mut WalkContext, crowd: &mut Crowd, id: Pe
         let inside = middle + (next - middle).clamp_length_max(half_width_m);
         velocity = ((inside - local) / duration_s).clamp_length_max(person.desired_speed_m_s);
     }
-    let steps_into = |user: &UserSighting| {
-        let [now_m, next_m] =
-            [position, position + (velocity * duration_s).as_dvec2()].map(|place| user.way_out(place).1);
-        next_m < USER_ESCAPE_M.min(now_m)
+    let steps_into = |(user, (_, distance_m)): (&UserSighting, (Vec2, f32))| {
+        user.way_out(position + (velocity * duration_s).as_dvec2()).1 < USER_ESCAPE_M.min(distance_m)
     };
     if user.is_some_and(steps_into) || context.turning_areas.iter().any(|area| area.stops(position, velocity)) {
         velocity = Vec2::ZERO;

@@ -126,7 +126,7 @@ impl Manoeuvres {
         self.get(id).is_some_and(Manoeuvre::is_driven_by_kernel)
     }
 
-    pub(crate) fn advance_along_route(&mut self, id: VehicleId, kind: ManoeuvreKind) {
+    pub(crate) fn set_progress(&mut self, id: VehicleId, kind: ManoeuvreKind) {
         self.active.entry(id).and_modify(|manoeuvre| manoeuvre.kind = kind);
     }
 
