@@ -8,11 +8,16 @@ use glam::DVec2;
 use super::csv_table::{TableRow, read_table};
 use super::error::FormatError;
 use crate::setting::COORDINATE_M;
-use crate::traffic::{Blinker, DriveCommand, DriveControls, HeadLamps, LATEST_S, TimedDriveCommand, TripId};
+use crate::traffic::{
+    Blinker, CarPlacement, DriveCommand, DriveControls, HeadLamps, LATEST_S, TimedDriveCommand, TripId,
+};
 
 const REQUIRED_COLUMNS: [&str; 4] = ["time", "throttle", "brake", "steer"];
 /// This is over a day of controls that change on every tick.
 const MAX_ROWS: usize = 2_000_000;
+/// The columns that say what an action applies to.
+#[cfg(any(test, feature = "viewer"))]
+const ACTION_COLUMNS: &str = "action,vehicle,x,y,z,heading,speed,grade";
 
 const SWITCH_WORDS: [(&str, bool); 4] = [("0", false), ("1", true), ("false", false), ("true", true)];
 const BLINKER_WORDS: [(&str, Blinker); 4] =
@@ -55,15 +60,23 @@ fn word<T: Copy>(row: &TableRow, name: &str, words: &[(&str, T)]) -> Result<T, S
 }
 
 fn action(row: &TableRow) -> Result<Option<DriveCommand>, String> {
+    let position = || Ok::<_, String>(DVec2::new(number(row, "x", COORDINATE_M)?, number(row, "y", COORDINATE_M)?));
+    let optional = |name, range| if row.cell(name).is_empty() { Ok(0.0) } else { number(row, name, range) };
     Ok(Some(match row.cell("action").to_ascii_lowercase().as_str() {
         "" => return Ok(None),
         "take" => DriveCommand::Take(TripId(
             row.cell("vehicle").parse().map_err(|_| row.refusal("vehicle", "a vehicle's id"))?,
         )),
-        "start" => DriveCommand::Start(DVec2::new(number(row, "x", COORDINATE_M)?, number(row, "y", COORDINATE_M)?)),
+        "start" => DriveCommand::Start(position()?),
+        "place" => DriveCommand::Place(CarPlacement {
+            centre: position()?.extend(number(row, "z", -1e5..=1e5)?),
+            heading_deg: number(row, "heading", -360.0..=360.0)? as f32,
+            speed_m_s: optional("speed", -100.0..=100.0)? as f32,
+            grade: optional("grade", -10.0..=10.0)? as f32,
+        }),
         "release" => DriveCommand::Release,
         "reset" => DriveCommand::Reset,
-        _ => return Err(row.refusal("action", "one of take, start, release, reset")),
+        _ => return Err(row.refusal("action", "one of take, start, place, release, reset")),
     }))
 }
 
@@ -73,16 +86,20 @@ pub(crate) fn drive_text(commands: &[TimedDriveCommand]) -> String {
     fn word_for<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
         words.iter().find(|(_, other)| *other == value).map_or("", |(word, _)| word)
     }
-    let mut text = format!("{},reverse,handbrake,signal,lights,action,vehicle,x,y\n", REQUIRED_COLUMNS.join(","));
+    let mut text = format!("{},reverse,handbrake,signal,lights,{ACTION_COLUMNS}\n", REQUIRED_COLUMNS.join(","));
     let mut controls = DriveControls::default();
     for &(time_s, command) in commands {
         let action;
         (controls, action) = match command {
-            DriveCommand::Controls(controls) => (controls, ",,,".into()),
-            DriveCommand::Take(TripId(trip)) => (DriveControls::default(), format!("take,{trip},,")),
-            DriveCommand::Start(place) => (DriveControls::default(), format!("start,,{},{}", place.x, place.y)),
-            DriveCommand::Release => (controls, "release,,,".into()),
-            DriveCommand::Reset => (controls, "reset,,,".into()),
+            DriveCommand::Controls(controls) => (controls, ",,,,,,,".into()),
+            DriveCommand::Take(TripId(trip)) => (DriveControls::default(), format!("take,{trip},,,,,,")),
+            DriveCommand::Start(place) => (DriveControls::default(), format!("start,,{},{},,,,", place.x, place.y)),
+            DriveCommand::Place(CarPlacement { centre, heading_deg, speed_m_s, grade }) => {
+                let [x, y, z] = centre.to_array();
+                (DriveControls::default(), format!("place,,{x},{y},{z},{heading_deg},{speed_m_s},{grade}"))
+            }
+            DriveCommand::Release => (controls, "release,,,,,,,".into()),
+            DriveCommand::Reset => (controls, "reset,,,,,,,".into()),
         };
         let DriveControls { throttle, brake, steer, reverse, handbrake, blinker, head_lamps } = controls;
         let [reverse, handbrake] = [reverse, handbrake].map(u8::from);

@@ -114,6 +114,10 @@ impl CommandQueue {
         }
     }
 
+    pub(crate) fn due(&self, now: Tick) -> impl Iterator<Item = &TrafficCommand> {
+        self.0.iter().take_while(move |queued| queued.stamp <= now).map(|queued| &queued.command)
+    }
+
     pub(crate) fn pop_due(&mut self, now: Tick) -> Option<TrafficCommand> {
         self.0.pop_front_if(|next| next.stamp <= now).map(|next| next.command)
     }

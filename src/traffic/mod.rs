@@ -97,7 +97,7 @@ pub(crate) use self::threads::TickThreads;
 use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
 use self::user_car::UserCar;
-pub(crate) use self::user_car::controls::{DriveCommand, DriveControls, TimedDriveCommand};
+pub(crate) use self::user_car::controls::{CarPlacement, DriveCommand, DriveControls, TimedDriveCommand};
 pub(crate) use self::user_car::ground::{DrivingGround, FixedObstacle, Floor, MAX_STEP_UP_M};
 pub(crate) use self::user_car::{ContactCounts, UserCarStatus};
 pub(crate) use self::vehicle_type::VehicleKind;

@@ -13,7 +13,7 @@ use super::streaming::{ChunkStreamer, RendererUpdate, ViewStreamers};
 use crate::formats::Scene;
 use crate::roads::Network;
 use crate::terrain::{Ground, LodQuality, TerrainSettings};
-use crate::traffic::{DriveCommand, TimedDriveCommand, Traffic};
+use crate::traffic::{TimedDriveCommand, Traffic};
 
 /// The default warm-up, which is long enough for vehicles to gather on the main roads and for queues to form.
 const WARM_UP_S: f64 = 90.0;
@@ -64,7 +64,7 @@ impl BuiltWorld {
         simulation.replay(&options.drive);
         for _ in 0..ticks {
             simulation.step();
-            if let Some(place) = user_car_place(&simulation) {
+            if let Some(place) = simulation.traffic().user_car_position() {
                 geometry = simulation.update_blocking(place, 0.0)?.map_or(geometry, |update| update.geometry);
             }
         }
@@ -74,12 +74,7 @@ impl BuiltWorld {
 
 /// The time at which a drive first takes over a car or starts a new one.
 pub(crate) fn first_take_s(drive: &[TimedDriveCommand]) -> Option<f64> {
-    let take = drive.iter().find(|(_, command)| matches!(command, DriveCommand::Take(_) | DriveCommand::Start(_)));
-    take.map(|&(time_s, _)| time_s)
-}
-
-fn user_car_place(simulation: &Simulation) -> Option<DVec2> {
-    simulation.traffic().user_car().map(|car| car.view.pose.centre.truncate())
+    drive.iter().find(|(_, command)| command.begins_drive()).map(|&(time_s, _)| time_s)
 }
 
 /// A world that a worker is still building.
@@ -207,11 +202,11 @@ impl World {
     /// Blocks until the roads round the user's car are built, if there is such a car. Without a window, call it after
     /// each tick, so that a drive takes the same course as it does in `simulate`.
     pub(crate) fn stream_round_user_car(&mut self, eye: DVec2) -> Result<()> {
-        if user_car_place(&self.simulation).is_some() { self.build_roads_for(eye) } else { Ok(()) }
+        if self.traffic().user_car_position().is_some() { self.build_roads_for(eye) } else { Ok(()) }
     }
 
     fn build_roads_for(&mut self, eye: DVec2) -> Result<()> {
-        let focus = user_car_place(&self.simulation).filter(|place| place.distance(eye) < CAR_FOCUS_M).unwrap_or(eye);
+        let focus = self.traffic().user_car_position().filter(|place| place.distance(eye) < CAR_FOCUS_M).unwrap_or(eye);
         if let Some(update) = self.simulation.update_blocking(focus, self.roads_reach_m())? {
             self.apply_geometry_update(update);
         }

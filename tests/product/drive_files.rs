@@ -75,6 +75,7 @@ fn a_faulty_drive_is_refused_with_its_line_and_is_never_overwritten() {
         ("time,throttle,brake,steer\n0,0,0,nan\n", "bad.csv:2: `steer` is \"nan\""),
         ("time,throttle,brake,steer\n2,0,0,0\n1,0,0,0\n", "bad.csv:3: `time` is \"1\", which is not as late as"),
         ("time,throttle,brake,steer,action\n0,0,0,0,take\n", "bad.csv:2: `vehicle` is \"\""),
+        ("time,throttle,brake,steer,action,x,y,z\n0,0,0,0,place,1,2,3\n", "bad.csv:2: `heading` is \"\""),
         ("time,throttle,brake,steer,signal\n0,0,0,0,up\n", "not one of none, left, right, hazard"),
     ] {
         folder.write("bad.csv", text);

@@ -99,8 +99,7 @@ impl HumanDriver {
             (DriverState::Preparing(command), _) => {
                 let place = match command {
                     DriveCommand::Take(trip) => world.traffic().vehicle(trip).map(|it| it.pose.centre.truncate()),
-                    DriveCommand::Start(place) => Some(place),
-                    _ => None,
+                    _ => command.position(),
                 };
                 if world.prepare_to_drive(place.context("the vehicle's trip is over")?) {
                     world.simulation_mut().drive(command)?;

@@ -39,7 +39,7 @@ use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
 use crate::setting::{SEED, check_position, check_range};
 use crate::terrain::{Dem, TerrainSettings};
-use crate::traffic::{DriveCommand, TimedDriveCommand, TrafficSettings};
+use crate::traffic::{TimedDriveCommand, TrafficSettings};
 use crate::worldgen::{GENERATOR, TownSettings};
 
 /// The newest version of the format that this program reads.
@@ -235,7 +235,7 @@ impl Scene {
     /// which car is driven, the scene is given a driver at the origin.
     pub(crate) fn read_drive(&mut self, path: &Path) -> Result<Vec<TimedDriveCommand>, FormatError> {
         let drive = drive::read_drive(path)?;
-        if !drive.iter().any(|(_, command)| matches!(command, DriveCommand::Take(_) | DriveCommand::Start(_))) {
+        if !drive.iter().any(|(_, command)| command.begins_drive()) {
             self.traffic.driver_at.get_or_insert_default();
         }
         Arc::make_mut(&mut self.provenance).data_files.push(path.to_owned());
@@ -244,9 +244,7 @@ impl Scene {
 
     /// The place at which the user's car first stands, if the scene or a drive says. An endless world opens round it.
     pub(crate) fn driver_start(&self, drive: &[TimedDriveCommand]) -> Option<DVec2> {
-        let mut starts =
-            drive.iter().filter_map(|(_, it)| if let DriveCommand::Start(place) = it { Some(*place) } else { None });
-        self.traffic.driver_at.map(DVec2::from).or_else(|| starts.next())
+        self.traffic.driver_at.map(DVec2::from).or_else(|| drive.iter().find_map(|(_, command)| command.position()))
     }
 
     /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the

@@ -13,11 +13,13 @@ use super::view::{VehicleView, vehicle_view};
 use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup, SignalProgram};
+use crate::traffic::command::TrafficCommand;
 use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
 use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource, VehicleLocation};
 use crate::traffic::stats::TrafficStats;
 use crate::traffic::tick_scratch::TickPhase;
+use crate::traffic::user_car::controls::DriveCommand;
 use crate::traffic::user_car::{DriveTotals, UserCarStatus};
 use crate::traffic::vehicle_type::VehicleKind;
 use crate::traffic::{PedestrianCounts, PersonView, Traffic};
@@ -166,6 +168,15 @@ impl Traffic {
     /// The car that the user drives, which [`Self::vehicles`] leaves out.
     pub(crate) fn user_car(&self) -> Option<UserCarStatus> {
         self.user_car.status()
+    }
+
+    /// The position from which the user's car will make the next tick, which a replay may be about to change.
+    pub(crate) fn user_car_position(&self) -> Option<DVec2> {
+        let placed = self.commands.due(self.state.clock.now()).filter_map(|command| match command {
+            TrafficCommand::Drive(command @ DriveCommand::Place(_)) => command.position(),
+            _ => None,
+        });
+        placed.last().or_else(|| Some(self.user_car()?.view.pose.centre.truncate()))
     }
 
     pub(crate) fn drive_totals(&self) -> DriveTotals {

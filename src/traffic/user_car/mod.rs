@@ -43,6 +43,8 @@ use crate::roads::Network;
 const STEPS_PER_FLOOR_SAMPLE: u32 = 2;
 /// The user is warned of a start that is this far from the place that was asked for.
 const FAR_START_M: f64 = 500.0;
+/// A car that is placed further than this from where it was has jumped, and may have landed on another vehicle.
+const JUMP_M: f64 = 1.0;
 /// A vehicle that has touched the user's car stops for this long, with its hazard lights on.
 const STOP_AFTER_CONTACT_S: f32 = 4.0;
 
@@ -143,6 +145,16 @@ impl UserCar {
                 }
                 self.car = Some(Car::new(pose, 0.0, TripId::USER.into()));
             }
+            (DriveCommand::Place(placement), old) => {
+                let (pose, previous) = (placement.pose_after(0.0), placement.pose_after(-state.clock.step_s()));
+                let appearance = old.as_ref().map_or(TripId::USER.into(), |car| car.appearance);
+                let car = Car { previous, ..Car::new(pose, placement.speed_m_s, appearance) };
+                self.obstruction.clear(network, state);
+                if old.as_ref().is_none_or(|old| old.chassis.centre.distance(pose.centre) > JUMP_M) {
+                    placement::retire_vehicles_under(network, state, &car.chassis);
+                }
+                self.car = Some(car);
+            }
             (DriveCommand::Release, Some(car)) => {
                 (car.autopilot, car.standing_s) = (car.autopilot.or(Some(Autopilot::default())), 0.0)
             }
@@ -203,16 +215,19 @@ impl UserCar {
         let (Some(car), Some(ground)) = (&mut self.car, self.ground.as_deref()) else { return };
         let (clock, chassis, others) = (state.clock, &mut car.chassis, (network, &*state, pedestrians));
         let start = chassis.centre.truncate();
+        let bodies_within = |fixed_m: f32, others_m: f32| {
+            let mut bodies = fixed_bodies_near(ground, start, fixed_m);
+            bodies.extend(bodies_near(others, start, others_m.into()));
+            bodies
+        };
         if let Some(driver) = &mut car.autopilot {
-            let mut bodies = fixed_bodies_near(ground, start, autopilot::PROBE_M + BODY.length_m);
-            bodies.extend(bodies_near(others, start, autopilot::SIGHT_M.into()));
+            let bodies = bodies_within(autopilot::PROBE_M + BODY.length_m, autopilot::SIGHT_M);
             car.controls = driver.controls(network, state, chassis, &bodies);
         }
         car.previous = chassis.pose();
         // The reach allows for a vehicle that knocks the car along within the tick.
         let reach_m = BODY.length_m + (chassis.velocity().length() + 10.0) * clock.step_s();
-        let mut bodies = fixed_bodies_near(ground, start, reach_m);
-        bodies.extend(bodies_near(others, start, reach_m.into()));
+        let bodies = bodies_within(reach_m, reach_m);
         let samples = (clock.step_s() / (MAX_STEP_S * STEPS_PER_FLOOR_SAMPLE as f32) - 1e-3).ceil() as u32;
         let step_s = clock.step_s() / (samples * STEPS_PER_FLOOR_SAMPLE) as f32;
         for steps_left in (0..samples * STEPS_PER_FLOOR_SAMPLE).rev() {

@@ -6,6 +6,7 @@ use super::chassis::{BODY, Chassis};
 use super::road_position::{PathFit, RoadPath};
 use crate::roads::network::LaneId;
 use crate::roads::{Network, VehicleClass};
+use crate::traffic::commit::trip_end::end_trip;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
 use crate::traffic::decide::kerb::fits_passing_place;
 use crate::traffic::decide::single_track::oncoming_vehicle;
@@ -14,10 +15,10 @@ use crate::traffic::driver::Driver;
 use crate::traffic::ids::{Appearance, TripId};
 use crate::traffic::model::braking::{FIRM_BRAKING_M_S2, LINE_MARGIN_M};
 use crate::traffic::model::idm::JAM_GAP_M;
-use crate::traffic::query::view::BodyPose;
+use crate::traffic::query::view::{BodyPose, vehicle_view};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
-use crate::traffic::state::trip_ledger::TripSource;
+use crate::traffic::state::trip_ledger::{TripOutcome, TripSource};
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleKind;
 
@@ -42,6 +43,18 @@ const DESTINATION_DRAWS: usize = 5;
 pub(super) fn is_drivable(network: &Network, state: &TrafficState, id: LaneId) -> bool {
     let lane = &network.lanes[id];
     lane.access.allows(VehicleClass::Car) && !network.is_stub(lane.edge) && !state.travel_times.is_closed(lane.edge)
+}
+
+/// Ends the trips of the vehicles that overlap a car which has been placed with no regard to them.
+pub(super) fn retire_vehicles_under(network: &Network, state: &mut TrafficState, chassis: &Chassis) {
+    let overlapping = state.vehicles.on_road().filter(|&id| {
+        let view = vehicle_view(network, state, id);
+        (view.pose.centre.z - chassis.centre.z).abs() < BODY.height_m.into()
+            && view.footprint().overlaps(&chassis.footprint())
+    });
+    for id in Vec::from_iter(overlapping) {
+        end_trip(network, state, id, TripOutcome::Retired);
+    }
 }
 
 /// The pose of a car at rest in the free place that is nearest to `place`, and best suits a heading, or else

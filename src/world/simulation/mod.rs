@@ -25,8 +25,8 @@ use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
 use crate::traffic::{
-    CommandOutcome, DriveCommand, PreparedNetwork, TickThreads, TimedDriveCommand, Traffic, TrafficCommand,
-    TrafficError, TripId, VehicleKind,
+    CarPlacement, CommandOutcome, DriveCommand, PreparedNetwork, TickThreads, TimedDriveCommand, Traffic,
+    TrafficCommand, TrafficError, TripId, VehicleKind,
 };
 use crate::worldgen::{Country, Region};
 
@@ -163,6 +163,13 @@ impl Simulation {
         if let CommandOutcome::NotDriven(error) = self.traffic.command(TrafficCommand::Drive(command)) {
             return Err(error.into());
         }
+        // An endless world's traffic depends on the camera's flight, which a replay lacks. The car that was taken or the
+        // gap that was found would be missing there, so the outcome is recorded in place of the command.
+        let depends_on_traffic =
+            matches!(command, DriveCommand::Take(_) | DriveCommand::Start(_) | DriveCommand::Reset);
+        if let Some(car) = self.traffic.user_car().filter(|_| depends_on_traffic && self.scene.is_endless()) {
+            return self.drive(DriveCommand::Place(CarPlacement::new(car.view.pose, car.view.speed_m_s)));
+        }
         self.driving.record(self.traffic.command_time_s(), command);
         Ok(())
     }
@@ -183,7 +190,7 @@ impl Simulation {
     /// Blocks until the regions and the ground round the user's car are built, and keeps the traffic round the car.
     /// Without a window, call it before each tick of a drive.
     pub(crate) fn stream_round_user_car(&mut self) -> Result<()> {
-        let Some(place) = self.traffic.user_car().map(|car| car.view.pose.centre.truncate()) else { return Ok(()) };
+        let Some(place) = self.traffic.user_car_position() else { return Ok(()) };
         self.update_blocking(place, 0.0)?;
         self.driving.world.iter().for_each(|world| world.build_at(place));
         Ok(())
@@ -354,8 +361,8 @@ impl Simulation {
             pool.discard(self.swap_network(prepared));
         }
         self.update_ground(geometry.as_ref());
-        if let Some(car) = self.traffic.user_car() {
-            self.driving.prefetch(pool, car.view.pose.centre.truncate());
+        if let Some(place) = self.traffic.user_car_position() {
+            self.driving.prefetch(pool, place);
         }
         geometry
     }
