@@ -1,6 +1,6 @@
 //! Lays out the whole interface for one frame, and turns it into an overlay for the renderer.
 
-use egui::{Align2, Context, PlatformOutput, Pos2, RawInput, Rect, vec2};
+use egui::{Align2, Context, Id, PlatformOutput, Pos2, RawInput, Rect, vec2};
 
 use super::dialogs::Dialogs;
 use super::layout::{self, FreeArea, GAP, KEY_HINTS_CLEARANCE};
@@ -19,7 +19,7 @@ use crate::render::DebugView;
 use crate::render::InterfaceFrame;
 use crate::traffic::TripId;
 
-/// A window wider than this, in egui points, fits the status beside the toolbar and the credit beside the key hints.
+/// A window wider than this, in egui points, fits the status beside the toolbar.
 const WIDE_WINDOW: f32 = 1160.0;
 
 pub(in crate::app) struct Interface {
@@ -102,7 +102,7 @@ impl Interface {
     /// An overlay with only the map's credit, for a screenshot. A scene without a map needs none.
     pub(in crate::app) fn map_credit_overlay(&self, input: RawInput, session: &Session) -> Option<InterfaceFrame> {
         let credit = session.world.scene().credit?;
-        Some(run_egui_pass(&self.context, input, || _ = show_map_credit(&self.context, credit, false)).0)
+        Some(run_egui_pass(&self.context, input, || _ = show_map_credit(&self.context, credit, None)).0)
     }
 
     /// Lays out the interface for a picture without a window. egui needs several passes to measure and place cards.
@@ -138,7 +138,15 @@ impl Interface {
         self.report_background_errors(session);
         session.notices.drain(..).for_each(|notice| self.messages.announce(notice));
         let is_hidden = session.toggles.is_on(Toggle::HideInterface);
-        let credit = session.world.scene().credit.map(|credit| show_map_credit(context, credit, !is_hidden));
+        let (flying_keys, is_at_wheel) = (self.key_labels.flying_keys(preferences), session.driver.is_at_wheel());
+        let has_tool = session.toggles.active_tool().is_some();
+        let key_hints = (!is_hidden).then(|| {
+            layout::anchored(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
+                theme::pill_frame()
+                    .show(ui, |ui| key_hints::show(ui, &flying_keys, is_mouse_captured, has_tool, is_at_wheel));
+            })
+        });
+        let credit = session.world.scene().credit.map(|credit| show_map_credit(context, credit, key_hints));
         let had_question = self.dialogs.question().is_some();
         self.dialogs.show(context, &mut self.requests);
         let mut free = FreeArea::new(context, !is_hidden);
@@ -146,7 +154,6 @@ impl Interface {
         if is_hidden {
             return self.panels.show_frame_rate(context, &mut free, session);
         }
-        let (flying_keys, is_at_wheel) = (self.key_labels.flying_keys(preferences), session.driver.is_at_wheel());
         layout::anchored(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
             theme::pill_frame().show(ui, |ui| {
                 toolbar::show_buttons(
@@ -162,17 +169,6 @@ impl Interface {
                 theme::pill_frame().show(ui, |ui| toolbar::show_status(ui, session));
             });
         }
-        layout::anchored(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
-            theme::pill_frame().show(ui, |ui| {
-                key_hints::show(
-                    ui,
-                    &flying_keys,
-                    is_mouse_captured,
-                    session.toggles.active_tool().is_some(),
-                    is_at_wheel,
-                )
-            });
-        });
         let viewport = Viewport::new(context, session.camera.view, is_mouse_captured);
         // The key that answers a question must not also reach the tool.
         if !had_question {
@@ -234,13 +230,34 @@ pub(super) fn run_egui_pass(
     (overlay, output.platform_output)
 }
 
-/// Shows the attribution that OpenStreetMap's licence requires wherever a map is shown.
-fn show_map_credit(context: &Context, credit: &str, has_key_hints: bool) -> Rect {
-    /// In a narrower window the credit has no room beside the key hints.
-    const MIN_WIDTH_POINTS: f32 = 920.0;
-    let bottom =
-        if has_key_hints && context.content_rect().width() < MIN_WIDTH_POINTS { KEY_HINTS_CLEARANCE } else { GAP };
+/// Shows the attribution that OpenStreetMap's licence requires wherever a map is shown. It goes above the key hints if
+/// it has no room beside them.
+fn show_map_credit(context: &Context, credit: &str, key_hints: Option<Rect>) -> Rect {
+    let last_area = context.memory(|memory| memory.area_rect(Id::unique("credit")));
+    let is_crowded = key_hints.zip(last_area).is_some_and(|(hints, own)| hints.right() + GAP > own.left());
+    let bottom = if is_crowded { KEY_HINTS_CLEARANCE } else { GAP };
     layout::anchored_click_through(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
         theme::pill_frame().show(ui, |ui| ui.small(credit));
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_map_credit_keeps_clear_of_key_hints_of_any_width() {
+        let (context, screen) = (theme::styled_context(), Rect::from_min_size(Pos2::ZERO, vec2(1000.0, 600.0)));
+        for (width, is_beside) in [(400.0, true), (700.0, false), (980.0, false), (400.0, true)] {
+            let hints = Align2::CENTER_BOTTOM.align_size_within_rect(vec2(width, 32.0), screen.shrink(GAP));
+            let mut credit = Rect::NOTHING;
+            for _ in 0..3 {
+                let input = RawInput { screen_rect: Some(screen), ..Default::default() };
+                run_egui_pass(&context, input, || {
+                    credit = show_map_credit(&context, "© OpenStreetMap contributors", Some(hints))
+                });
+            }
+            assert!(!credit.intersects(hints) && (credit.bottom() > hints.top()) == is_beside, "{credit} {hints}");
+        }
+    }
 }
