@@ -5,6 +5,7 @@ use x11rb::protocol::xproto::{ConnectionExt, InputFocus};
 
 use crate::desktop::{Desktop, LoggedCar, LoggedFrame, SCREEN_SIZE};
 use crate::menus::{SAVE_DRIVE, choose_with_file, open_with_scripted_dialog};
+use crate::program::ScratchFolder;
 
 const USER_ID: &str = "4294967295";
 
@@ -63,6 +64,22 @@ fn on_qwerty_a_car_is_taken_driven_and_handed_back_and_simulate_replays_the_driv
         let row = rows.iter().find(|row| row[1] == USER_ID && (number(row[0]) - frame.time_s).abs() < 0.01).unwrap();
         assert!(DVec2::new(number(row[2]), number(row[3])).distance(car(&frame).position) < 0.01, "{row:?} {frame:?}");
     }
+}
+
+#[test]
+fn the_window_replays_a_drive_and_then_gives_up_the_wheel() {
+    let folder = ScratchFolder::new();
+    folder.write(
+        "drive.csv",
+        "time,throttle,brake,steer,action,x,y,z,heading\n0,0.5,0,0,place,-120,-2,0,0\n2,0,1,0,,,,,\n",
+    );
+    folder.run("simulate cross.toml --vehicles 0 --drive drive.csv --duration 5 --trajectories poses.csv");
+    let end_x: f64 = folder.read("poses.csv").lines().last().unwrap().split(',').nth(2).unwrap().parse().unwrap();
+    let desktop = Desktop::open_in(folder, "us", "cross.toml --vehicles 0 --drive drive.csv");
+    let end = desktop.wait_until("the drive is over", |frame| frame.time_s > 5.0);
+    assert!(end.riding && !end.driving && end_x > -119.0 && (car(&end).position.x - end_x).abs() < 0.01, "{end:?}");
+    desktop.xdotool("key x");
+    desktop.wait_until("X takes the wheel", |frame| frame.driving);
 }
 
 #[test]

@@ -50,8 +50,12 @@ fn a_change_of_network_leaves_every_vehicle_in_view_as_it_would_have_been() {
     assert!(claims(&moved) == claims(&left) && claims(&left).concat().len() > 50);
     assert!(in_view(&moved) == in_view(&left));
     // A vehicle that extends its trip meanwhile has other destinations to choose from, and so may drive a little differently.
+    let trips = Vec::from_iter(left.vehicles().map(|view| view.id));
     (0..20).for_each(|_| [&mut moved, &mut left].into_iter().for_each(Traffic::step));
-    let (moved, left) = (in_view(&moved), in_view(&left));
+    // New trips start at random places of each network, and so are left out.
+    let [moved, left] =
+        [moved, left].map(|traffic| Vec::from_iter(in_view(&traffic).into_iter().filter(|it| trips.contains(&it.0))));
+    assert_eq!(moved.len(), left.len());
     assert!(moved.iter().zip(&left).all(|(a, b)| a.0 == b.0 && a.1.distance(b.1) < 0.25), "{moved:?}\n{left:?}");
     assert!(moved.iter().zip(&left).filter(|(a, b)| a == b).count() * 10 > left.len() * 9);
 }

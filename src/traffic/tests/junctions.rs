@@ -127,7 +127,12 @@ fn signals_go_green_amber_red_and_nobody_runs_a_red_light() {
                 _ => {}
             }
             let line = network.paths.at(&connector.path, connector.stop_line_m);
-            for view in &views {
+            // The turns from one lane may have different signals, and a driver obeys that of the turn it has claimed.
+            let takes_other_turn = |view: &VehicleView| {
+                let via = traffic.state.occupancy.foremost(view.slot.unwrap()).via.map(|id| &network.connectors[id]);
+                via.is_some_and(|via| via.from == connector.from && via.to != connector.to)
+            };
+            for view in views.iter().filter(|view| !takes_other_turn(view)) {
                 let nose = |pose: crate::traffic::BodyPose| {
                     (pose.centre.truncate() - line.position).as_vec2() + pose.heading * view.kind.body().length_m / 2.0
                 };
