@@ -4,11 +4,14 @@ use smallvec::SmallVec;
 
 use super::planner::turns_from_lane;
 use super::reroute::{RoutingContext, reroute};
+use crate::roads::Network;
 use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
+use crate::traffic::decide::junction::request_admission;
 use crate::traffic::decide::room::{can_wait_on, has_room_after};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::routes::{Detour, LanePlan};
 use crate::traffic::state::vehicles::AdmissionRefusal;
+use crate::traffic::traffic_state::TrafficState;
 
 /// Finds a route that leaves the junction ahead by another exit, one that has room now.
 pub(super) fn take_other_exit(context: &mut RoutingContext, id: VehicleId, detour: Detour) {
@@ -17,13 +20,23 @@ pub(super) fn take_other_exit(context: &mut RoutingContext, id: VehicleId, detou
     // If the full lane lies beyond lanes that are crossed in one go, the way out may branch off at any of them.
     let is_rerouted = match state.vehicles[id].refusal {
         Some(AdmissionRefusal::NoRoom(full)) if Some(full) != refused_lane => {
-            avoid_edge(context, id, network.lanes[full].edge, detour)
+            blocked_edge(network, state, id, full).is_some_and(|edge| avoid_edge(context, id, edge, detour))
         }
         _ => false,
     };
     if is_rerouted || reroute_by_open_exit(context, id, refused_lane, detour) {
         context.state.stats.recoveries += 1;
     }
+}
+
+/// The edge of a vehicle's route that a full lane keeps it from. A full lane that is not on the route has a queue that
+/// stands across one of the vehicle's turns, and avoiding that lane would change nothing.
+fn blocked_edge(network: &Network, state: &TrafficState, id: VehicleId, full: LaneId) -> Option<EdgeId> {
+    if state.routes[id].edges.contains(&network.lanes[full].edge) {
+        return Some(network.lanes[full].edge);
+    }
+    let &blocked = request_admission(network, state, id).connectors.last()?;
+    Some(network.lanes[network.connectors[blocked].to].edge)
 }
 
 /// Finds a route from the foremost lane that does not enter an edge. Returns whether there is one.

@@ -22,8 +22,10 @@ const BUSY_PERIODS: usize = 8;
 const LONGEST_STANDSTILL_S: f64 = 1200.0;
 const MOST_PERIODS: usize = 120;
 /// These seeds give rare cases, such as a bus that is boxed in with no route, a pass that ends near a U-turn, a short
-/// lane that loops back to its junction, and a roundabout with a lane that has no exit.
-const RARE_CASES: [u64; 16] = [120, 129, 136, 163, 168, 184, 211, 337, 459, 675, 841, 923, 1028, 1421, 1676, 1691];
+/// lane that loops back to its junction, a roundabout with a lane that has no exit, and a turn that is blocked by the
+/// queue behind its own driver.
+const RARE_CASES: [u64; 17] =
+    [120, 129, 136, 163, 168, 184, 211, 337, 459, 675, 841, 923, 1028, 1421, 1676, 1691, 1876];
 
 /// What is done to the traffic at the start of one period.
 #[derive(Clone, Copy, Default)]
