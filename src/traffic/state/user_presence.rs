@@ -48,6 +48,8 @@ pub(crate) struct UserSighting {
     pub standing_s: f32,
     /// The footprints along the way that the car would still go if it braked firmly now.
     pub stopping_path: Vec<OrientedBox>,
+    /// The footprints of a car that is crossing a junction, at its present speed and [`Self::CROSSING_STEP_S`] apart.
+    pub crossing_path: Vec<OrientedBox>,
     pub lanes: Vec<LaneOverlap>,
     pub turns: Vec<ExpectedTurn>,
 }
@@ -62,6 +64,8 @@ pub(crate) struct UserPresence {
 }
 
 impl UserSighting {
+    pub(crate) const CROSSING_STEP_S: f32 = 0.25;
+
     pub(crate) fn is_on_level(&self, z: f64) -> bool {
         (self.z - z).abs() < SAME_LEVEL_M
     }

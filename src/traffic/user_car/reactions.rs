@@ -20,6 +20,10 @@ const MAX_BRAKING_M_S2: f32 = 6.5;
 /// A driver who would need more than this to stop short of the user's way drives on, to be out of it sooner.
 const HOPELESS_BRAKING_M_S2: f32 = 9.0;
 const MAX_BRAKING_TO_MERGE_M_S2: f32 = 5.0;
+/// A driver goes ahead of a user who is crossing a junction only if it will be clear this long before the user arrives.
+const CROSSING_MARGIN_S: f32 = 1.0;
+/// Otherwise it stops this far back if it can, so that the car is not too near as it passes.
+const CROSSING_ROOM_M: f32 = 5.0;
 /// A driver keeps this far from the side of the user's car, unless it is nearer already.
 const SIDE_MARGIN_M: f32 = 0.2;
 const SWEEP_STEP_M: f32 = 0.5;
@@ -75,7 +79,8 @@ fn allowed_m_s2(network: &Network, state: &TrafficState, user: &UserSighting, id
         let most_m_s2 = if is_merging { MAX_BRAKING_TO_MERGE_M_S2 } else { HOPELESS_BRAKING_M_S2 };
         braking::stopping_distance_m(speed_m_s, most_m_s2) < gap_m
     });
-    let for_path = crossed.map(|(gap_m, _)| stop_within(gap_m - 2.0 * LINE_MARGIN_M)).filter(|&limit| limit < f32::MAX);
+    let gaps_m = crossed.map(|(gap_m, _)| gap_m).into_iter().chain(sweep.gap_to_crossing_m(speed_m_s));
+    let for_path = gaps_m.map(|gap_m| stop_within(gap_m - 2.0 * LINE_MARGIN_M)).filter(|&limit| limit < f32::MAX);
     Some(for_body.into_iter().chain(for_path).reduce(f32::min)?.max(-MAX_BRAKING_M_S2))
 }
 
@@ -89,6 +94,23 @@ struct BodySweep<'a> {
 }
 
 impl BodySweep<'_> {
+    /// The distance within which to stop for a user who is crossing a junction, if the driver would not be past in
+    /// good time and can still stop. A claim that the driver holds means nothing to the user.
+    fn gap_to_crossing_m(&self, speed_m_s: f32) -> Option<f32> {
+        let path = &self.user.crossing_path;
+        let (gap_m, _) = self.first_touch(path)?;
+        let needed_m = |braking_m_s2| braking::stopping_distance_m(speed_m_s, braking_m_s2) + 2.0 * LINE_MARGIN_M;
+        let wanted_m = (gap_m - CROSSING_ROOM_M).max(needed_m(FIRM_BRAKING_M_S2)).min(gap_m);
+        // A driver who has begun to brake is no longer sure to get past, and so goes through with the stop.
+        if self.state.user.limit_m_s2(self.id).is_some_and(|limit_m_s2| limit_m_s2 < 0.0) {
+            return (needed_m(MAX_BRAKING_M_S2) < gap_m).then_some(wanted_m);
+        }
+        let to_clear_m = gap_m + self.state.vehicles.type_of(self.id).body.length_m + JAM_GAP_M;
+        let steps = (to_clear_m / speed_m_s.max(1.0) + CROSSING_MARGIN_S) / UserSighting::CROSSING_STEP_S;
+        let would_meet = || self.first_touch(&path[..path.len().min(steps as usize)]).is_some();
+        (needed_m(FIRM_BRAKING_M_S2) < gap_m && would_meet()).then_some(wanted_m)
+    }
+
     /// The distance that the vehicle can drive before it touches one of some boxes, and its direction there.
     fn first_touch(&self, boxes: &[OrientedBox]) -> Option<(f32, Vec2)> {
         let (body, now) = (self.state.vehicles.type_of(self.id).body, self.state.motion.kinematics(self.id));

@@ -29,6 +29,9 @@ const SURE_GAIN_M_S: f32 = 1.0;
 /// A car that follows no path is extrapolated for at most this long.
 const MAX_EXTRAPOLATION_S: f32 = 1.5;
 const STOPPING_PATH_SPACING_M: f32 = 3.0;
+/// A car that is faster than this in a junction is expected to go on across it, for at most this long.
+const CROSSING_M_S: f32 = 1.5;
+const CROSSING_S: f32 = 5.0;
 
 /// The path that the car follows, if it follows any.
 pub(super) fn followed_path(fits: &[PathFit], heading: Vec2) -> Option<PathFit> {
@@ -50,6 +53,7 @@ pub(super) fn sight(network: &Network, chassis: &Chassis, blinker: Blinker, stan
         velocity,
         standing_s,
         stopping_path: stopping_path(network, chassis, followed),
+        crossing_path: followed.map(|fit| crossing_path(network, chassis, fit)).unwrap_or_default(),
         lanes: fits.iter().filter_map(|fit| lane_cover(network, chassis, fit)).collect(),
         turns: Vec::new(),
     };
@@ -106,6 +110,20 @@ fn look_ahead(network: &Network, mut reached: Vec<RoadPosition>, blinker: Blinke
             }
         }
     }
+}
+
+fn crossing_path(network: &Network, chassis: &Chassis, fit: PathFit) -> Vec<OrientedBox> {
+    let (RoadPosition { path, along_m }, speed_m_s) = (fit.position, chassis.speed_m_s());
+    if matches!(path, RoadPath::Lane(_)) || speed_m_s < CROSSING_M_S {
+        return Vec::new();
+    }
+    let duration_s = ((path.shape(network).length_m - along_m) / speed_m_s).min(CROSSING_S);
+    let footprint = |step: u32| {
+        let point =
+            fit.position.advanced(network, speed_m_s * step as f32 * UserSighting::CROSSING_STEP_S).point(network);
+        BODY.footprint_from_axle(point.position, point.direction.normalize_or(chassis.heading))
+    };
+    (1..=(duration_s / UserSighting::CROSSING_STEP_S) as u32).map(footprint).collect()
 }
 
 fn stopping_path(network: &Network, chassis: &Chassis, followed: Option<PathFit>) -> Vec<OrientedBox> {

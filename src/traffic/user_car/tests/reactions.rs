@@ -1,10 +1,10 @@
 //! What the AI drivers do about the user's car, one situation at a time.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::{BRAKE, Drive, THROTTLE, pedals};
 use crate::traffic::user_car::autopilot::pedals_for;
-use crate::traffic::{Blinker, DriveCommand, DriveControls, SignalAspect, VehicleKind, VehicleView};
+use crate::traffic::{Blinker, CarPlacement, DriveCommand, DriveControls, SignalAspect, VehicleKind, VehicleView};
 
 /// A straight street with a flow to the east and one to the west, on the right.
 fn street(lanes: u32, per_hour: [u32; 2]) -> String {
@@ -132,6 +132,29 @@ fn the_minor_road_gives_way_to_the_user_whenever_the_user_comes() {
         drive.until(60.0, |it| (it.car().pose.centre.x < 50.0).then(|| cruise(it, 13.0)));
         assert_sound_and_untouched(&drive);
     }
+}
+
+#[test]
+fn a_driver_with_priority_brakes_early_for_a_user_who_is_already_crossing() {
+    let mut hardest_m_s2 = Vec::new();
+    for distance_m in (70..=130).step_by(10) {
+        let mut drive = Drive::written(
+            "traffic = { vehicles = 0, control = 'priority', flow = [{ from = [350, 9], to = [-350, 9], per_hour = 60 }] }
+            [[road]]\npoints = [[-400, 0], [400, 0]]\nlanes = 3\nspeed = 50\n[[road]]\npoints = [[0, -300], [0, 300]]",
+        );
+        let is_near = |it: &Drive| it.traffic().vehicles().any(|other| other.pose.centre.x < distance_m.into());
+        drive.until(600.0, |it| (!is_near(it)).then_some(BRAKE));
+        let centre = DVec3::new(1.75, -25.0, 0.1);
+        drive.command(DriveCommand::Place(CarPlacement { centre, heading_deg: 90.0, grade: 0.0, speed_m_s: 4.5 }));
+        let mut braking_m_s2: f32 = 0.0;
+        drive.until(20.0, |it| {
+            braking_m_s2 = it.traffic().vehicles().map(|other| -other.acceleration_m_s2.x).fold(braking_m_s2, f32::max);
+            (it.car().pose.centre.y < 30.0).then(|| cruise(it, 4.5))
+        });
+        assert_sound_and_untouched(&drive);
+        hardest_m_s2.push(braking_m_s2);
+    }
+    assert!(hardest_m_s2.iter().all(|&it| it < 5.0) && hardest_m_s2.iter().any(|&it| it > 1.0), "{hardest_m_s2:?}");
 }
 
 #[test]
