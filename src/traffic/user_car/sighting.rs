@@ -114,10 +114,13 @@ fn look_ahead(network: &Network, mut reached: Vec<RoadPosition>, blinker: Blinke
 
 fn crossing_path(network: &Network, chassis: &Chassis, fit: PathFit) -> Vec<OrientedBox> {
     let (RoadPosition { path, along_m }, speed_m_s) = (fit.position, chassis.speed_m_s());
-    if matches!(path, RoadPath::Lane(_)) || speed_m_s < CROSSING_M_S {
-        return Vec::new();
-    }
-    let duration_s = ((path.shape(network).length_m - along_m) / speed_m_s).min(CROSSING_S);
+    let duration_s = match path {
+        _ if speed_m_s < CROSSING_M_S => 0.0,
+        // A stop line may be far short of its lane's end, where roads meet at a slant.
+        RoadPath::Lane(lane) if along_m + BODY.front_m() > network.lanes[lane].stop_line_m => CROSSING_S,
+        RoadPath::Lane(_) => 0.0,
+        RoadPath::Connector(_) => ((path.shape(network).length_m - along_m) / speed_m_s).min(CROSSING_S),
+    };
     let footprint = |step: u32| {
         let point =
             fit.position.advanced(network, speed_m_s * step as f32 * UserSighting::CROSSING_STEP_S).point(network);
