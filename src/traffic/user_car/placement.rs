@@ -89,8 +89,7 @@ pub(super) fn nearest_free_pose(
         places.sort_by(|a, b| a.0.total_cmp(&b.0));
         let driver = Driver::typical(VehicleKind::Car.built_in_type(), state.settings.time_gap_s);
         let is_free = |&(_, lane, position_m): &(f64, LaneId, f32)| {
-            let may_follow = |other: &Occupant, own| can_follow(network, state, other, own, braking_m_s2);
-            find_gap(network, state, &departure(driver, lane, position_m, 0.0), may_follow).is_some()
+            find_gap(network, state, &departure(driver, lane, position_m, 0.0), braking_m_s2).is_some()
         };
         places.into_iter().find(is_free).map(|(_, lane, position_m)| pose_in_lane(network, lane, position_m))
     })
@@ -117,7 +116,7 @@ fn find_gap(
     network: &Network,
     state: &TrafficState,
     car: &Departure,
-    may_follow: impl Fn(&Occupant, LeaderTail) -> bool,
+    follower_braking_m_s2: f32,
 ) -> Option<Option<OccupantId>> {
     let (lane, occupancy) = (&network.lanes[car.lane], &state.occupancy);
     let envelope = VehicleClass::Car.size().envelope();
@@ -140,7 +139,11 @@ fn find_gap(
             gap_m > JAM_GAP_M / 2.0
                 && car.driver.idm.following_m_s2(0.0, car.speed_m_s, gap_m, leader_m_s) > -FIRM_BRAKING_M_S2
         }
-        false => may_follow(other, LeaderTail { tail_m, speed_m_s: car.speed_m_s }),
+        // Nobody may join a queue ahead of a vehicle that has been admitted to the junction at its end.
+        false if other.is_admitted_onward() => false,
+        false => {
+            can_follow(network, state, other, LeaderTail { tail_m, speed_m_s: car.speed_m_s }, follower_braking_m_s2)
+        }
     };
     occupancy.front_to_back(car.lane).all(is_unaffected).then(|| occupancy.neighbours_at(car.lane, car.position_m).1)
 }
@@ -166,11 +169,7 @@ pub(super) fn start_trip(
     let car =
         departure(is_settled.then(|| draw_driver(context, VehicleKind::Car.into()))?, lane, position_m, speed_m_s);
     let RoutingContext { state, planner, random, .. } = context;
-    // Nobody may join a queue ahead of a vehicle that has been admitted to the junction at its end.
-    let may_follow = |other: &Occupant, own| {
-        !other.is_admitted_onward() && can_follow(network, state, other, own, FIRM_BRAKING_M_S2)
-    };
-    let follower = find_gap(network, state, &car, may_follow)?;
+    let follower = find_gap(network, state, &car, FIRM_BRAKING_M_S2)?;
     for draws_left in (0..DESTINATION_DRAWS).rev() {
         // The last try goes wherever the lane leads.
         let drawn = planner.trip_ends().draw_destination(network, network.lanes[lane].edge, VehicleClass::Car, random);

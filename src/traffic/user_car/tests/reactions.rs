@@ -209,6 +209,20 @@ fn a_car_that_is_handed_back_finds_its_lane_from_the_wrong_side_and_from_the_gra
 }
 
 #[test]
+fn a_car_that_is_handed_back_in_front_of_an_admitted_vehicle_gets_out_of_its_way() {
+    let mut drive = crossroads("priority", [-300, -2]);
+    let is_admitted_far_off = |drive: &Drive, other: VehicleView| {
+        other.pose.centre.y < -45.0 && drive.traffic().state.occupancy.current(other.slot.unwrap()).is_admitted_onward()
+    };
+    drive.until(300.0, |it| (!it.traffic().vehicles().any(|other| is_admitted_far_off(it, other))).then_some(BRAKE));
+    let centre = DVec3::new(1.75, -18.0, 0.1);
+    drive.command(DriveCommand::Place(CarPlacement { centre, heading_deg: 90.0, grade: 0.0, speed_m_s: 0.0 }));
+    drive.command(DriveCommand::Release);
+    drive.until(30.0, |it| it.traffic().user_car().map(|_| BRAKE));
+    assert_sound_and_untouched(&drive);
+}
+
+#[test]
 fn a_reset_finds_a_safe_place_on_a_busy_fast_road() {
     let mut drive = Drive::written(
         "driver.at = [0, 0]\ntraffic.vehicles = 0
