@@ -30,14 +30,14 @@ struct SweptPose {
 }
 
 /// Four successive poses, with each quantity in one SIMD vector. Laying a town's walkways measures millions of them.
-struct PoseBlock {
+struct SimdSweptPoses {
     axle: [Vec4; 2],
     heading: [Vec4; 2],
     lag_rad: Vec4,
     along_m: Vec4,
 }
 
-impl PoseBlock {
+impl SimdSweptPoses {
     /// The last of fewer than four poses is repeated.
     fn new(poses: &[SweptPose]) -> Self {
         let gather = |quantity: fn(&SweptPose) -> f32| {
@@ -68,7 +68,7 @@ pub(super) struct PathSweep {
     /// The largest size that may take the path, or `None` if it is closed.
     pub largest: Option<EnvelopeSize>,
     pub bounds: Aabb,
-    poses: Vec<PoseBlock>,
+    poses: Vec<SimdSweptPoses>,
 }
 
 impl PathSweep {
@@ -120,7 +120,7 @@ impl PathSweep {
         let ends =
             poses.iter().flat_map(|pose| [envelope.front_m, -envelope.rear_m].map(|m| pose.axle + pose.heading * m));
         let bounds = Aabb::from_points(ends.map(|end| origin.truncate() + end.as_dvec2()));
-        let poses = poses.chunks(4).map(PoseBlock::new).collect();
+        let poses = poses.chunks(4).map(SimdSweptPoses::new).collect();
         Self { origin, largest, bounds: bounds.expanded(f64::from(2.0 * envelope.half_width_m) + REACH_M), poses }
     }
 

@@ -23,7 +23,7 @@ pub(super) const MOVING_AGAIN_M_S: f32 = 0.8;
 /// Its alignment also aligns the kernel's stack frame, so that no spilled vector straddles two cache lines or pages.
 #[derive(Default)]
 #[repr(C, align(64))]
-pub(super) struct BlockStep {
+pub(super) struct KernelScratch {
     leaders: [BlockProgress; 2],
     /// The speeds before the tick, until [`integrate`] replaces them with the new ones.
     pub speed_m_s: BlockColumn,
@@ -73,7 +73,7 @@ pub(super) fn load_progress<S: Simd>(simd: S, progress: &BlockProgress) -> (f32x
 
 /// Copies the progress of a block's leaders from `progress`, the table of the previous tick.
 #[inline(always)]
-pub(super) fn gather_leaders(block: &VehicleBlock, progress: &[TickProgress], step: &mut BlockStep) {
+pub(super) fn gather_leaders(block: &VehicleBlock, progress: &[TickProgress], step: &mut KernelScratch) {
     for (columns, leaders) in block.leaders.iter().zip(&mut step.leaders) {
         for (&index, leader) in columns.progress_index.iter().zip(leaders) {
             *leader = progress[index as usize];
@@ -103,7 +103,7 @@ fn load_idm<S: Simd>(simd: S, driver: &DriverColumns) -> Idm<f32x16<S>> {
 
 /// Finds the least acceleration that the free road, the stop line and the bends allow.
 #[inline(always)]
-pub(super) fn allow_for_road<S: Simd>(simd: S, block: &VehicleBlock, own: &BlockProgress, step: &mut BlockStep) {
+pub(super) fn allow_for_road<S: Simd>(simd: S, block: &VehicleBlock, own: &BlockProgress, step: &mut KernelScratch) {
     let (speed, along, idm) = (load_progress(simd, own).1, load(simd, &block.along_m), load_idm(simd, &block.driver));
     let free_road = idm.free_road_m_s2(speed * load(simd, &block.driver.desired_pace_s_m));
     let (to_stop, max_for_stop) = (load(simd, &block.stop_m) - along, load(simd, &block.max_braking_for_stop_m_s2));
@@ -120,7 +120,7 @@ pub(super) fn allow_for_road<S: Simd>(simd: S, block: &VehicleBlock, own: &Block
 
 /// Lowers the acceleration to what each vehicle's leader of one rank allows.
 #[inline(always)]
-pub(super) fn follow<S: Simd>(simd: S, block: &mut VehicleBlock, rank: usize, step: &mut BlockStep) {
+pub(super) fn follow<S: Simd>(simd: S, block: &mut VehicleBlock, rank: usize, step: &mut KernelScratch) {
     let (columns, along) = (&mut block.leaders[rank], load(simd, &block.along_m));
     let (gained_m, speed_m_s) = load_progress(simd, &step.leaders[rank]);
     let contact = load(simd, &columns.contact_m) + gained_m;
@@ -141,7 +141,7 @@ pub(super) fn follow<S: Simd>(simd: S, block: &mut VehicleBlock, rank: usize, st
 pub(super) fn integrate<S: Simd>(
     simd: S,
     block: &mut VehicleBlock,
-    step: &mut BlockStep,
+    step: &mut KernelScratch,
     step_s: f32,
     look_ahead: LookAhead,
 ) {
@@ -173,7 +173,7 @@ pub(super) fn integrate<S: Simd>(
 
 /// Finds the arc that takes each vehicle through its pursuit point.
 #[inline(always)]
-pub(super) fn steer<S: Simd>(simd: S, block: &mut VehicleBlock, step: &mut BlockStep) {
+pub(super) fn steer<S: Simd>(simd: S, block: &mut VehicleBlock, step: &mut KernelScratch) {
     let (pursuit_along, shift) = (load(simd, &step.along_m[PURSUIT_POINT]), &block.shift);
     let shift_share = (pursuit_along - load(simd, &shift.start_m)) * load(simd, &shift.share_per_m);
     let left = lateral_shift::eased_offset_m(shift_share, load(simd, &shift.from_m), load(simd, &shift.across_m))
@@ -190,7 +190,7 @@ pub(super) fn steer<S: Simd>(simd: S, block: &mut VehicleBlock, step: &mut Block
 
 /// Rolls each vehicle along its arc.
 #[inline(always)]
-pub(super) fn roll<S: Simd>(simd: S, block: &mut VehicleBlock, step: &BlockStep) {
+pub(super) fn roll<S: Simd>(simd: S, block: &mut VehicleBlock, step: &KernelScratch) {
     let (curvature, rolled) = (load(simd, &step.steering_per_m), load(simd, &block.rolled_m));
     rolled.simd_gt(0.0).select(curvature, load(simd, &step.curvature_per_m)).store_array(&mut block.curvature_per_m);
     let (displacement, heading) = bicycle::roll(load_vector(simd, &block.heading), curvature, rolled);
@@ -204,7 +204,7 @@ pub(super) fn roll<S: Simd>(simd: S, block: &mut VehicleBlock, step: &BlockStep)
 pub(super) fn record_progress<S: Simd>(
     simd: S,
     block: &mut VehicleBlock,
-    step: &BlockStep,
+    step: &KernelScratch,
     progress: &mut BlockProgress,
 ) -> [SlotMask; 2] {
     let (segments, rolled) = (&block.segments[AXLE], load(simd, &block.rolled_m));

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use smallvec::SmallVec;
 
 use super::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index};
-use super::kernel::{self, BlockProgress, BlockStep};
+use super::kernel::{self, BlockProgress, KernelScratch};
 use super::kinematics::Kinematics;
 use super::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
 use super::plan::{FAR_M, MotionPlan};
@@ -75,7 +75,7 @@ impl MotionSlice<'_> {
         surroundings @ (network, occupancy, vehicles): Surroundings,
         mut plans: &[(VehicleId, MotionPlan)],
     ) -> f32 {
-        let (mut steps, mut speed_sums_m_s) = (<[BlockStep; BATCH_BLOCKS]>::default(), f32x16::splat(simd, 0.0));
+        let (mut steps, mut speed_sums_m_s) = (<[KernelScratch; BATCH_BLOCKS]>::default(), f32x16::splat(simd, 0.0));
         let is_large = vehicles.count() >= MIN_FLEET_TO_PREFETCH;
         let mut next_block = 0;
         while next_block < self.blocks.len() {
@@ -113,7 +113,7 @@ impl MotionSlice<'_> {
     }
 
     #[inline(always)]
-    fn accelerate<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [BlockStep]), is_large: bool) {
+    fn accelerate<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [KernelScratch]), is_large: bool) {
         for (&index, step) in batch.iter().zip(&mut *steps) {
             self.prefetch_quarter(is_large, index, 0);
             kernel::gather_leaders(&self.blocks[index], self.progress, step);
@@ -136,7 +136,7 @@ impl MotionSlice<'_> {
     }
 
     #[inline(always)]
-    fn steer<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [BlockStep]), is_large: bool) {
+    fn steer<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [KernelScratch]), is_large: bool) {
         for (&index, step) in batch.iter().zip(&mut *steps) {
             kernel::steer(simd, &mut self.blocks[index], step);
         }
@@ -167,7 +167,7 @@ impl MotionSlice<'_> {
     fn advance_cursors(
         &mut self,
         roads: (&Network, &LaneOccupancy),
-        (batch, steps): (&[usize], &[BlockStep]),
+        (batch, steps): (&[usize], &[KernelScratch]),
         is_large: bool,
     ) {
         // One set of bits for the whole batch makes one loop, whose end the processor mispredicts only once.

@@ -112,6 +112,12 @@ fn look_ahead(network: &Network, mut reached: Vec<RoadPosition>, blinker: Blinke
     }
 }
 
+/// The car's footprint further along its path. `heading` is used where the path has no direction.
+fn footprint_ahead(network: &Network, from: RoadPosition, ahead_m: f32, heading: Vec2) -> OrientedBox {
+    let point = from.advanced(network, ahead_m).point(network);
+    BODY.footprint_from_axle(point.position, point.direction.normalize_or(heading))
+}
+
 fn crossing_path(network: &Network, chassis: &Chassis, fit: PathFit) -> Vec<OrientedBox> {
     let (RoadPosition { path, along_m }, speed_m_s) = (fit.position, chassis.speed_m_s());
     let duration_s = match path {
@@ -122,9 +128,7 @@ fn crossing_path(network: &Network, chassis: &Chassis, fit: PathFit) -> Vec<Orie
         RoadPath::Connector(_) => ((path.shape(network).length_m - along_m) / speed_m_s).min(CROSSING_S),
     };
     let footprint = |step: u32| {
-        let point =
-            fit.position.advanced(network, speed_m_s * step as f32 * UserSighting::CROSSING_STEP_S).point(network);
-        BODY.footprint_from_axle(point.position, point.direction.normalize_or(chassis.heading))
+        footprint_ahead(network, fit.position, speed_m_s * step as f32 * UserSighting::CROSSING_STEP_S, chassis.heading)
     };
     (1..=(duration_s / UserSighting::CROSSING_STEP_S) as u32).map(footprint).collect()
 }
@@ -142,9 +146,8 @@ fn stopping_path(network: &Network, chassis: &Chassis, followed: Option<PathFit>
     let keeps_to =
         |fit: &PathFit| (fit.left_m + fit.direction.perp_dot(chassis.velocity()) * DRIFT_S).abs() < KEEPING_OFFSET_M;
     if let Some(fit) = followed.filter(keeps_to) {
-        let points = distances_m(length_m).map(|ahead_m| fit.position.advanced(network, ahead_m).point(network));
-        return points
-            .map(|point| BODY.footprint_from_axle(point.position, point.direction.normalize_or(direction)))
+        return distances_m(length_m)
+            .map(|ahead_m| footprint_ahead(network, fit.position, ahead_m, direction))
             .collect();
     }
     let (mut footprint, mut done_m) = (chassis.footprint(), 0.0);
