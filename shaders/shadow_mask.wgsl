@@ -154,8 +154,13 @@ fn fragment(in: FullscreenVaryings) -> MaskTexel {
             (frame.light_from_world * vec4f(position, 0.0)).xyz, (frame.light_from_world * vec4f(normal, 0.0)).xyz,
         );
     let noise = temporal_noise(in.clip.xy);
-    var visibility = vec2f(object_visibility(receiver, noise), 1.0);
-    if QUALITY > LOW {
+    // A wall that faces away from the light shades itself, so it needs no shadow map.
+    let faces_away = (model == MODEL_SOLID || model == MODEL_MOVING) && receiver.normal.z <= 0.0;
+    var visibility = vec2f(0.0, 1.0);
+    if !faces_away {
+        visibility.x = object_visibility(receiver, noise);
+    }
+    if QUALITY > LOW && visibility.x > 0.0 {
         visibility.x *= terrain_visibility(receiver, noise) * cloud_visibility(position);
         if visibility.x > 0.0 && model != MODEL_PLANT && pixel.depth > NEAR_PLANE_M / MAX_CONTACT_DISTANCE_M {
             // Grass lets light through, and a meadow must be as bright as the bare terrain beyond it.

@@ -94,7 +94,7 @@ fn vertex(vertex: MeshVertex, @location(9) pattern: vec2i, instance: VehicleInst
         previous_clip.xyw,
         vertex.position,
         position * rotation,
-        vec4u(vertex.surface.a, instance.state.x, u32(vehicle.is_driven), instance.state.z ^ pack4x8unorm(vehicle.paint) << 8u),
+        vec4u(vertex.surface.a, instance.state.x, u32(vehicle.is_driven), instance.state.z ^ pack_unorm_4x8(vehicle.paint) << 8u),
         vec2f(pattern) / PATTERN_UNITS,
     );
 }

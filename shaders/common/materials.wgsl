@@ -47,5 +47,5 @@ fn coat_reflectance(position: vec3f, normal: vec3f, normal_reflectance: f32) -> 
 // Adds to the G-buffer texel of a moving thing the offset to where it was in the previous frame.
 fn with_motion(texel: vec4u, pixel: vec2f, previous_clip: vec3f) -> vec4u {
     let previous_uv = previous_clip.xy / max(previous_clip.z, 1e-3) * vec2f(0.5, -0.5) + 0.5;
-    return vec4u(texel.xyz, pack2x16snorm(previous_uv - (pixel + frame.jitter_px) / frame.render_size));
+    return vec4u(texel.xyz, pack_snorm_2x16(previous_uv - (pixel + frame.jitter_px) / frame.render_size));
 }

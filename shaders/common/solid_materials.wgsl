@@ -102,7 +102,8 @@ fn solid_surface(colour: vec3f, material: u32, position: vec3f, at: WeatheredPoi
             surface.emission = colour * (2.2 * frame.night);
         }
         case MATERIAL_METAL: {
-            surface.reflectance = coat_reflectance(position, normal, 0.04);
+            // Galvanised and painted steel is too rough to mirror the street.
+            surface.reflectance = min(coat_reflectance(position, normal, 0.04), MIN_TRACED_REFLECTANCE - 0.004);
             surface.albedo *= 1.0 - surface.reflectance;
             surface.highlight = 1.0;
         }

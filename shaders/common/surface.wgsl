@@ -6,6 +6,7 @@
 // | y | Normal, and a highlight in the top byte | | |
 // | z | Emission and reflectance | Tone, canopy and leafiness | Position in the chunk |
 // | w | A vehicle's or a person's motion | Shadow offset | Morph factor and vertex spacing |
+// Uses: packing
 
 // The shading models. The G-buffer is cleared to the sky's.
 const MODEL_SKY = 0u;
@@ -21,7 +22,7 @@ const MAX_SHADOW_OFFSET_M = 64.0;
 const SHADER_MIRROR = 4u;
 // Paint and glass mirror what is on the screen within this distance. Further off, a made-up skyline serves.
 const TRACED_REFLECTIONS_M = 45.0;
-// Paint and glass reflect more than this, and the metal of poles and railings mostly less.
+// Paint and glass reflect more than this, and the metal of poles and railings less.
 const MIN_TRACED_REFLECTANCE = 0.052;
 
 // A surface of any model from MODEL_SOLID on.
@@ -87,7 +88,7 @@ fn normal_of(texel: vec4u) -> vec3f {
 
 // The square root gives dark colours as many steps as the eye needs.
 fn pack_albedo(model: u32, albedo: vec3f) -> u32 {
-    return pack4x8unorm(vec4f(sqrt(saturate(albedo)), 0.0)) | (model << 24u);
+    return pack_unorm_4x8(vec4f(sqrt(saturate(albedo)), 0.0)) | (model << 24u);
 }
 
 fn albedo_of(texel: vec4u) -> vec3f {
@@ -103,8 +104,8 @@ fn pack_solid(surface: SolidSurface) -> vec4u {
     let emission = max(surface.emission, vec3f(0.0));
     return vec4u(
         pack_albedo(surface.model, surface.albedo),
-        pack_normal(surface.normal) | pack4x8unorm(vec4f(0.0, 0.0, 0.0, surface.highlight)),
-        pack4x8unorm(vec4f(min(sqrt(emission / (1.0 + emission)), vec3f(0.99)), surface.reflectance)),
+        pack_normal(surface.normal) | pack_unorm_4x8(vec4f(0.0, 0.0, 0.0, surface.highlight)),
+        pack_unorm_4x8(vec4f(min(sqrt(emission / (1.0 + emission)), vec3f(0.99)), surface.reflectance)),
         0u,
     );
 }
@@ -122,8 +123,8 @@ fn pack_plant(surface: PlantSurface) -> vec4u {
     return vec4u(
         pack_albedo(MODEL_PLANT, surface.albedo),
         pack_normal(surface.normal),
-        pack4x8unorm(vec4f(sqrt(max(surface.tone, 0.0) / 2.0), surface.canopy, surface.leafy)),
-        pack4x8unorm(vec4f(surface.shadow_offset / offset_m * 0.5 + 0.5, sqrt(offset_m / MAX_SHADOW_OFFSET_M))),
+        pack_unorm_4x8(vec4f(sqrt(max(surface.tone, 0.0) / 2.0), surface.canopy, surface.leafy)),
+        pack_unorm_4x8(vec4f(surface.shadow_offset / offset_m * 0.5 + 0.5, sqrt(offset_m / MAX_SHADOW_OFFSET_M))),
     );
 }
 
@@ -138,9 +139,9 @@ fn pack_terrain(point: TerrainPoint) -> vec4u {
     return vec4u(
         point.chunk | (point.stride << 16u) | (point.parity << 23u) | (MODEL_TERRAIN << 24u),
         pack_normal(point.normal),
-        pack2x16unorm(point.uv),
+        pack_unorm_2x16(point.uv),
         // A float of 24 bits holds any spacing closely enough.
-        (bitcast<u32>(point.spacing_m) & 0xFFFFFF00u) | pack4x8unorm(vec4f(point.morph, 0.0, 0.0, 0.0)),
+        (bitcast<u32>(point.spacing_m) & 0xFFFFFF00u) | pack_unorm_4x8(vec4f(point.morph, 0.0, 0.0, 0.0)),
     );
 }
 

@@ -24,6 +24,7 @@ const CRUISING_HEIGHT_M: f64 = 90.0;
 const CLIMB_TIME_S: f64 = 0.7;
 /// Reading the process's memory is too slow for every frame.
 const FRAMES_PER_MEMORY_SAMPLE: usize = 20;
+const GPU_WARM_UP: Duration = Duration::from_millis(500);
 
 fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quality) -> Result<(Session, Offscreen)> {
     let gpu = launch.gpu.headless()?;
@@ -152,6 +153,9 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     if flight.with_profiler {
         session.toggles.flip(Toggle::Profiler);
     }
+    if flight.draw {
+        warm_up(&mut session, &target, flight.size)?;
+    }
     let mut in_flight = None;
     session.profiler.restart_frame();
     for frame in 1..=flight.frames {
@@ -202,6 +206,18 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
         memory,
         spans,
     })
+}
+
+/// Draws untimed frames, because the first one also fills look-up tables, and an idle GPU is slow to raise its clocks.
+fn warm_up(session: &mut Session, target: &Offscreen, size: [u32; 2]) -> Result<()> {
+    let start = Instant::now();
+    loop {
+        session.draw(Some(&target.view), size, None);
+        session.finish_gpu_timing()?;
+        if session.gpu.is_software() || start.elapsed() > GPU_WARM_UP {
+            return Ok(());
+        }
+    }
 }
 
 /// The camera one frame further along a straight flight that follows the ground.
