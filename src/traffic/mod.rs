@@ -108,6 +108,12 @@ use crate::roads::Network;
 /// No vehicle takes less of a lane than this, which bounds how many a network can hold.
 const MIN_SPACING_M: f32 = 6.0;
 
+/// The slots to reserve for a fleet. A vehicle that hands on to its next trip holds two for a tick, and growing the
+/// tables for that would copy them all. Slots that are never used take no memory.
+fn slots_for(vehicles: usize) -> usize {
+    vehicles + vehicles / 16 + 16
+}
+
 /// The traffic on one network. Only its ticks and [`Self::command`] change it.
 pub(crate) struct Traffic {
     network: Arc<Network>,
@@ -144,7 +150,8 @@ impl Traffic {
     ) -> Result<Self, TrafficError> {
         let tables = PerNetworkState::new(&network, frontage, settings)?;
         let room: usize = network.lanes.iter().map(|lane| (lane.path.length_m / MIN_SPACING_M) as usize + 2).sum();
-        let (capacity, clock) = (room.min(settings.vehicles as usize), TickClock::new(settings.step_s as f32));
+        let capacity = slots_for(room.min(settings.vehicles as usize));
+        let clock = TickClock::new(settings.step_s as f32);
         let given = settings.timetable.iter().flat_map(|timetable| &timetable.types);
         let types = VehicleTypes::new(settings.mix.shares(), given.map(|given| given.as_driven(settings.time_gap_s)));
         let mut state = TrafficState {

@@ -19,6 +19,13 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn a_full_fleet_stays_within_the_slots_that_were_reserved() {
+    let mut traffic = written(&grid_roads(8, 2), &["traffic.control=signals", "traffic.vehicles=800"]);
+    (0..6000).for_each(|_| traffic.step());
+    assert!((801..=crate::traffic::slots_for(800)).contains(&traffic.state.vehicles.slots().len()));
+}
+
+#[test]
 fn every_instruction_set_drives_the_same() {
     let hashes = [fearless_simd::Level::new(), fearless_simd::Level::baseline()].map(|level| {
         let mut traffic = scene("assets/scenes/town.toml", &[]);
