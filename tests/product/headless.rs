@@ -23,6 +23,28 @@ fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn opengl_3_3_draws_the_same_picture_unless_wgpu_would_bind_no_textures() {
+    let folder = ScratchFolder::new();
+    let on_opengl_3_3 = |name: &str| {
+        let mut command = folder.command(&format!("screenshot cross.toml -o {name} --size 160x96 --backend gl"));
+        command.env("MESA_GL_VERSION_OVERRIDE", "3.3").env("MESA_GLSL_VERSION_OVERRIDE", "330");
+        command
+    };
+    assert_fails_with(&mut on_opengl_3_3("refused.png"), "wgpu cannot draw with this OpenGL driver");
+    let output = on_opengl_3_3("old.png").env("MESA_EXTENSION_OVERRIDE", "-GL_ARB_compute_shader").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    folder.run("screenshot cross.toml -o usual.png --size 160x96");
+    let [old, usual] = ["old.png", "usual.png"].map(|name| {
+        let (file, mut bytes) = (std::fs::read(folder.path(name)).unwrap(), vec![0; 160 * 96 * 3]);
+        png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap().next_frame(&mut bytes).unwrap();
+        bytes
+    });
+    let difference: usize = old.iter().zip(&usual).map(|(old, usual)| usize::from(old.abs_diff(*usual))).sum();
+    assert!(difference < 3 * old.len(), "{difference}");
+}
+
+#[test]
 fn a_screenshot_films_a_drive_or_follows_a_vehicle() {
     const SIZE: [usize; 2] = [160, 96];
     let folder = ScratchFolder::new();

@@ -13,6 +13,8 @@ pub(crate) enum GpuError {
     NoSuchAdapter { wanted: String, found: Vec<String> },
     #[error("{adapter} could not be opened: {cause}")]
     NoDevice { adapter: String, cause: String },
+    #[error("wgpu cannot draw with this OpenGL driver ({0}): install your card's Vulkan driver, and use that")]
+    UnusableOpenGl(String),
     #[error("a picture of {width}x{height} cannot be drawn: on this GPU each side must be from 1 to {limit} pixels")]
     BadSize { width: u32, height: u32, limit: u32 },
     #[error("the GPU failed: {0}")]
@@ -78,6 +80,15 @@ fn adapter_name(adapter: &wgpu::Adapter) -> String {
     format!("{} ({:?})", info.name, info.backend)
 }
 
+/// Whether wgpu 30 would leave every texture unbound. If OpenGL has compute shaders, it counts on GLSL to bind them,
+/// which GLSL does only from 4.2. NVIDIA's driver gives it such a context.
+fn binds_no_resources(adapter: &wgpu::Adapter) -> bool {
+    let info = adapter.get_info();
+    info.backend == wgpu::Backend::Gl
+        && ["3.", "4.0", "4.1"].iter().any(|version| info.driver_info.starts_with(version))
+        && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
 /// An open GPU: its adapter, its device and its queue. A clone is cheap, and refers to the same device.
 #[derive(Clone)]
 pub(crate) struct Gpu {
@@ -106,6 +117,9 @@ impl Gpu {
     ) -> Result<Self, GpuError> {
         let adapter = choice.find_adapter(instance, surface)?;
         log::debug!("drawing on {}", adapter_name(&adapter));
+        if binds_no_resources(&adapter) {
+            return Err(GpuError::UnusableOpenGl(adapter.get_info().driver_info));
+        }
         let features = adapter.features() & Self::OPTIONAL_FEATURES;
         #[cfg(feature = "fault-injection")]
         let features = features - choice.disabled_features;

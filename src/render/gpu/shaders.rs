@@ -128,37 +128,6 @@ mod tests {
         });
     }
 
-    /// Mesa gives wgpu its newest OpenGL and forgives much, whereas NVIDIA gives exactly the 3.3 that wgpu asks for.
-    #[test]
-    #[cfg(target_os = "linux")]
-    fn every_shader_is_valid_glsl_330() {
-        use naga::back::glsl;
-        use naga::back::pipeline_constants::process_overrides;
-
-        let folder = tempfile::tempdir().unwrap();
-        let sources = std::cell::RefCell::new(BTreeMap::new());
-        for_each_variant(|label, module, info| {
-            for entry in &module.entry_points {
-                let options = glsl::Options { version: glsl::Version::Desktop(330), ..Default::default() };
-                let (shader_stage, entry_point) = (entry.stage, entry.name.clone());
-                let pipeline = glsl::PipelineOptions { shader_stage, entry_point, multiview: None };
-                // As in wgpu, this drops the functions that the entry point does not call.
-                let only = Some((entry.stage, entry.name.as_str()));
-                let (module, info) = process_overrides(module, info, only, &Default::default()).expect(label);
-                let mut source = String::new();
-                let writer = glsl::Writer::new(&mut source, &module, &info, &options, &pipeline, Default::default());
-                writer.and_then(|mut writer| writer.write()).expect(label);
-                let extension = if entry.stage == naga::ShaderStage::Vertex { "vert" } else { "frag" };
-                sources.borrow_mut().insert(folder.path().join(format!("{label}, {}.{extension}", entry.name)), source);
-            }
-        });
-        let sources = sources.into_inner();
-        sources.iter().for_each(|(path, source)| std::fs::write(path, source).unwrap());
-        let output = std::process::Command::new("glslangValidator").args(sources.keys()).output();
-        let output = output.expect("glslangValidator is missing: run .ci/test, which installs it");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
-    }
-
     #[test]
     fn every_pass_but_the_interface_has_a_shader_of_the_same_name() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/render/passes");
