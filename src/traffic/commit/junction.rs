@@ -100,7 +100,7 @@ fn wait_for_pedestrians(
     block: CrossingBlock,
     asked: &[ConnectorId],
 ) {
-    asked.iter().for_each(|&via| state.signals.extend_green(network.connectors[via].junction, state.clock.now()));
+    asked.iter().for_each(|&via| state.signals.record_held_turn(network.connectors[via].junction, state.clock));
     if block == CrossingBlock::Occupied && state.standing_s(id) > WAIT_BEFORE_CROSSING_IS_HELD_S {
         let ticks = state.clock.now()..state.clock.after(CROSSING_HOLD_S);
         state.pedestrian_claims.hold((asked, state.vehicles.type_of(id).size()), state.standing_s(id), ticks);

@@ -26,7 +26,7 @@ pub(super) fn ask_to_cross(network: &Network, state: &mut TrafficState, id: Cros
     let crossing = &state.pedestrian_claims.walkways().crossings[id];
     let has_priority = match crossing.control {
         CrossingControl::Signal { opposing, parallel }
-            if waiting_s < SIGNAL_PATIENCE_S && !state.signals[crossing.junction].shows_walk(opposing) =>
+            if waiting_s < SIGNAL_PATIENCE_S && !state.signals[crossing.junction].shows_walk(opposing, state.clock) =>
         {
             state.signals.call_groups(crossing.junction, parallel);
             return false;

@@ -24,6 +24,10 @@ const MIN_PROTECTED_GREEN_S: f32 = 1.0;
 const MAX_PROTECTED_GREEN_S: f32 = 12.0;
 /// A green ends once nobody has been admitted for this long.
 const GAP_OUT_S: f32 = 3.0;
+/// Once a turn has had to wait for people, a green that others are waiting to follow shows walk for only this long.
+const WALK_S: f32 = 7.0;
+/// A green lasts this long after a turn last waited for people, so that the queue behind it has the time to move up.
+const QUEUE_START_S: f32 = 6.0;
 /// Amber starts when everyone admitted on green is within this time of the line, and lasts until they are over it.
 const AMBER_REACH_S: f32 = 4.5;
 const MIN_AMBER_S: f32 = 3.0;
@@ -65,7 +69,10 @@ pub(crate) struct SignalController {
     called: u64,
     /// The groups with a vehicle that has found no gap in oncoming traffic during its green.
     starved: u64,
+    /// Whether a driver has had to wait for people during this green.
+    has_held_turn: bool,
     interval_start: Tick,
+    /// The tick from which the time until a gap-out counts. It may lie ahead.
     last_admission: Tick,
     /// The index of the phase that is green, or that is about to be.
     phase: usize,
@@ -90,8 +97,12 @@ impl SignalController {
     }
 
     /// Whether people may cross the path of some groups, which are all red while another has green.
-    pub(crate) fn shows_walk(&self, opposing: u64) -> bool {
-        self.interval == SignalInterval::Green && self.green != 0 && (self.green | self.ending) & opposing == 0
+    pub(crate) fn shows_walk(&self, opposing: u64, clock: TickClock) -> bool {
+        let is_walk_over = self.has_held_turn && !self.is_resting() && self.green_for_s(clock) > WALK_S;
+        self.interval == SignalInterval::Green
+            && self.green != 0
+            && (self.green | self.ending) & opposing == 0
+            && !is_walk_over
     }
 
     /// Shows a program's state for one group, and returns whether that has turned it green.
@@ -170,6 +181,7 @@ impl SignalController {
                 let recalled = phases.iter().filter(|phase| phase.is_recalled);
                 self.called = recalled.fold(self.called, |called, phase| called | phase.green_groups) & !self.green;
                 self.starved &= !self.green;
+                self.has_held_turn = false;
                 SignalInterval::Green
             }
             SignalInterval::GreenEnding | SignalInterval::Amber | SignalInterval::AllRed => return,
@@ -188,7 +200,8 @@ impl SignalController {
             let main_phases = phases.iter().filter(|phase| !phase.is_protected_turn).count();
             green_s >= max_s.min(MAX_CYCLE_GREEN_S / main_phases as f32)
         };
-        if green_s < min_s || clock.seconds_since(self.last_admission) < GAP_OUT_S && !has_maxed_out() {
+        let has_gapped_out = clock.seconds_since(self.last_admission.min(clock.now())) >= GAP_OUT_S;
+        if green_s < min_s || !has_gapped_out && !has_maxed_out() {
             return None;
         }
         let is_wanted = |phase: SignalPhase| match phase.is_protected_turn {
@@ -289,7 +302,14 @@ impl SignalControllers {
 
     /// Keeps a green from ending for want of traffic.
     pub(crate) fn extend_green(&mut self, junction: JunctionId, now: Tick) {
-        self.controllers[junction].last_admission = now;
+        let controller = &mut self.controllers[junction];
+        controller.last_admission = controller.last_admission.max(now);
+    }
+
+    /// Records that a driver on green waits for people on a crossing. The rest of the green is then for the drivers.
+    pub(crate) fn record_held_turn(&mut self, junction: JunctionId, clock: TickClock) {
+        self.controllers[junction].has_held_turn = true;
+        self.extend_green(junction, clock.after(QUEUE_START_S));
     }
 
     /// Records that a vehicle on green has found no gap in oncoming traffic, which calls its protected phase.

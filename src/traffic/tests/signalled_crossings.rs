@@ -16,7 +16,7 @@ fn a_signalled_crossing_between_junctions_stops_the_traffic_only_for_people() {
     let (mut walk_samples, mut longest_walk_s, mut walk_s) = (0, 0.0_f32, 0.0);
     for _ in 0..3000 {
         judge.watch(&mut traffic, SAMPLE_S);
-        let shows_walk = traffic.state.signals[junction].shows_walk(0b1111);
+        let shows_walk = traffic.state.signals[junction].shows_walk(0b1111, traffic.state.clock);
         walk_s = if shows_walk { walk_s + SAMPLE_S } else { 0.0 };
         (walk_samples, longest_walk_s) = (walk_samples + u32::from(shows_walk), longest_walk_s.max(walk_s));
         let aspect = traffic.aspect(junction, SignalGroup::new(0, false));
