@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::fly::CameraPlacement;
 use super::ride::FollowMode;
+use crate::formats::TimedDriveEvent;
 use crate::render::{CompileProgress, DebugView, GpuChoice, Quality, ShaderFiles};
-use crate::traffic::{TimedDriveCommand, TripId};
+use crate::traffic::TripId;
 
 /// How the viewer starts, as the command line asks.
 #[derive(Clone, Default)]
@@ -19,7 +20,7 @@ pub(crate) struct Launch {
     pub follow: Option<FollowTarget>,
     pub follow_mode: FollowMode,
     /// The drive to replay.
-    pub drive: Arc<[TimedDriveCommand]>,
+    pub drive: Arc<[TimedDriveEvent]>,
     /// The drawing quality. The default is high for a screenshot, and otherwise depends on the kind of GPU.
     pub quality: Option<Quality>,
     /// A fixed scale of each side of the 3D view. By default the window adapts it, and the commands draw at full size.

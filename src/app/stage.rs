@@ -98,7 +98,7 @@ impl InitialView {
             placement,
             follow_camera: followed.map(|trip| FollowCamera::new(trip, launch.follow_mode)),
             replay_view: (is_replay && follows_user).then_some(launch.follow_mode),
-            driver: HumanDriver::new(Arc::clone(&launch.drive), followed == Some(TripId::USER) && !is_replay),
+            driver: HumanDriver::new(followed == Some(TripId::USER) && !is_replay),
         })
     }
 }

@@ -158,17 +158,17 @@ impl Simulate {
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
         };
         ensure!(self.results.warm_up < length.most_s(), "--warm-up must be shorter than the run");
-        let (roads, scene) = (StaticWorld::around(&scene, origin, 1)?.without_record(), Arc::new(scene));
+        let (roads, scene) = (StaticWorld::for_drive(&scene, &drive, origin, 1)?.without_record(), Arc::new(scene));
         let is_interrupted = interrupts::stop_gracefully();
         let run = |number: u16, roads: StaticWorld, progress: &ProgressBar| {
             let start = Instant::now();
             let seed = scene.seed().wrapping_add(number.into());
             let mut simulation = Simulation::with_traffic_seed(Arc::clone(&scene), roads, seed)?;
+            simulation.replay(&drive);
             simulation.set_focus(origin);
             let fill_ms = milliseconds(start.elapsed());
             if has_driver(&scene) {
                 simulation.build_geometry(origin)?;
-                simulation.replay(&drive);
             }
             let mut recording = self.results.start(&scene, simulation.traffic())?;
             let record = self.run_ticks(&mut simulation, &mut recording, length, progress, &is_interrupted)?;

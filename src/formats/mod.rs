@@ -27,6 +27,7 @@ mod text;
 
 #[cfg(any(test, feature = "viewer"))]
 pub(crate) use drive::drive_text;
+pub(crate) use drive::{DriveEvent, TimedDriveEvent};
 pub(crate) use elevation::is_elevation_file;
 pub(crate) use error::FormatError;
 pub(crate) use export::{

@@ -97,7 +97,7 @@ pub(crate) use self::threads::TickThreads;
 use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
 use self::user_car::UserCar;
-pub(crate) use self::user_car::controls::{CarPlacement, DriveCommand, DriveControls, TimedDriveCommand};
+pub(crate) use self::user_car::controls::{CarPlacement, DriveCommand, DriveControls};
 pub(crate) use self::user_car::ground::{DrivingGround, FixedObstacle, Floor, MAX_STEP_UP_M};
 pub(crate) use self::user_car::{ContactCounts, UserCarStatus};
 pub(crate) use self::vehicle_type::VehicleKind;
@@ -197,12 +197,6 @@ impl Traffic {
     pub(crate) fn command(&mut self, command: TrafficCommand) -> CommandOutcome {
         match (self.phase, &command) {
             (TickPhase::Begin, _) => {}
-            // The focus comes with every frame, and is read only as a tick begins.
-            (_, &TrafficCommand::SetFocus(focus)) => {
-                self.demand.set_focus(focus);
-                self.pedestrians.set_focus(&self.network, &self.state, focus);
-                return CommandOutcome::Done;
-            }
             // The controls and the ground are read only as a tick ends.
             (phase, &TrafficCommand::Drive(DriveCommand::Controls(controls))) if phase != TickPhase::Done => {
                 self.user_car.set_controls(controls);
@@ -214,12 +208,17 @@ impl Traffic {
             }
             _ => self.complete_tick(TickThreads::One),
         }
-        self.schedule(self.state.clock.now(), command);
+        self.queue(command);
         self.execute_due_commands()
     }
 
+    /// Queues a command, to be carried out as the next tick begins.
+    pub(crate) fn queue(&mut self, command: TrafficCommand) {
+        self.schedule(self.state.clock.now(), command);
+    }
+
     /// Queues a command, to be carried out between the tick `stamp` and the one after it.
-    pub(crate) fn schedule(&mut self, stamp: Tick, command: TrafficCommand) {
+    fn schedule(&mut self, stamp: Tick, command: TrafficCommand) {
         self.commands.push(stamp, command);
     }
 

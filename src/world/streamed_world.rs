@@ -10,10 +10,10 @@ use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::{Pool, Task};
 use super::simulation::Simulation;
 use super::streaming::{ChunkStreamer, RendererUpdate, ViewStreamers};
-use crate::formats::Scene;
+use crate::formats::{Scene, TimedDriveEvent};
 use crate::roads::Network;
 use crate::terrain::{Ground, LodQuality, TerrainSettings};
-use crate::traffic::{TimedDriveCommand, Traffic};
+use crate::traffic::Traffic;
 
 /// The default warm-up, which is long enough for vehicles to gather on the main roads and for queues to form.
 const WARM_UP_S: f64 = 90.0;
@@ -38,7 +38,7 @@ pub(crate) struct WorldOptions {
     /// Whether an endless world builds all nine regions of its traffic first. It then starts the same every time.
     pub is_repeatable: bool,
     /// The drive to replay, whose times count from the start of the warm-up.
-    pub drive: Arc<[TimedDriveCommand]>,
+    pub drive: Arc<[TimedDriveEvent]>,
 }
 
 /// A warmed-up simulation and its geometry, which a worker builds together.
@@ -57,14 +57,14 @@ impl BuiltWorld {
         let take_s = first_take_s(&options.drive).filter(|_| settings.driver_at.is_none());
         let usual_s = take_s.map_or(usual_s, |take_s| take_s + 2.0 * settings.step_s);
         let ticks = (options.warm_up_s.unwrap_or(usual_s) / settings.step_s).round() as u64;
-        let roads = StaticWorld::around(&scene, options.eye, options.is_repeatable.into())?;
+        let roads = StaticWorld::for_drive(&scene, &options.drive, options.eye, options.is_repeatable.into())?;
         let mut simulation = Simulation::new(Arc::new(scene), roads)?;
         let mut geometry = simulation.build_geometry(options.eye)?;
-        simulation.set_focus(options.eye);
         simulation.replay(&options.drive);
+        simulation.set_focus(options.eye);
         for _ in 0..ticks {
             simulation.step();
-            if let Some(place) = simulation.traffic().user_car_position() {
+            if let Some(place) = simulation.drive_position() {
                 geometry = simulation.update_blocking(place, 0.0)?.map_or(geometry, |update| update.geometry);
             }
         }
@@ -73,8 +73,8 @@ impl BuiltWorld {
 }
 
 /// The time at which a drive first takes over a car or starts a new one.
-pub(crate) fn first_take_s(drive: &[TimedDriveCommand]) -> Option<f64> {
-    drive.iter().find(|(_, command)| command.begins_drive()).map(|&(time_s, _)| time_s)
+pub(crate) fn first_take_s(drive: &[TimedDriveEvent]) -> Option<f64> {
+    drive.iter().find(|(_, event)| event.begins_drive()).map(|&(time_s, _)| time_s)
 }
 
 /// A world that a worker is still building.
@@ -202,11 +202,11 @@ impl World {
     /// Blocks until the roads round the user's car are built, if there is such a car. Without a window, call it after
     /// each tick, so that a drive takes the same course as it does in `simulate`.
     pub(crate) fn stream_round_user_car(&mut self, eye: DVec2) -> Result<()> {
-        if self.traffic().user_car_position().is_some() { self.build_roads_for(eye) } else { Ok(()) }
+        if self.simulation.drive_position().is_some() { self.build_roads_for(eye) } else { Ok(()) }
     }
 
     fn build_roads_for(&mut self, eye: DVec2) -> Result<()> {
-        let focus = self.traffic().user_car_position().filter(|place| place.distance(eye) < CAR_FOCUS_M).unwrap_or(eye);
+        let focus = self.simulation.drive_position().filter(|place| place.distance(eye) < CAR_FOCUS_M).unwrap_or(eye);
         if let Some(update) = self.simulation.update_blocking(focus, self.roads_reach_m())? {
             self.apply_geometry_update(update);
         }

@@ -6,7 +6,7 @@ mod street_names;
 mod tests;
 mod town;
 
-pub(crate) use country::{Country, PlaceRank, PopulatedPlace, Region, RegionPlan, StreetPattern};
+pub(crate) use country::{Country, PlaceRank, PopulatedPlace, Region, RegionPlan, RegionSet, StreetPattern};
 pub(crate) use town::{Town, TownSettings};
 
 /// The version of the road generators. Saved edits name generated roads by position, so this number must rise whenever

@@ -1,14 +1,12 @@
 //! Whether the user is at the wheel, and the commands that take the car over, drive it and hand it back.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, ensure};
 use glam::DVec2;
 
 use super::controls::ControlMapper;
 use super::input::DriverInput;
 use crate::roads::VehicleClass;
-use crate::traffic::{Blinker, DriveCommand, HeadLamps, TimedDriveCommand, TripId, VehicleKind};
+use crate::traffic::{Blinker, DriveCommand, HeadLamps, TripId, VehicleKind};
 use crate::world::World;
 
 /// If no car is within this distance of the place that the user looks at, a new one is started there.
@@ -26,33 +24,22 @@ enum DriverState {
 #[derive(Default)]
 pub(in crate::app) struct HumanDriver {
     state: DriverState,
-    /// The drive that the simulation was given to replay.
-    replayed: Arc<[TimedDriveCommand]>,
 }
 
 impl HumanDriver {
-    pub(in crate::app) fn new(replayed: Arc<[TimedDriveCommand]>, is_at_wheel: bool) -> Self {
+    pub(in crate::app) fn new(is_at_wheel: bool) -> Self {
         let state = if is_at_wheel { DriverState::AtWheel(ControlMapper::default()) } else { DriverState::Away };
-        Self { state, replayed }
+        Self { state }
     }
 
     pub(in crate::app) fn is_at_wheel(&self) -> bool {
         matches!(self.state, DriverState::AtWheel(_))
     }
 
-    pub(in crate::app) fn is_replaying(&self, world: &World) -> bool {
-        self.replayed.last().is_some_and(|&(time_s, _)| time_s >= world.traffic().time_s())
-    }
-
-    /// Every command that the car has been given or is still to be given, in order.
-    pub(in crate::app) fn whole_drive(&self, world: &World) -> Vec<TimedDriveCommand> {
-        [&self.replayed, world.simulation().drive_log()].concat()
-    }
-
     /// Starts to take over the user's own car if there is one, or else the chosen vehicle, or else the car nearest to
     /// a place. [`Self::update`] completes it.
     pub(in crate::app) fn ask_for_car(&mut self, world: &World, chosen: Option<TripId>, place: DVec2) -> Result<()> {
-        ensure!(!self.is_replaying(world), "the drive is still being replayed");
+        ensure!(!world.simulation().is_replaying(), "the drive is still being replayed");
         let (traffic, network) = (world.traffic(), world.network());
         let chosen = traffic.vehicle(TripId::USER).or_else(|| traffic.vehicle(chosen?));
         let nearest = traffic.nearest_car(place).filter(|(_, at)| at.distance(place) < MAX_TAKE_DISTANCE_M);

@@ -35,7 +35,7 @@ impl Exporter {
     }
 
     pub(super) fn save_drive(&mut self, output: PathBuf, session: &Session) {
-        let (drive, path) = (session.driver.whole_drive(&session.world), output.clone());
+        let (drive, path) = (session.world.simulation().whole_drive(), output.clone());
         let write = move |_: &_| Ok(write_file(&path, drive_text(&drive).as_bytes())?);
         self.running.push((output, self.thread.spawn("saving the drive", write)));
     }

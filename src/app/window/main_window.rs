@@ -314,7 +314,7 @@ impl MainWindow {
                 UserRequest::Drive(action) => {
                     self.session.perform(action, self.interface.inspected_vehicle(&self.session))
                 }
-                UserRequest::SaveDrive if self.session.driver.whole_drive(&self.session.world).is_empty() => {
+                UserRequest::SaveDrive if !self.session.world.simulation().has_drive() => {
                     self.interface.messages.announce("There is no drive to save yet: X takes the wheel");
                 }
                 UserRequest::SaveDrive => self.ask_for_file(FilePurpose::SaveDrive),

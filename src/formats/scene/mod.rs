@@ -33,13 +33,14 @@ use self::road_entry::RoadEntry;
 pub(crate) use self::view_section::{CAMERA_HEIGHT_RANGE_M, CameraNumbers, ViewSettings};
 use super::map::{self, MapOptions};
 use super::{FormatError, Georeference, Projection, drive, elevation, is_elevation_file, od_table, sumo, text};
+use crate::formats::TimedDriveEvent;
 use crate::roads::edits::DrawnRoad;
 use crate::roads::given::GivenNetwork;
 use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
 use crate::setting::{SEED, check_position, check_range};
 use crate::terrain::{Dem, TerrainSettings};
-use crate::traffic::{TimedDriveCommand, TrafficSettings};
+use crate::traffic::TrafficSettings;
 use crate::worldgen::{GENERATOR, TownSettings};
 
 /// The newest version of the format that this program reads.
@@ -233,18 +234,18 @@ impl Scene {
 
     /// Reads a drive through this scene, which no output may then overwrite. If neither the scene nor the drive says
     /// which car is driven, the scene is given a driver at the origin.
-    pub(crate) fn read_drive(&mut self, path: &Path) -> Result<Vec<TimedDriveCommand>, FormatError> {
+    pub(crate) fn read_drive(&mut self, path: &Path) -> Result<Vec<TimedDriveEvent>, FormatError> {
         let drive = drive::read_drive(path)?;
-        if !drive.iter().any(|(_, command)| command.begins_drive()) {
+        if !drive.iter().any(|(_, event)| event.begins_drive()) {
             self.traffic.driver_at.get_or_insert_default();
         }
         Arc::make_mut(&mut self.provenance).data_files.push(path.to_owned());
         Ok(drive)
     }
 
-    /// The place at which the user's car first stands, if the scene or a drive says. An endless world opens round it.
-    pub(crate) fn driver_start(&self, drive: &[TimedDriveCommand]) -> Option<DVec2> {
-        self.traffic.driver_at.map(DVec2::from).or_else(|| drive.iter().find_map(|(_, command)| command.position()))
+    /// The place that an endless world opens round, if the scene's driver or a drive gives one.
+    pub(crate) fn driver_start(&self, drive: &[TimedDriveEvent]) -> Option<DVec2> {
+        self.traffic.driver_at.map(DVec2::from).or_else(|| drive.iter().find_map(|(_, event)| event.position()))
     }
 
     /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the

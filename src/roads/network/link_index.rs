@@ -42,12 +42,13 @@ impl LinkIndex {
         self.0.items_at(place)
     }
 
-    /// The nearest point of each link that comes within `radius_m` of a place, in the order of their ids.
+    /// The nearest point of each wanted link that comes within `radius_m` of a place, in the order of their ids.
     pub(in crate::roads) fn within(
         &self,
         links: &IdVec<LinkId, Link>,
         place: DVec2,
         radius_m: f64,
+        is_wanted: impl Fn(&Link) -> bool,
     ) -> Vec<LinkPosition> {
         let mut candidates: Vec<LinkId> = match Self::is_cheaper_by_cells(links, radius_m) {
             true => self.0.items_near_box(Aabb::around(place, radius_m)).copied().collect(),
@@ -55,7 +56,7 @@ impl LinkIndex {
         };
         candidates.sort_unstable();
         candidates.dedup();
-        let positions = candidates.into_iter().map(|link| {
+        let positions = candidates.into_iter().filter(|&link| is_wanted(&links[link])).map(|link| {
             let (along_m, distance_m) = links[link].centre.nearest(place);
             LinkPosition { link, along_m, distance_m }
         });
@@ -75,7 +76,7 @@ impl LinkIndex {
         let mut searched_m = radius_m.min(CELL_M / 2.0);
         loop {
             searched_m = if Self::is_cheaper_by_cells(links, searched_m) { searched_m } else { radius_m };
-            let wanted = self.within(links, place, searched_m).into_iter().filter(|it| is_wanted(&links[it.link]));
+            let wanted = self.within(links, place, searched_m, &is_wanted).into_iter();
             let found = wanted.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
             if found.is_some() || searched_m >= radius_m {
                 return found;

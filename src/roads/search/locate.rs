@@ -19,7 +19,7 @@ impl Network {
 
     /// The nearest point of every link that comes within `within_m` of a place.
     pub(crate) fn link_positions_within(&self, place: DVec2, within_m: f64) -> Vec<LinkPosition> {
-        self.link_index.within(&self.links, place, within_m)
+        self.link_index.within(&self.links, place, within_m, |_| true)
     }
 
     /// The nearest point to a place on a link whose rules admit a class of vehicle, whether or not it fits the bends.

@@ -108,6 +108,10 @@ impl Traffic {
         (self.state.clock.now() - u64::from(self.phase != TickPhase::Begin)) as f64 * self.step_s()
     }
 
+    pub(crate) fn is_between_ticks(&self) -> bool {
+        self.phase == TickPhase::Begin
+    }
+
     /// Whether a command has completed the next tick before it was due, so that the poses are a step too far on.
     #[cfg(any(test, feature = "viewer"))]
     pub(crate) fn is_ahead_of_time(&self) -> bool {
@@ -177,6 +181,12 @@ impl Traffic {
             _ => None,
         });
         placed.last().or_else(|| Some(self.user_car()?.view.pose.centre.truncate()))
+    }
+
+    /// Whether a replay is about to give the user a car.
+    pub(crate) fn is_drive_due(&self) -> bool {
+        let mut due = self.commands.due(self.state.clock.now());
+        due.any(|command| matches!(command, TrafficCommand::Drive(command) if command.begins_drive()))
     }
 
     pub(crate) fn drive_totals(&self) -> DriveTotals {
@@ -252,7 +262,11 @@ impl Traffic {
     /// The colour that a crossing's heads show, which lies across the traffic of some groups.
     #[cfg(feature = "viewer")]
     pub(crate) fn walk_aspect(&self, junction: JunctionId, opposing: u64) -> SignalAspect {
-        if self.state.signals[junction].shows_walk(opposing) { SignalAspect::Green } else { SignalAspect::Red }
+        if self.state.signals[junction].shows_walk(opposing, self.state.clock) {
+            SignalAspect::Green
+        } else {
+            SignalAspect::Red
+        }
     }
 
     /// The claims on a junction, the earliest first.

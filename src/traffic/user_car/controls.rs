@@ -20,7 +20,7 @@ pub(crate) struct DriveControls {
     pub head_lamps: HeadLamps,
 }
 
-/// Where a car is and how fast it moves, in the numbers of a drive file, so that saving it rounds nothing.
+/// Where a car is and how fast it moves, in the numbers of a drive file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CarPlacement {
     /// The middle of the body's footprint, on the road's surface.
@@ -32,10 +32,6 @@ pub(crate) struct CarPlacement {
 }
 
 impl CarPlacement {
-    pub(crate) fn new(BodyPose { centre, heading, grade }: BodyPose, speed_m_s: f32) -> Self {
-        Self { centre, heading_deg: heading.to_angle().to_degrees(), grade, speed_m_s }
-    }
-
     /// The pose of a car that has kept straight on for a time, which may be negative.
     pub(super) fn pose_after(self, time_s: f32) -> BodyPose {
         let heading = Vec2::from_angle(self.heading_deg.to_radians());
@@ -75,9 +71,6 @@ impl DriveCommand {
         }
     }
 }
-
-/// A command, with the seconds from the start of the run at which it is given.
-pub(crate) type TimedDriveCommand = (f64, DriveCommand);
 
 /// The reason for which a command has changed nothing.
 #[derive(Debug, PartialEq, thiserror::Error)]

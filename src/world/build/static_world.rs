@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::bounded::BoundedBuilder;
 use super::record::BuildRecord;
 use super::region::{BuiltRegion, RegionBuilder};
-use crate::formats::Scene;
+use crate::formats::{DriveEvent, Scene, TimedDriveEvent};
 use crate::geom::{Aabb, Frontage};
 use crate::roads::{DetectionGrid, Network, NetworkError, SweepCache};
 use crate::terrain::Ground;
@@ -29,7 +29,7 @@ pub(crate) struct StaticWorld {
 #[derive(Clone)]
 pub(in crate::world) enum RoadSource {
     Bounded(BoundedBuilder, Arc<BuildRecord>),
-    /// The regions form a rectangle, and are sorted.
+    /// The regions are sorted.
     Endless(RegionBuilder, Vec<BuiltRegion>),
 }
 
@@ -46,6 +46,19 @@ impl StaticWorld {
     /// Builds a whole bounded scene, or the region of an endless scene at `position` and `rings` of regions round it.
     pub(crate) fn around(scene: &Scene, position: DVec2, rings: i32) -> Result<Self, NetworkError> {
         Self::build(scene, Region::containing(position).with_neighbours(rings))
+    }
+
+    /// Builds what [`Self::around`] does, unless a drive says which regions its world began with.
+    pub(crate) fn for_drive(
+        scene: &Scene,
+        drive: &[TimedDriveEvent],
+        position: DVec2,
+        rings: i32,
+    ) -> Result<Self, NetworkError> {
+        match drive.first() {
+            Some(&(0.0, DriveEvent::Regions(regions))) => Self::build(scene, regions.iter()),
+            _ => Self::around(scene, position, rings),
+        }
     }
 
     /// The samples and junctions that the network was built from.

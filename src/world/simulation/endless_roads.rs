@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::roads::{DetectionGrid, Network};
 use crate::traffic::{PreparedNetwork, TrafficSettings};
 use crate::world::build::{BuiltRegion, RegionBuilder};
 use crate::world::pool::{Pool, Task};
 use crate::world::streaming::RegionStreamer;
-use crate::worldgen::Region;
+use crate::worldgen::{Region, RegionSet};
 
 /// The regions of an endless scene, with the network that is being joined from them.
 pub(super) struct EndlessRoads {
@@ -67,6 +68,25 @@ impl EndlessRoads {
         Ok(joined.map(|joined| self.accept(joined)))
     }
 
+    /// Blocks until a network is joined from the regions that a replay names, unless the traffic is on them already.
+    pub(super) fn join_recorded(
+        &mut self,
+        wanted: RegionSet,
+        current: &Arc<Network>,
+        settings: &TrafficSettings,
+    ) -> Result<Option<PreparedNetwork>> {
+        if wanted.iter().map(|region| region.0).eq(current.regions.iter().map(|ranges| ranges.region)) {
+            return Ok(None);
+        }
+        let (builder, resident) = (self.regions.builder(), |region| (region, self.regions.resident(region)));
+        let regions = Vec::from_iter(wanted.iter().map(resident)).into_par_iter();
+        let regions = regions.map(|(region, built)| built.cloned().map_or_else(|| builder.build(region), Ok));
+        let regions = regions.collect::<Result<_, _>>()?;
+        self.joining = None;
+        let joined = self.start_joining(regions, current, settings)()?;
+        Ok(Some(self.accept(joined)))
+    }
+
     fn accept(&mut self, (network, detection): JoinedNetwork) -> PreparedNetwork {
         self.detection = detection;
         network
@@ -82,14 +102,22 @@ impl EndlessRoads {
         if regions.iter().copied().map(version).eq(self.joined.iter().copied()) {
             return None;
         }
-        let regions: Vec<BuiltRegion> = regions.into_iter().cloned().collect();
+        Some(self.start_joining(regions.into_iter().cloned().collect(), current, settings))
+    }
+
+    fn start_joining(
+        &mut self,
+        regions: Vec<BuiltRegion>,
+        current: &Arc<Network>,
+        settings: &TrafficSettings,
+    ) -> impl FnOnce() -> Result<JoinedNetwork> + Send + use<> {
         (self.joined, self.warnings) = (regions.iter().map(version).collect(), warnings_of_edited(&regions));
         let (builder, before, settings) = (Arc::clone(self.regions.builder()), Arc::clone(current), settings.clone());
-        Some(move || {
+        move || {
             let frontage = builder.frontage(&regions, &settings)?;
             let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &frontage, &settings)?;
             Ok((network, merged_detection(&regions)))
-        })
+        }
     }
 }
 

@@ -4,7 +4,8 @@
 //! for reading, so every change to the traffic is made in this file.
 
 mod bounded_roads;
-mod driving;
+mod drive_record;
+mod driving_ground;
 mod endless_roads;
 
 use std::sync::Arc;
@@ -13,22 +14,26 @@ use anyhow::{Result, anyhow, ensure};
 use glam::DVec2;
 
 use self::bounded_roads::{BoundedRoads, EditStep};
-use self::driving::Driving;
+use self::drive_record::DriveRecord;
+use self::driving_ground::GroundStreamer;
 use self::endless_roads::EndlessRoads;
 use super::build::{RoadSource, StaticWorld};
 use super::collision::CollisionWorld;
 use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::Pool;
-use crate::formats::{CameraNumbers, Scene, ViewSettings};
+use crate::formats::{CameraNumbers, DriveEvent, Scene, TimedDriveEvent, ViewSettings};
 use crate::roads::edits::EditTarget;
 use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
 use crate::traffic::{
-    CarPlacement, CommandOutcome, DriveCommand, PreparedNetwork, TickThreads, TimedDriveCommand, Traffic,
-    TrafficCommand, TrafficError, TripId, VehicleKind,
+    CommandOutcome, DriveCommand, PreparedNetwork, TickThreads, Traffic, TrafficCommand, TrafficError, TripId,
+    VehicleKind,
 };
-use crate::worldgen::{Country, Region};
+use crate::worldgen::{Country, Region, RegionSet};
+
+/// The traffic learns of a new focus once it has moved this far, which keeps the record of a long flight short.
+const FOCUS_STEP_M: f64 = 20.0;
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
 pub(crate) struct Simulation {
@@ -36,7 +41,10 @@ pub(crate) struct Simulation {
     scene: Arc<Scene>,
     traffic: Traffic,
     roads: LiveRoads,
-    driving: Driving,
+    ground: GroundStreamer,
+    record: DriveRecord,
+    /// The place that an endless world's traffic was last told to stay round.
+    focus: Option<DVec2>,
     network_swaps: u32,
     edit_error: Option<anyhow::Error>,
 }
@@ -81,7 +89,11 @@ impl Simulation {
         };
         let has_its_car = scene.traffic.driver_at.is_none() || traffic.user_car().is_some();
         ensure!(has_its_car, "{}: no lane has room for the driver's car", scene.location_of("driver"));
-        Ok(Self { scene, traffic, roads, driving: Driving::default(), network_swaps: 0, edit_error: None })
+        let (ground, record) = Default::default();
+        let mut simulation =
+            Self { scene, traffic, roads, ground, record, focus: None, network_swaps: 0, edit_error: None };
+        simulation.record_regions();
+        Ok(simulation)
     }
 
     /// Builds the roads round the origin of `scene`, and starts the traffic with its focus there.
@@ -112,11 +124,13 @@ impl Simulation {
     /// Advances the traffic by one tick.
     pub(crate) fn step(&mut self) {
         self.traffic.step();
+        self.replay_due_events();
     }
 
     /// Advances the traffic by one tick, which all of rayon's threads share if that is quicker.
     pub(crate) fn step_on_all_threads(&mut self) {
         self.traffic.step_on(TickThreads::All);
+        self.replay_due_events();
     }
 
     /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.
@@ -132,6 +146,10 @@ impl Simulation {
             TrafficCommand::SetDrivingParameters(driving) => {
                 Arc::make_mut(&mut self.scene).traffic.set_driving_parameters(driving)
             }
+            TrafficCommand::Follow(trip) if self.scene.is_endless() && !self.record.controls_world() => {
+                return self.apply_follow(trip);
+            }
+            TrafficCommand::Follow(_) => return,
             _ => {}
         }
         self.traffic.command(command);
@@ -163,63 +181,116 @@ impl Simulation {
         if let CommandOutcome::NotDriven(error) = self.traffic.command(TrafficCommand::Drive(command)) {
             return Err(error.into());
         }
-        // An endless world's traffic depends on the camera's flight, which a replay lacks. The car that was taken or the
-        // gap that was found would be missing there, so the outcome is recorded in place of the command.
-        let depends_on_traffic =
-            matches!(command, DriveCommand::Take(_) | DriveCommand::Start(_) | DriveCommand::Reset);
-        if let Some(car) = self.traffic.user_car().filter(|_| depends_on_traffic && self.scene.is_endless()) {
-            return self.drive(DriveCommand::Place(CarPlacement::new(car.view.pose, car.view.speed_m_s)));
-        }
-        self.driving.record(self.traffic.command_time_s(), command);
+        self.record.push(self.traffic.command_time_s(), DriveEvent::Car(command));
         Ok(())
     }
 
-    /// The commands that [`Self::drive`] has carried out, from which [`Self::replay`] makes the same drive.
-    pub(crate) fn drive_log(&self) -> &[TimedDriveCommand] {
-        self.driving.log()
+    /// The events so far and those that a replay has yet to give, from which [`Self::replay`] makes the same run.
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) fn whole_drive(&self) -> Vec<TimedDriveEvent> {
+        // A replay keeps control of the world only until its last event.
+        let end = self.focus.filter(|_| !self.is_replaying()).map(DriveEvent::Focus);
+        self.record.events().chain(end.map(|event| (self.traffic.command_time_s(), event))).collect()
     }
 
-    /// Queues each command of a drive for the first tick that begins at or after its time.
-    pub(crate) fn replay(&mut self, drive: &[TimedDriveCommand]) {
-        for &(time_s, command) in drive {
-            let stamp = (time_s / self.traffic.step_s() - 1e-3).ceil() as u64;
-            self.traffic.schedule(stamp, TrafficCommand::Drive(command));
+    /// Whether the user has driven, or a replay drives.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn has_drive(&self) -> bool {
+        self.record.events().any(|(_, event)| matches!(event, DriveEvent::Car(_)))
+    }
+
+    /// Has each event of a drive take effect with the first tick that begins at or after its time. Call it before
+    /// [`Self::set_focus`], on a world from [`StaticWorld::for_drive`].
+    pub(crate) fn replay(&mut self, drive: &[TimedDriveEvent]) {
+        self.record.start_replay(drive);
+        self.replay_due_events();
+    }
+
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) fn is_replaying(&self) -> bool {
+        self.record.is_replaying()
+    }
+
+    fn replay_due_events(&mut self) {
+        let now_s = self.traffic.time_s() + 1e-3 * self.traffic.step_s();
+        while let Some((time_s, event)) = self.record.pop_due(now_s) {
+            match (event, &mut self.roads) {
+                (DriveEvent::Car(command), _) => {
+                    self.traffic.queue(TrafficCommand::Drive(command));
+                    self.record.push(self.traffic.time_s(), event);
+                }
+                (_, LiveRoads::Bounded(_)) => {}
+                (DriveEvent::Focus(focus), _) => self.apply_focus(focus),
+                (DriveEvent::Follow(trip), _) => self.apply_follow(trip),
+                (DriveEvent::Regions(regions), LiveRoads::Endless(roads)) => {
+                    match roads.join_recorded(regions, self.traffic.network(), &self.scene.traffic) {
+                        Ok(prepared) => prepared.into_iter().for_each(|prepared| drop(self.swap_network(prepared))),
+                        Err(error) => log::warn!("the drive at {time_s:.2} s: {error:#}"),
+                    }
+                }
+            }
         }
+    }
+
+    /// The place at which the next tick needs ground: under the user's car, or round the one that a replay is to take.
+    pub(crate) fn drive_position(&self) -> Option<DVec2> {
+        self.traffic.user_car_position().or(self.focus.filter(|_| self.traffic.is_drive_due()))
     }
 
     /// Blocks until the regions and the ground round the user's car are built, and keeps the traffic round the car.
     /// Without a window, call it before each tick of a drive.
     pub(crate) fn stream_round_user_car(&mut self) -> Result<()> {
-        let Some(place) = self.traffic.user_car_position() else { return Ok(()) };
+        let Some(place) = self.drive_position() else { return Ok(()) };
         self.update_blocking(place, 0.0)?;
-        self.driving.world.iter().for_each(|world| world.build_at(place));
+        self.ground.world.iter().for_each(|world| world.build_at(place));
         Ok(())
     }
 
     /// The ground and the walls that the user's car touches. Asking about a place far from the car builds it first.
     #[cfg(feature = "viewer")]
     pub(crate) fn driving_ground(&self) -> Option<&dyn crate::traffic::DrivingGround> {
-        self.driving.world.as_deref().map(|world| world as _)
+        self.ground.world.as_deref().map(|world| world as _)
     }
 
     pub(super) fn prepare_to_drive(&mut self, pool: &Pool, place: DVec2) -> bool {
-        self.driving.prefetch(pool, place)
+        self.ground.prefetch(pool, place)
     }
 
     fn set_ground(&mut self, world: CollisionWorld) {
-        let world = Arc::clone(self.driving.world.insert(Arc::new(world)));
+        let world = Arc::clone(self.ground.world.insert(Arc::new(world)));
         self.traffic.command(TrafficCommand::SetGround(world));
     }
 
     fn update_ground(&mut self, update: Option<&GeometryUpdate>) {
-        if let Some((world, update)) = self.driving.world.as_ref().zip(update) {
+        if let Some((world, update)) = self.ground.world.as_ref().zip(update) {
             self.set_ground(world.updated(Arc::clone(&update.geometry), &update.changed_areas));
         }
     }
 
     /// Sets the position that an endless world's traffic stays round. A bounded scene ignores the focus.
     pub(crate) fn set_focus(&mut self, focus: DVec2) {
+        let has_moved = self.focus.is_none_or(|old| old.distance(focus) >= FOCUS_STEP_M);
+        // A window gives the focus with every frame, so it can wait for a tick that is spread over frames to end.
+        if has_moved && self.scene.is_endless() && self.traffic.is_between_ticks() && !self.record.controls_world() {
+            self.apply_focus(focus);
+        }
+    }
+
+    fn apply_focus(&mut self, focus: DVec2) {
+        self.focus = Some(focus);
         self.traffic.command(TrafficCommand::SetFocus(focus));
+        self.record.push(self.traffic.command_time_s(), DriveEvent::Focus(focus));
+    }
+
+    fn apply_follow(&mut self, trip: Option<TripId>) {
+        self.traffic.command(TrafficCommand::Follow(trip));
+        self.record.push(self.traffic.command_time_s(), DriveEvent::Follow(trip));
+    }
+
+    fn record_regions(&mut self) {
+        if let Some(regions) = RegionSet::of(self.traffic.network().regions.iter().map(|ranges| ranges.region)) {
+            self.record.push(self.traffic.command_time_s(), DriveEvent::Regions(regions));
+        }
     }
 
     /// Returns the followed vehicle and its position. If none is followed, the car nearest the focus is chosen.
@@ -234,7 +305,9 @@ impl Simulation {
     /// free.
     pub(crate) fn swap_network(&mut self, prepared: PreparedNetwork) -> CommandOutcome {
         self.network_swaps += 1;
-        self.traffic.command(TrafficCommand::SwapNetwork(prepared.into()))
+        let outcome = self.traffic.command(TrafficCommand::SwapNetwork(prepared.into()));
+        self.record_regions();
+        outcome
     }
 
     /// The number of times that the traffic has moved onto another network.
@@ -341,7 +414,8 @@ impl Simulation {
         let (next_network, geometry) = match &mut self.roads {
             LiveRoads::Endless(roads) => {
                 let geometry = roads.regions.update(pool, focus, reach_m, is_view_complete);
-                (roads.poll_next_network(pool, self.traffic.network(), &self.scene.traffic), geometry)
+                let poll = || roads.poll_next_network(pool, self.traffic.network(), &self.scene.traffic);
+                ((!self.record.controls_world()).then(poll).flatten(), geometry)
             }
             LiveRoads::Bounded(roads) => match roads.poll(pool, self.traffic.network(), &self.scene.traffic) {
                 Ok(Some(EditStep::Network(prepared))) => (Some(*prepared), None),
@@ -361,8 +435,8 @@ impl Simulation {
             pool.discard(self.swap_network(prepared));
         }
         self.update_ground(geometry.as_ref());
-        if let Some(place) = self.traffic.user_car_position() {
-            self.driving.prefetch(pool, place);
+        if let Some(place) = self.drive_position() {
+            self.ground.prefetch(pool, place);
         }
         geometry
     }
@@ -373,7 +447,9 @@ impl Simulation {
         self.set_focus(focus);
         let LiveRoads::Endless(roads) = &mut self.roads else { return Ok(None) };
         let geometry = roads.regions.update_blocking(focus, reach_m)?;
-        if let Some(prepared) = roads.wait_for_next_network(self.traffic.network(), &self.scene.traffic)? {
+        if !self.record.controls_world()
+            && let Some(prepared) = roads.wait_for_next_network(self.traffic.network(), &self.scene.traffic)?
+        {
             self.swap_network(prepared);
         }
         self.update_ground(geometry.as_ref());

@@ -18,4 +18,4 @@ mod routing;
 pub(crate) use place::{PlaceRank, PopulatedPlace, StreetPattern};
 pub(crate) use plan::RegionPlan;
 pub(crate) use planner::Country;
-pub(crate) use region::Region;
+pub(crate) use region::{Region, RegionSet};

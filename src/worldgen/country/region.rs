@@ -79,3 +79,29 @@ impl fmt::Display for Region {
         write!(out, "{},{}", self.0.x, self.0.y)
     }
 }
+
+/// Some of the regions in a block of three by three, as the traffic of an endless world runs on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct RegionSet {
+    /// The block's south-west region.
+    pub corner: Region,
+    /// A bit for each region of the block, in their sorted order.
+    pub mask: u16,
+}
+
+impl RegionSet {
+    pub(crate) const FULL_MASK: u16 = (1 << 9) - 1;
+
+    /// The set of regions that lie in one block. `None` if there are none.
+    pub(crate) fn of(regions: impl Iterator<Item = IVec2> + Clone) -> Option<Self> {
+        let corner = regions.clone().reduce(IVec2::min)?;
+        let mask = regions.map(|region| 1 << (region - corner).dot(IVec2::new(3, 1))).sum();
+        Some(Self { corner: Region(corner), mask })
+    }
+
+    /// The regions, in sorted order.
+    pub(crate) fn iter(self) -> impl Iterator<Item = Region> {
+        let block = (0..).zip(Region(self.corner.0 + 1).with_neighbours(1));
+        block.filter(move |(bit, _)| self.mask >> bit & 1 == 1).map(|(_, region)| region)
+    }
+}

@@ -1,17 +1,16 @@
-//! The car alone: its performance, what carries it and stops it, and the replay of a drive.
+//! The car alone: its performance, and what carries it and stops it.
 
 use std::path::Path;
 
 use fastrand::Rng;
 use glam::DVec2;
 
-use super::drivers::{RecklessDriver, WaypointPath};
+use super::drivers::WaypointPath;
 use super::{BRAKE, Drive, THROTTLE, pedals};
-use crate::formats::{Scene, drive_text};
+use crate::formats::Scene;
 use crate::geom::{TileKey, encloses};
 use crate::traffic::user_car::autopilot::pedals_for;
 use crate::traffic::{CarPlacement, DriveCommand, DriveControls};
-use crate::world::tests::endless;
 
 /// An empty straight road, wide enough to turn on.
 fn test_track(step_s: f64) -> Drive {
@@ -141,69 +140,16 @@ fn buildings_and_trees_stop_the_car_and_a_reset_puts_it_back_in_a_lane() {
     assert!(drive.contacts().contacts >= 10, "{:?}", drive.contacts());
 }
 
-fn saved_and_replayed(live: &Drive, mut scene: Scene) -> Drive {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("drive.csv");
-    std::fs::write(&path, drive_text(live.simulation.drive_log())).unwrap();
-    let commands = scene.read_drive(&path).unwrap();
-    let mut replay = Drive::of(scene);
-    replay.simulation.replay(&commands);
-    while replay.traffic().time_s() < live.traffic().time_s() {
-        replay.simulation.stream_round_user_car().unwrap();
-        replay.simulation.step();
-    }
-    replay
-}
-
-#[test]
-fn a_drive_through_the_endless_country_keeps_its_track_in_a_replay_that_lacks_the_car_taken() {
-    let (mut live, far) = (Drive::of(endless(&["traffic.vehicles=20", "traffic.pedestrians=0"])), DVec2::X * 14_000.0);
-    live.simulation.update_blocking(far, 0.0).unwrap();
-    (0..600).for_each(|_| live.simulation.step());
-    live.command(DriveCommand::Take(live.traffic().nearest_car(far).unwrap().0));
-    assert!(live.car().pose.centre.x > 9000.0 && live.car().speed_m_s > 5.0, "{:?}", live.car());
-    live.simulation.stream_round_user_car().unwrap();
-    live.hold(4.0, pedals(0.8, 0.0, 0.5));
-    live.command(DriveCommand::Reset);
-    live.hold(4.0, THROTTLE);
-    let replay = saved_and_replayed(&live, endless(&["traffic.vehicles=0", "traffic.pedestrians=0"]));
-    assert!(live.traffic().drive_totals().distance_m > 30.0);
-    assert_eq!(replay.traffic().drive_totals().distance_m, live.traffic().drive_totals().distance_m);
-    assert_eq!(replay.car().pose.centre, live.car().pose.centre);
-}
-
 #[test]
 fn a_car_that_is_placed_on_a_vehicle_takes_its_place() {
     let mut drive = Drive::written("traffic.vehicles = 6\n[[road]]\npoints = [[0, 0], [900, 0]]");
     let other = drive.traffic().vehicle(drive.traffic().nearest_car(DVec2::X * 450.0).unwrap().0).unwrap();
-    drive.command(DriveCommand::Place(CarPlacement::new(other.pose, 7.0)));
+    drive.command(DriveCommand::Place(CarPlacement {
+        centre: other.pose.centre,
+        heading_deg: 0.0,
+        grade: 0.0,
+        speed_m_s: 7.0,
+    }));
     assert!(drive.traffic().vehicle(other.id).is_none() && drive.traffic().vehicles().count() == 5);
     assert_eq!((drive.car().pose.centre, drive.car().speed_m_s), (other.pose.centre, 7.0));
-}
-
-#[test]
-fn a_saved_drive_replays_exactly_however_the_ticks_were_spread_over_frames() {
-    let town = || Scene::load(Some(Path::new("town")), &[]).unwrap();
-    let (mut live, mut driver, mut random) = (Drive::of(town()), RecklessDriver::new(), Rng::with_seed(2));
-    for tick in 0..1500 {
-        (0..random.u8(..9)).for_each(|_| _ = live.simulation.prepare_step());
-        match tick {
-            100 | 1200 if live.traffic().user_car().is_none() => {
-                // The choice is made between two ticks, as the window makes it from what it has drawn.
-                live.simulation.step();
-                live.command(DriveCommand::Take(live.traffic().nearest_car(DVec2::ZERO).unwrap().0));
-            }
-            500 => live.command(DriveCommand::Reset),
-            800 => live.command(DriveCommand::Release),
-            _ => {}
-        }
-        if live.traffic().user_car().is_some() && random.bool() {
-            live.command(DriveCommand::Controls(driver.controls(&live, &mut random)));
-        }
-        live.simulation.step();
-    }
-    let replay = saved_and_replayed(&live, town());
-    assert!(live.traffic().drive_totals().distance_m > 100.0);
-    assert_eq!(replay.traffic().drive_totals().distance_m, live.traffic().drive_totals().distance_m);
-    assert_eq!(replay.traffic().state_hash(), live.traffic().state_hash());
 }

@@ -3,12 +3,11 @@
 mod car;
 mod drivers;
 mod reactions;
+mod replay;
 mod surveys;
 
 use std::path::Path;
 use std::sync::Arc;
-
-use glam::DVec2;
 
 use super::chassis::Chassis;
 use super::controls::{DriveCommand, DriveControls};
@@ -35,9 +34,14 @@ struct Drive {
 
 impl Drive {
     fn of(scene: Scene) -> Self {
-        let origin = scene.traffic.driver_at.map_or(DVec2::ZERO, DVec2::from);
-        let world = StaticWorld::around(&scene, origin, 1).unwrap();
+        Self::replaying(scene, &[])
+    }
+
+    fn replaying(scene: Scene, drive: &[crate::formats::TimedDriveEvent]) -> Self {
+        let origin = scene.driver_start(drive).unwrap_or_default();
+        let world = StaticWorld::for_drive(&scene, drive, origin, 1).unwrap();
         let mut simulation = Simulation::new(Arc::new(scene), world).unwrap();
+        simulation.replay(drive);
         simulation.set_focus(origin);
         Self { geometry: simulation.build_geometry(origin).unwrap(), simulation, judge: Judge::default() }
     }

@@ -1,4 +1,4 @@
-//! Keeps the ground under the user's car built, and the record of the commands that the car has been given.
+//! Keeps the ground under the user's car built.
 
 use std::sync::Arc;
 
@@ -6,7 +6,6 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use crate::geom::TileKey;
-use crate::traffic::{DriveCommand, TimedDriveCommand};
 use crate::world::collision::CollisionWorld;
 use crate::world::pool::{Pool, Task};
 
@@ -14,24 +13,12 @@ use crate::world::pool::{Pool, Task};
 const PREFETCH_M: f64 = 64.0;
 
 #[derive(Default)]
-pub(super) struct Driving {
+pub(super) struct GroundStreamer {
     pub world: Option<Arc<CollisionWorld>>,
     building: FxHashMap<TileKey, Task<()>>,
-    log: Vec<TimedDriveCommand>,
 }
 
-impl Driving {
-    pub(super) fn log(&self) -> &[TimedDriveCommand] {
-        &self.log
-    }
-
-    /// Logs a command. New controls replace those logged at the same time, because a tick uses only the latest.
-    pub(super) fn record(&mut self, time_s: f64, command: DriveCommand) {
-        let are_controls = |command: &DriveCommand| matches!(command, DriveCommand::Controls(_));
-        self.log.pop_if(|(last_s, last)| *last_s == time_s && are_controls(last) && are_controls(&command));
-        self.log.push((time_s, command));
-    }
-
+impl GroundStreamer {
     /// Has workers build what a car at `place` may soon need. Returns whether all that it needs now is built.
     pub(super) fn prefetch(&mut self, pool: &Pool, place: DVec2) -> bool {
         let Some(world) = &self.world else { return false };
