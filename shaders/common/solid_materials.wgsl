@@ -102,9 +102,8 @@ fn solid_surface(colour: vec3f, material: u32, position: vec3f, at: WeatheredPoi
             surface.emission = colour * (2.2 * frame.night);
         }
         case MATERIAL_METAL: {
-            // Galvanised and painted steel is too rough to mirror the street.
-            surface.reflectance = min(coat_reflectance(position, normal, 0.04), MIN_TRACED_REFLECTANCE - 0.004);
-            surface.albedo *= 1.0 - surface.reflectance;
+            // Galvanised and painted steel is too rough to show an image, so its reflection only lightens it.
+            surface.albedo = mix(surface.albedo, vec3f(0.8), 0.35 * coat_reflectance(position, normal, 0.04));
             surface.highlight = 1.0;
         }
         case MATERIAL_ROOFING: {

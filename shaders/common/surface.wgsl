@@ -22,7 +22,7 @@ const MAX_SHADOW_OFFSET_M = 64.0;
 const SHADER_MIRROR = 4u;
 // Paint and glass mirror what is on the screen within this distance. Further off, a made-up skyline serves.
 const TRACED_REFLECTIONS_M = 45.0;
-// Paint and glass reflect more than this, and the metal of poles and railings less.
+// Paint and glass reflect more than this.
 const MIN_TRACED_REFLECTANCE = 0.052;
 
 // A surface of any model from MODEL_SOLID on.
