@@ -5,7 +5,7 @@
 
 use super::gaps::{LeaderTail, can_follow, deceleration_behind_m_s2};
 use super::lane_suitability::{END_MARGIN_M, room_for_later_changes_m};
-use super::room::{assured_tail_m, room_at_m};
+use super::room::{assured_tail_m, room_at_m, to_scheduled_stop_m};
 use crate::roads::network::LaneId;
 use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -210,6 +210,8 @@ fn longest_change_m(network: &Network, state: &TrafficState, old: &Occupant, new
     let (old_lane, lane, position_m) = (&network.lanes[old.lane], &network.lanes[new.lane], new.position_m);
     let to_end_m =
         lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
+    // A vehicle must not make its own stop astride the two lanes.
+    let to_end_m = to_scheduled_stop_m(state, old).map_or(to_end_m, |to_stop_m| to_stop_m.min(to_end_m));
     let liked_s = state.vehicles[old.vehicle].driver.lane_change_s;
     let liked_m = speed_m_s * liked_s.max(shortest_change_s(network, state, new));
     // The next change can begin only once this one has ended, and a driver needs a little more room to wait for a gap

@@ -86,7 +86,9 @@ pub(crate) fn assured_tail_m(network: &Network, state: &TrafficState, leader: &O
         if may_stop {
             head_m = other.tail_m() + braking::stopping_distance_m(state.speed_of_m_s(other), FIRM_BRAKING_M_S2);
         }
-        if may_stop || other.is_obstacle() || other.is_admitted_onward() {
+        let halt_m = to_scheduled_stop_m(state, other).map(|to_halt_m| other.tail_m() + to_halt_m);
+        head_m = halt_m.map_or(head_m, |halt_m| halt_m.min(head_m));
+        if may_stop || halt_m.is_some() || other.is_obstacle() || other.is_admitted_onward() {
             break;
         }
         queue_m += other.booked_m;
@@ -129,4 +131,12 @@ pub(crate) fn spare_room_m(network: &Network, state: &TrafficState, lane: LaneId
         }
     }
     spare_m - state.promises.promised_m(network, lane, asker, state.clock.now())
+}
+
+/// The distance that a vehicle has left before a scheduled stop on the edge of one of its occupants.
+#[inline]
+pub(super) fn to_scheduled_stop_m(state: &TrafficState, own: &Occupant) -> Option<f32> {
+    let stops_here = state.routes.lane_plan(own.vehicle).stops_here && !own.is_admitted_onward();
+    let stop = stops_here.then(|| state.routes[own.vehicle].stops.last()).flatten()?;
+    Some(if stop.leaves.is_some() { 0.0 } else { (stop.position_m - own.position_m).max(0.0) })
 }

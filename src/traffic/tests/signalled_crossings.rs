@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::judge::{Judge, SAMPLE_S};
 use super::street_life::mapped_street_with;
-use super::{read, start};
+use super::{read, start, written};
 use crate::roads::network::{JunctionKind, SignalGroup};
-use crate::traffic::SignalAspect;
+use crate::traffic::{SignalAspect, Traffic};
 
 #[test]
 fn a_signalled_crossing_between_junctions_stops_the_traffic_only_for_people() {
@@ -31,6 +31,32 @@ fn a_signalled_crossing_between_junctions_stops_the_traffic_only_for_people() {
         "{} {walk_samples}",
         on_road.len()
     );
+}
+
+#[test]
+fn once_a_turn_has_waited_for_people_the_rest_of_the_green_is_for_the_drivers() {
+    let roads = "road = [{ points = [[-200, 0], [200, 0]] }, { points = [[0, -200], [0, 200]] }]";
+    let mut traffic = written(roads, &["traffic.control=signals", "traffic.vehicles=0", "traffic.pedestrians=0"]);
+    let (junction, crossroads) = traffic.network().junctions.enumerated().find(|(_, it)| it.has_signals()).unwrap();
+    let across = !crossroads.phases[0].green_groups;
+    // Returns whether the first phase is still green after some seconds, and whether it shows walk.
+    let wait = |traffic: &mut Traffic, seconds: u32, is_turn_held: bool| {
+        for _ in 0..seconds * 20 {
+            if is_turn_held {
+                traffic.state.signals.record_held_turn(junction, traffic.state.clock);
+            }
+            traffic.step();
+        }
+        let signals = &traffic.state.signals[junction];
+        (signals.phase() == (0, 0), signals.shows_walk(across, traffic.state.clock))
+    };
+    traffic.state.signals.call_groups(junction, across);
+    assert_eq!(wait(&mut traffic, 6, true), (true, true));
+    assert_eq!(wait(&mut traffic, 4, true), (true, false));
+    assert_eq!(wait(&mut traffic, 8, false), (true, false));
+    assert_eq!(wait(&mut traffic, 20, false), (false, false));
+    traffic.state.signals.call_groups(junction, !across);
+    assert!(wait(&mut traffic, 30, false).1);
 }
 
 #[test]

@@ -171,6 +171,19 @@ fn traffic_keeps_out_of_a_lane_in_which_a_vehicle_makes_a_long_stop() {
 }
 
 #[test]
+fn nobody_is_left_astride_two_lanes_by_a_long_stop() {
+    let network = network_xml("a:-150,0 b:0,0 c:90,0 d:300,0", "ab:1 bc:2 cd:2", "ab0>bc0 bc0>cd0 bc1>cd1", "");
+    for (lane, end_m) in [0, 1].into_iter().flat_map(|lane| (20..70).step_by(3).map(move |end_m| (lane, end_m))) {
+        let stop = format!("<stop lane='bc_{lane}' endPos='{end_m}' duration='60'/>");
+        let van = format!("<trip id='v' depart='0' from='ab' to='cd'>{stop}</trip>");
+        let mut traffic = scenario(&network, &(van + "<flow id='f' begin='1' end='9' number='4' from='ab' to='cd'/>"));
+        (0..1000).for_each(|_| traffic.step());
+        let vehicles = &traffic.state.vehicles;
+        assert!(vehicles.count() > 0 && vehicles.on_road().all(|id| vehicles[id].shift.is_none()), "{stop}");
+    }
+}
+
+#[test]
 fn a_vehicle_claims_a_roundabout_only_as_it_comes_to_each_junction() {
     let nodes = "a:0,-15 b:15,0 c:0,15 d:-15,0 s:0,-200 e:200,0 n:0,200 w:-200,0";
     let connections = "sa0>ab0!m ab0>bc0 bc0>cd0 cd0>dw0 cd0>da0 da0>ab0 ab0>be0 nc0>cd0!m";
