@@ -40,6 +40,8 @@ pub(super) struct ChaseCamera {
     distance_m: Spring,
     /// The share of its distance that the surroundings leave the camera.
     clear_share: f64,
+    /// The share of its distance that the vehicle behind leaves it.
+    unhidden_share: f64,
 }
 
 /// The values that the camera's springs are drawn to.
@@ -71,7 +73,7 @@ impl ChaseCamera {
         let target = ChaseTarget::of(vehicle, tick_alpha);
         let [yaw_rad, slope_rad, pivot_z, distance_m] =
             [target.yaw_rad, target.slope_rad, target.pivot.z, target.distance_m].map(Spring::at_rest);
-        Self { yaw_rad, slope_rad, pivot_z, distance_m, clear_share: 1.0 }
+        Self { yaw_rad, slope_rad, pivot_z, distance_m, clear_share: 1.0, unhidden_share: 1.0 }
     }
 
     /// Places the camera for one frame. It is swung round the vehicle by `look_rad`, to the left and up.
@@ -94,10 +96,16 @@ impl ChaseCamera {
             pitch_rad: PITCH_RAD + slope_rad + look_rad.y,
         };
         let distance_m = self.distance_m.follow(target.distance_m, DISTANCE_LAG_S, frame_s);
-        let wanted = pivot - view.forward() * distance_m;
+        let furthest = pivot - view.forward() * distance_m;
 
-        let recovered = 1.0 - (1.0 - self.clear_share) * (-frame_s / RECOVERY_TIME_CONSTANT_S).exp();
-        self.clear_share = surroundings.clear_share(pivot, wanted).min(recovered);
+        let recovered = |share: f64| 1.0 - (1.0 - share) * (-frame_s / RECOVERY_TIME_CONSTANT_S).exp();
+        let unhidden_share = surroundings.share_ahead_of_followers([pivot, furthest], tick_alpha);
+        self.unhidden_share = unhidden_share.min(recovered(self.unhidden_share));
+        // The camera keeps its height as it moves in, or the roof would fill the view.
+        let wanted = pivot.lerp(furthest, self.unhidden_share).with_z(furthest.z);
+        let elevation_rad = |place: DVec3| (place.z - pivot.z).atan2((place - pivot).truncate().length());
+        let view = Camera { pitch_rad: view.pitch_rad - elevation_rad(wanted) + elevation_rad(furthest), ..view };
+        self.clear_share = surroundings.clear_share(pivot, wanted).min(recovered(self.clear_share));
         let position = pivot.lerp(wanted, self.clear_share);
         let lift_m = surroundings.clear_height_m(position).map_or(0.0, |z| z - position.z);
         // A camera that has been lifted looks further down, so that the vehicle keeps its place in the view.
@@ -144,7 +152,7 @@ mod tests {
             |time_s: f32| car(DVec3::ZERO, 2.5 + 0.6 * time_s, Vec2::from_angle(2.5 + 0.6 * time_s) * 8.0 * time_s);
         let [slow, fast] = [10u16, 240].map(|rate| {
             let (mut camera, surroundings) =
-                (ChaseCamera::new(&at(0.0), 1.0), CameraObstacles { ground, obstacles: None });
+                (ChaseCamera::new(&at(0.0), 1.0), CameraObstacles { ground, obstacles: None, vehicles: &[] });
             let mut view = |frame: u16| {
                 let car = at(f32::from(frame) / f32::from(rate));
                 camera.view((&car, 1.0), DVec2::ZERO, surroundings, f64::from(rate).recip())
@@ -157,7 +165,8 @@ mod tests {
 
     #[test]
     fn the_camera_eases_back_with_speed_and_turns_toward_a_slide_but_not_round_in_reverse() {
-        let surroundings = CameraObstacles { ground: &land_with_road(Support::Ground, 0.0), obstacles: None };
+        let surroundings =
+            CameraObstacles { ground: &land_with_road(Support::Ground, 0.0), obstacles: None, vehicles: &[] };
         let [standing, fast, sliding, reversing] = [(0.0, 0.0), (30.0, 0.0), (10.0, 10.0), (-5.0, 0.0)]
             .map(|velocity| settled(&car(DVec3::ZERO, 0.0, velocity.into()), DVec2::ZERO, surroundings));
         assert!(fast.position.x < standing.position.x - 1.0 && standing.position.x < -5.0);
@@ -171,7 +180,7 @@ mod tests {
             let ground = &land_with_road(support, road_z);
             for look_rad in (0..12).flat_map(|turn| [-0.9, 0.0, 0.3].map(|up| DVec2::new(f64::from(turn) * 0.5, up))) {
                 let car = car(DVec3::Z * road_z, 0.0, Vec2::ZERO);
-                let eye = settled(&car, look_rad, CameraObstacles { ground, obstacles: None }).position;
+                let eye = settled(&car, look_rad, CameraObstacles { ground, obstacles: None, vehicles: &[] }).position;
                 let is_clear = match support {
                     Support::Tunnel => eye.z < road_z + TUNNEL_HEIGHT_M && ground.tunnel_interior_at(eye).is_some(),
                     _ => eye.z > ground.height(eye.truncate(), 0.0) + 0.5,
@@ -179,6 +188,22 @@ mod tests {
                 assert!(is_clear && eye.z > road_z + 0.3, "{support:?}, {look_rad}: {eye}");
                 assert!(look_rad != DVec2::ZERO || eye.x < -5.0, "{support:?}: {eye}");
             }
+        }
+    }
+
+    #[test]
+    fn the_camera_moves_in_ahead_of_a_van_or_a_lorry_in_the_queue_behind_but_looks_over_a_car() {
+        let (ground, own) = (&land_with_road(Support::Ground, 0.0), car(DVec3::ZERO, 0.0, Vec2::ZERO));
+        let with_follower = |kind: VehicleKind, left_m: f64| {
+            let centre = dvec3(-4.2 - f64::from(kind.body().length_m / 2.0), left_m, 0.0);
+            let vehicles = &[own, VehicleView::at_rest(TripId(1), kind, BodyPose { centre, ..own.pose })];
+            settled(&own, DVec2::ZERO, CameraObstacles { ground, obstacles: None, vehicles })
+        };
+        let usual = with_follower(VehicleKind::Car, 0.0);
+        assert!(usual.position.x < -6.0 && with_follower(VehicleKind::Lorry, 3.3) == usual);
+        for view in [VehicleKind::Van, VehicleKind::Lorry].map(|kind| with_follower(kind, 0.0)) {
+            assert!((-4.0..-3.5).contains(&view.position.x) && view.position.z == usual.position.z, "{view:?}");
+            assert!(view.pitch_rad < usual.pitch_rad - 0.1, "{view:?}");
         }
     }
 
@@ -198,7 +223,9 @@ mod tests {
         }
         let (ground, car) = (&land_with_road(Support::Ground, 0.0), car(DVec3::ZERO, 0.0, Vec2::ZERO));
         let [wall_x, post_x] = [10.0, 0.2].map(|width_m| {
-            settled(&car, DVec2::ZERO, CameraObstacles { ground, obstacles: Some(&WallBehind(width_m)) }).position.x
+            settled(&car, DVec2::ZERO, CameraObstacles { ground, obstacles: Some(&WallBehind(width_m)), vehicles: &[] })
+                .position
+                .x
         });
         assert!((-3.7..-3.4).contains(&wall_x) && post_x < -5.0, "{wall_x} {post_x}");
     }

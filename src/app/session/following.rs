@@ -48,7 +48,7 @@ impl Session {
         ride.look(controls.mouse_counts * RAD_PER_MOUSE_COUNT, frame_s);
         self.camera.jump_to(ride.view(
             (&vehicle, self.clock.tick_alpha()),
-            CameraObstacles { ground: self.world.ground(), obstacles },
+            CameraObstacles { ground: self.world.ground(), obstacles, vehicles: self.vehicles.views() },
             self.world.network().drive_on,
             frame_s * self.clock.rate.max(1.0),
         ));

@@ -12,6 +12,9 @@ use crate::geom::{Material, Mesh, Surface, TileDetail};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::Yard;
 
+/// A terrace is flat, and stands this high so that the uneven lawn does not rise through it.
+const TERRACE_HEIGHT_M: f32 = 0.18;
+
 pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     if builder.detail == TileDetail::Distant {
         return;
@@ -23,7 +26,7 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     for ends in [[near_left, far_left], [far_left, far_right], [far_right, near_right]] {
         boundary.add_between(mesh, ends, detail);
     }
-    add_paving(mesh, terrace.map(|corner| corner + Vec3::Z * 0.1));
+    add_paving(mesh, terrace.map(|corner| corner + Vec3::Z * TERRACE_HEIGHT_M));
     // Seen from within the yard, the far fence runs from left to right, and the house's wall the other way.
     let (back, house) = (WallPlane::between(far_left, far_right), WallPlane::between(terrace[1], terrace[0]));
     if rng.chance(0.55) {
@@ -32,7 +35,8 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     if detail == TileDetail::Near {
         add_garden_prop(
             mesh,
-            WallPlane::between(house.point(0.0, 0.1, 0), house.point(house.width_m, 0.1, 0)).moved_out(0.6),
+            WallPlane::between(house.point(0.0, TERRACE_HEIGHT_M, 0), house.point(house.width_m, TERRACE_HEIGHT_M, 0))
+                .moved_out(0.6),
             1.0,
             rng,
         );
