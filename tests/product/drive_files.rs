@@ -64,6 +64,22 @@ fn the_endless_country_opens_round_the_place_at_which_a_drive_starts() {
 }
 
 #[test]
+fn a_drive_keeps_the_traffic_on_the_regions_that_it_names_even_if_they_are_apart() {
+    let folder = ScratchFolder::new();
+    let rows = ["0,0,0,0,regions,0,0,1", "0,0,0,0,focus,0,0,", "1,0,0,0,regions,0,0,257", "9,0,0,0,start,0,0,"];
+    folder.write("saved.csv", format!("time,throttle,brake,steer,action,x,y,regions\n{}\n", rows.join("\n")));
+    folder.run("simulate --duration 8 --set traffic.pedestrians=0 --drive saved.csv --trajectories run.csv");
+    let text = folder.read("run.csv");
+    let region_of = |row: &str| {
+        let [x, y] = [2, 3].map(|column| (row.split(',').nth(column).unwrap().parse::<f64>().unwrap() / 4096.0).round());
+        (x as i32, y as i32)
+    };
+    let regions = Vec::from_iter(text.lines().skip(1).map(region_of));
+    let count = |wanted| regions.iter().filter(|&&region| region == wanted).count();
+    assert!(count((2, 2)) > 0 && count((0, 0)) + count((2, 2)) > regions.len() * 98 / 100);
+}
+
+#[test]
 fn a_faulty_drive_is_refused_with_its_line_and_is_never_overwritten() {
     let folder = folder_with_driver();
     for (text, cause) in [
@@ -76,6 +92,7 @@ fn a_faulty_drive_is_refused_with_its_line_and_is_never_overwritten() {
         ("time,throttle,brake,steer\n2,0,0,0\n1,0,0,0\n", "bad.csv:3: `time` is \"1\", which is not as late as"),
         ("time,throttle,brake,steer,action\n0,0,0,0,take\n", "bad.csv:2: `vehicle` is \"\""),
         ("time,throttle,brake,steer,action,x,y,z\n0,0,0,0,place,1,2,3\n", "bad.csv:2: `heading` is \"\""),
+        ("time,throttle,brake,steer,action,x,y,regions\n0,0,0,0,regions,0,0,512\n", "not a number from 1 to 511"),
         ("time,throttle,brake,steer,signal\n0,0,0,0,up\n", "not one of none, left, right, hazard"),
     ] {
         folder.write("bad.csv", text);
