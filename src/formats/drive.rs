@@ -27,6 +27,10 @@ pub(crate) enum DriveEvent {
 pub(crate) type TimedDriveEvent = (f64, DriveEvent);
 
 impl DriveEvent {
+    pub(crate) fn is_for_car(&self) -> bool {
+        matches!(self, Self::Car(_))
+    }
+
     pub(crate) fn begins_drive(&self) -> bool {
         matches!(self, Self::Car(command) if command.begins_drive())
     }
@@ -71,8 +75,7 @@ pub(crate) fn read_drive(path: &Path) -> Result<Vec<TimedDriveEvent>, FormatErro
         };
         let action = action(row)?;
         // A saved drive has rows about the world from long before there is a car to control.
-        let controls =
-            action.is_none_or(|it| matches!(it, DriveEvent::Car(_))).then_some(DriveCommand::Controls(controls));
+        let controls = action.is_none_or(|it| it.is_for_car()).then_some(DriveCommand::Controls(controls));
         events.extend(action.into_iter().chain(controls.map(DriveEvent::Car)).map(|it| (time_s, it)));
         Ok(())
     })?;

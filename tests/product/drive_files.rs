@@ -71,7 +71,8 @@ fn a_drive_keeps_the_traffic_on_the_regions_that_it_names_even_if_they_are_apart
     folder.run("simulate --duration 8 --set traffic.pedestrians=0 --drive saved.csv --trajectories run.csv");
     let text = folder.read("run.csv");
     let region_of = |row: &str| {
-        let [x, y] = [2, 3].map(|column| (row.split(',').nth(column).unwrap().parse::<f64>().unwrap() / 4096.0).round());
+        let [x, y] =
+            [2, 3].map(|column| (row.split(',').nth(column).unwrap().parse::<f64>().unwrap() / 4096.0).round());
         (x as i32, y as i32)
     };
     let regions = Vec::from_iter(text.lines().skip(1).map(region_of));

@@ -314,7 +314,9 @@ impl MainWindow {
                 UserRequest::Drive(action) => {
                     self.session.perform(action, self.interface.inspected_vehicle(&self.session))
                 }
-                UserRequest::SaveDrive if !self.session.world.simulation().has_drive() => {
+                UserRequest::SaveDrive
+                    if !self.session.world.simulation().whole_drive().iter().any(|(_, event)| event.is_for_car()) =>
+                {
                     self.interface.messages.announce("There is no drive to save yet: X takes the wheel");
                 }
                 UserRequest::SaveDrive => self.ask_for_file(FilePurpose::SaveDrive),

@@ -1,7 +1,7 @@
 //! The owner of a scene's road network and of the traffic on it, whether the scene is bounded or endless.
 //!
 //! The window, the commands, the library and the benchmarks all drive a [`Simulation`]. It lends its traffic out only
-//! for reading, so every change to the traffic is made in this file.
+//! for reading, so every change to the traffic is made in this module.
 
 mod bounded_roads;
 mod drive_record;
@@ -21,7 +21,7 @@ use super::build::{RoadSource, StaticWorld};
 use super::collision::CollisionWorld;
 use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::Pool;
-use crate::formats::{CameraNumbers, DriveEvent, Scene, TimedDriveEvent, ViewSettings};
+use crate::formats::{CameraNumbers, Scene, TimedDriveEvent, ViewSettings};
 use crate::roads::edits::EditTarget;
 use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
@@ -30,10 +30,7 @@ use crate::traffic::{
     CommandOutcome, DriveCommand, PreparedNetwork, TickThreads, Traffic, TrafficCommand, TrafficError, TripId,
     VehicleKind,
 };
-use crate::worldgen::{Country, Region, RegionSet};
-
-/// The traffic learns of a new focus once it has moved this far, which keeps the record of a long flight short.
-const FOCUS_STEP_M: f64 = 20.0;
+use crate::worldgen::{Country, Region};
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
 pub(crate) struct Simulation {
@@ -43,8 +40,6 @@ pub(crate) struct Simulation {
     roads: LiveRoads,
     ground: GroundStreamer,
     record: DriveRecord,
-    /// The place that an endless world's traffic was last told to stay round.
-    focus: Option<DVec2>,
     network_swaps: u32,
     edit_error: Option<anyhow::Error>,
 }
@@ -90,9 +85,8 @@ impl Simulation {
         let has_its_car = scene.traffic.driver_at.is_none() || traffic.user_car().is_some();
         ensure!(has_its_car, "{}: no lane has room for the driver's car", scene.location_of("driver"));
         let (ground, record) = Default::default();
-        let mut simulation =
-            Self { scene, traffic, roads, ground, record, focus: None, network_swaps: 0, edit_error: None };
-        simulation.record_regions();
+        let mut simulation = Self { scene, traffic, roads, ground, record, network_swaps: 0, edit_error: None };
+        simulation.record.record_regions(&simulation.traffic);
         Ok(simulation)
     }
 
@@ -146,10 +140,7 @@ impl Simulation {
             TrafficCommand::SetDrivingParameters(driving) => {
                 Arc::make_mut(&mut self.scene).traffic.set_driving_parameters(driving)
             }
-            TrafficCommand::Follow(trip) if self.scene.is_endless() && !self.record.controls_world() => {
-                return self.apply_follow(trip);
-            }
-            TrafficCommand::Follow(_) => return,
+            TrafficCommand::Follow(trip) => return self.record.follow(&mut self.traffic, trip),
             _ => {}
         }
         self.traffic.command(command);
@@ -178,25 +169,13 @@ impl Simulation {
 
     /// Gives the user's car a command, and records it. The error tells the user why nothing has changed.
     pub(crate) fn drive(&mut self, command: DriveCommand) -> Result<()> {
-        if let CommandOutcome::NotDriven(error) = self.traffic.command(TrafficCommand::Drive(command)) {
-            return Err(error.into());
-        }
-        self.record.push(self.traffic.command_time_s(), DriveEvent::Car(command));
-        Ok(())
+        self.record.drive(&mut self.traffic, command)
     }
 
     /// The events so far and those that a replay has yet to give, from which [`Self::replay`] makes the same run.
     #[cfg(any(test, feature = "viewer"))]
     pub(crate) fn whole_drive(&self) -> Vec<TimedDriveEvent> {
-        // A replay keeps control of the world only until its last event.
-        let end = self.focus.filter(|_| !self.is_replaying()).map(DriveEvent::Focus);
-        self.record.events().chain(end.map(|event| (self.traffic.command_time_s(), event))).collect()
-    }
-
-    /// Whether the user has driven, or a replay drives.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn has_drive(&self) -> bool {
-        self.record.events().any(|(_, event)| matches!(event, DriveEvent::Car(_)))
+        self.record.whole_drive(&self.traffic)
     }
 
     /// Has each event of a drive take effect with the first tick that begins at or after its time. Call it before
@@ -212,29 +191,19 @@ impl Simulation {
     }
 
     fn replay_due_events(&mut self) {
-        let now_s = self.traffic.time_s() + 1e-3 * self.traffic.step_s();
-        while let Some((time_s, event)) = self.record.pop_due(now_s) {
-            match (event, &mut self.roads) {
-                (DriveEvent::Car(command), _) => {
-                    self.traffic.queue(TrafficCommand::Drive(command));
-                    self.record.push(self.traffic.time_s(), event);
-                }
-                (_, LiveRoads::Bounded(_)) => {}
-                (DriveEvent::Focus(focus), _) => self.apply_focus(focus),
-                (DriveEvent::Follow(trip), _) => self.apply_follow(trip),
-                (DriveEvent::Regions(regions), LiveRoads::Endless(roads)) => {
-                    match roads.join_recorded(regions, self.traffic.network(), &self.scene.traffic) {
-                        Ok(prepared) => prepared.into_iter().for_each(|prepared| drop(self.swap_network(prepared))),
-                        Err(error) => log::warn!("the drive at {time_s:.2} s: {error:#}"),
-                    }
-                }
-            }
+        while self.record.is_replaying() {
+            let join = |regions, traffic: &Traffic| match &mut self.roads {
+                LiveRoads::Endless(roads) => roads.join_recorded(regions, traffic.network(), &self.scene.traffic),
+                LiveRoads::Bounded(_) => Err(anyhow!("only an endless world has regions")),
+            };
+            let Some(prepared) = self.record.replay_until_swap(&mut self.traffic, join) else { return };
+            self.swap_network(prepared);
         }
     }
 
     /// The place at which the next tick needs ground: under the user's car, or round the one that a replay is to take.
     pub(crate) fn drive_position(&self) -> Option<DVec2> {
-        self.traffic.user_car_position().or(self.focus.filter(|_| self.traffic.is_drive_due()))
+        self.traffic.user_car_position().or(self.record.focus().filter(|_| self.traffic.is_drive_due()))
     }
 
     /// Blocks until the regions and the ground round the user's car are built, and keeps the traffic round the car.
@@ -269,28 +238,7 @@ impl Simulation {
 
     /// Sets the position that an endless world's traffic stays round. A bounded scene ignores the focus.
     pub(crate) fn set_focus(&mut self, focus: DVec2) {
-        let has_moved = self.focus.is_none_or(|old| old.distance(focus) >= FOCUS_STEP_M);
-        // A window gives the focus with every frame, so it can wait for a tick that is spread over frames to end.
-        if has_moved && self.scene.is_endless() && self.traffic.is_between_ticks() && !self.record.controls_world() {
-            self.apply_focus(focus);
-        }
-    }
-
-    fn apply_focus(&mut self, focus: DVec2) {
-        self.focus = Some(focus);
-        self.traffic.command(TrafficCommand::SetFocus(focus));
-        self.record.push(self.traffic.command_time_s(), DriveEvent::Focus(focus));
-    }
-
-    fn apply_follow(&mut self, trip: Option<TripId>) {
-        self.traffic.command(TrafficCommand::Follow(trip));
-        self.record.push(self.traffic.command_time_s(), DriveEvent::Follow(trip));
-    }
-
-    fn record_regions(&mut self) {
-        if let Some(regions) = RegionSet::of(self.traffic.network().regions.iter().map(|ranges| ranges.region)) {
-            self.record.push(self.traffic.command_time_s(), DriveEvent::Regions(regions));
-        }
+        self.record.set_focus(&mut self.traffic, focus);
     }
 
     /// Returns the followed vehicle and its position. If none is followed, the car nearest the focus is chosen.
@@ -306,7 +254,7 @@ impl Simulation {
     pub(crate) fn swap_network(&mut self, prepared: PreparedNetwork) -> CommandOutcome {
         self.network_swaps += 1;
         let outcome = self.traffic.command(TrafficCommand::SwapNetwork(prepared.into()));
-        self.record_regions();
+        self.record.record_regions(&self.traffic);
         outcome
     }
 
