@@ -18,6 +18,8 @@ const CALL_S: [f32; 2] = [12.0, 18.0];
 /// queue that only creeps has the time to clear the crossing.
 const LONG_WAIT_S: f32 = 54.0;
 const LONG_CALL_S: [f32; 2] = [48.0, 54.0];
+/// Everyone at the kerb decides within this time.
+const GROUP_START_S: f32 = 1.0;
 /// A call is renewed at each decision, and outlasts it by a little.
 const CALL_LIFE_S: f32 = 0.5;
 
@@ -42,6 +44,10 @@ pub(super) fn ask_to_cross(network: &Network, state: &mut TrafficState, id: Cros
         return false;
     }
     if is_clear_of_admitted(network, state, id) {
+        // Everyone who waits goes along. If each went as its own patience ended, the crossing would never clear.
+        if holder_waited_s.is_some() {
+            state.pedestrian_claims.open(id, state.clock.after(GROUP_START_S));
+        }
         return has_priority || has_gap(network, state, id);
     }
     let [call_s, period_s] = if waiting_s < LONG_WAIT_S { CALL_S } else { LONG_CALL_S };
@@ -85,4 +91,26 @@ fn has_gap(network: &Network, state: &TrafficState, id: CrossingId) -> bool {
                 || to_line_m >= needed_s * state.speed_of_m_s(next)
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::roads::EnvelopeSize;
+    use crate::traffic::Traffic;
+    use crate::traffic::tests::scene;
+
+    #[test]
+    fn a_person_who_has_waited_longer_than_the_driver_takes_everyone_at_the_kerb_along() {
+        let Traffic { network, mut state, .. } = scene("assets/scenes/town.toml", &["traffic.vehicles=0"]);
+        let mut crossings = state.pedestrian_claims.walkways().crossings.enumerated();
+        let (id, crossing) = crossings.find(|(_, it)| matches!(it.control, CrossingControl::Unmarked)).unwrap();
+        let via = [crossing.conflicts[0].connector];
+        drop(crossings);
+        let answers = [30.0, 90.0, 110.0, 30.0].map(|waiting_s| {
+            state.pedestrian_claims.hold((&via, EnvelopeSize::Heavy), 100.0, 0..100);
+            ask_to_cross(&network, &mut state, id, waiting_s)
+        });
+        assert_eq!(answers, [false, false, true, true]);
+    }
 }

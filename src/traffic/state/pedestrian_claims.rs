@@ -32,6 +32,8 @@ struct CrossingOccupancy {
     held_until: Tick,
     /// The longest that one of those drivers has stood.
     holder_waited_s: f32,
+    /// No driver can hold the crossing before this tick.
+    open_until: Tick,
 }
 
 const NOBODY_M: [f32; 2] = [f32::MAX, f32::MIN];
@@ -54,6 +56,7 @@ impl PedestrianClaims {
             called_until: 0,
             held_until: 0,
             holder_waited_s: 0.0,
+            open_until: 0,
         });
         Self {
             occupied: Vec::with_capacity(2 * uses.len()),
@@ -100,10 +103,17 @@ impl PedestrianClaims {
         ticks: Range<Tick>,
     ) {
         for (id, _) in swept_crossings(&self.walkways, connectors, size) {
-            let CrossingOccupancy { held_until, holder_waited_s, .. } = &mut self.uses[id];
-            *holder_waited_s = if *held_until > ticks.start { holder_waited_s.max(waited_s) } else { waited_s };
-            *held_until = ticks.end;
+            let CrossingOccupancy { held_until, holder_waited_s, open_until, .. } = &mut self.uses[id];
+            if *open_until <= ticks.start {
+                *holder_waited_s = if *held_until > ticks.start { holder_waited_s.max(waited_s) } else { waited_s };
+                *held_until = ticks.end;
+            }
         }
+    }
+
+    /// Ends any hold on a crossing, and allows none before a tick.
+    pub(crate) fn open(&mut self, id: CrossingId, until: Tick) {
+        (self.uses[id].held_until, self.uses[id].open_until) = (0, until);
     }
 
     /// The time for which the driver who holds a crossing has stood. `None` if nobody holds it.

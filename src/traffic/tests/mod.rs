@@ -52,7 +52,7 @@ fn start(scene: &Scene) -> Traffic {
 }
 
 /// Starts the traffic of a scene in the project, given by its path from the project's root.
-fn scene(path: &str, settings: &[&str]) -> Traffic {
+pub(super) fn scene(path: &str, settings: &[&str]) -> Traffic {
     start(&read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), settings))
 }
 
