@@ -101,8 +101,9 @@ impl ChaseCamera {
         let recovered = |share: f64| 1.0 - (1.0 - share) * (-frame_s / RECOVERY_TIME_CONSTANT_S).exp();
         let unhidden_share = surroundings.share_ahead_of_followers([pivot, furthest], tick_alpha);
         self.unhidden_share = unhidden_share.min(recovered(self.unhidden_share));
-        // The camera keeps its height as it moves in, or the roof would fill the view.
-        let wanted = pivot.lerp(furthest, self.unhidden_share).with_z(furthest.z);
+        // The camera keeps much of its height as it moves in, or the roof would fill the view.
+        let wanted_z = pivot.lerp(furthest, self.unhidden_share.sqrt()).z;
+        let wanted = pivot.lerp(furthest, self.unhidden_share).with_z(wanted_z);
         let elevation_rad = |place: DVec3| (place.z - pivot.z).atan2((place - pivot).truncate().length());
         let view = Camera { pitch_rad: view.pitch_rad - elevation_rad(wanted) + elevation_rad(furthest), ..view };
         self.clear_share = surroundings.clear_share(pivot, wanted).min(recovered(self.clear_share));
@@ -202,8 +203,8 @@ mod tests {
         let usual = with_follower(VehicleKind::Car, 0.0);
         assert!(usual.position.x < -6.0 && with_follower(VehicleKind::Lorry, 3.3) == usual);
         for view in [VehicleKind::Van, VehicleKind::Lorry].map(|kind| with_follower(kind, 0.0)) {
-            assert!((-4.0..-3.5).contains(&view.position.x) && view.position.z == usual.position.z, "{view:?}");
-            assert!(view.pitch_rad < usual.pitch_rad - 0.1, "{view:?}");
+            assert!((-4.0..-3.5).contains(&view.position.x) && view.position.z > 2.5, "{view:?}");
+            assert!((-0.35..usual.pitch_rad - 0.03).contains(&view.pitch_rad), "{view:?}");
         }
     }
 

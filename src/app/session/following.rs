@@ -36,6 +36,7 @@ impl Session {
 
     /// Moves the camera with the followed vehicle. Following ends with the trip, or when the user presses a flying key.
     pub(in crate::app) fn update_follow_camera(&mut self, controls: &FlightControls, frame_s: f64) {
+        self.gather_vehicles();
         if controls.thrust != DVec3::ZERO {
             self.replay_view = None;
         }

@@ -244,7 +244,6 @@ impl Session {
         }
         self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
         self.last_time_of_day = self.light.time_of_day();
-        self.gather_vehicles();
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
         if !has_ticked && self.clock.rate > 0.0 {
@@ -304,7 +303,6 @@ impl Session {
                 outcome = world.stream_round_user_car(eye);
             }
         });
-        self.gather_vehicles();
         self.update_follow_camera(&FlightControls::default(), frame_s);
         outcome
     }
