@@ -35,8 +35,7 @@ impl DriveRecord {
 
     pub(super) fn set_focus(&mut self, traffic: &mut Traffic, focus: DVec2) {
         let has_moved = self.focus.is_none_or(|old| old.distance(focus) >= FOCUS_STEP_M);
-        // A window gives the focus with every frame, so it can wait for a tick that is spread over frames to end.
-        if has_moved && traffic.is_between_ticks() && !self.controls_world() {
+        if has_moved && !self.controls_world() {
             self.apply(traffic, DriveEvent::Focus(focus));
         }
     }

@@ -238,7 +238,10 @@ impl Simulation {
 
     /// Sets the position that an endless world's traffic stays round. A bounded scene ignores the focus.
     pub(crate) fn set_focus(&mut self, focus: DVec2) {
-        self.record.set_focus(&mut self.traffic, focus);
+        // A window gives the focus with every frame, so it can wait for a tick that is spread over frames to end.
+        if self.traffic.is_between_ticks() {
+            self.record.set_focus(&mut self.traffic, focus);
+        }
     }
 
     /// Returns the followed vehicle and its position. If none is followed, the car nearest the focus is chosen.
@@ -380,6 +383,8 @@ impl Simulation {
             },
         };
         if let Some(prepared) = next_network {
+            // New regions are filled by their distance from the focus, which may have waited through a long pause.
+            self.record.set_focus(&mut self.traffic, focus);
             pool.discard(self.swap_network(prepared));
         }
         self.update_ground(geometry.as_ref());
