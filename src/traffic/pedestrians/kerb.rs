@@ -102,7 +102,8 @@ mod tests {
 
     #[test]
     fn a_person_who_has_waited_longer_than_the_driver_takes_everyone_at_the_kerb_along() {
-        let Traffic { network, mut state, .. } = scene("assets/scenes/town.toml", &["traffic.vehicles=0"]);
+        let Traffic { network, mut state, .. } =
+            scene("assets/scenes/town.toml", &["traffic.vehicles=0", "traffic.pedestrians=1"]);
         let mut crossings = state.pedestrian_claims.walkways().crossings.enumerated();
         let (id, crossing) = crossings.find(|(_, it)| matches!(it.control, CrossingControl::Unmarked)).unwrap();
         let via = [crossing.conflicts[0].connector];
