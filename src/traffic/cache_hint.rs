@@ -6,7 +6,7 @@ use prefetch_index::prefetch_index;
 
 pub(super) const CACHE_LINE_BYTES: usize = 64;
 /// A smaller fleet than this mostly stays in the cache, where prefetching would only add work.
-pub(super) const MIN_FLEET_TO_PREFETCH: u32 = 3_000;
+pub(super) const MIN_FLEET_TO_PREFETCH: u32 = 25_000;
 
 /// Asks for every cache line of `item`.
 #[inline(always)]

@@ -14,7 +14,7 @@ use super::motion::schedule::{DecisionTrigger, DueVehicle};
 use super::state::occupant::{Occupant, OccupantId};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
-use crate::roads::network::{EdgeId, LaneId};
+use crate::roads::network::{ConnectorId, EdgeId};
 
 /// The number of due vehicles whose data is fetched together. It must all fit in the first-level cache.
 pub(super) const BATCH_VEHICLES: usize = 32;
@@ -44,11 +44,22 @@ fn neighbour(state: &TrafficState, own: OccupantId, other: impl Fn(&Occupant) ->
     prefetch(&state.occupancy[other(&state.occupancy[own]).unwrap_or(own)]);
 }
 
-/// What tells whether a lane beyond a junction has room.
-#[inline(always)]
-fn exit_lane(network: &Network, state: &TrafficState, lane: LaneId) {
-    prefetch_lines(&network.lanes[lane], 0..1);
-    state.promises.prefetch(lane);
+/// What tells whether a vehicle may take each of some connectors, and whether the lane beyond has room.
+fn junctions_and_exits(network: &Network, state: &TrafficState, asked: &[ConnectorId]) {
+    let (occupancy, connectors) = (&state.occupancy, asked.iter().map(|&via| &network.connectors[via]));
+    for connector in connectors.clone() {
+        prefetch(&state.signals[connector.junction]);
+        prefetch(&network.junctions[connector.junction]);
+        prefetch(&network.lanes[connector.to]);
+        prefetch(occupancy.queue(connector.to));
+        occupancy.prefetch_claims(connector.junction);
+        state.promises.prefetch(connector.to);
+    }
+    for connector in connectors {
+        occupancy.claims(connector.junction).first().into_iter().for_each(|claim| prefetch_lines(claim, 0..2));
+        occupancy.queue(connector.to).last.into_iter().for_each(|last| prefetch(&occupancy[last]));
+        state.travel_times.prefetch_cost(network.lanes[connector.to].edge);
+    }
 }
 
 /// What `advance_along_route` reads: the lanes that a vehicle is on, and whatever it leaves behind there.
@@ -85,7 +96,7 @@ pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[Veh
     }
 }
 
-/// What `decide` reads: the junction ahead, and for a driver who weighs other lanes, the queues in those.
+/// What `decide` and the plan after it read: the junction ahead, and for a driver who weighs other lanes, the queues in those.
 #[inline(never)]
 pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[DueVehicle]) {
     if !is_worthwhile(state) {
@@ -101,15 +112,16 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
         prefetch_lines(&network.lanes[occupancy[foremost].lane], 0..1);
         prefetch(occupancy.queue(occupancy[foremost].lane));
         neighbour(state, foremost, |own| own.ahead);
-        if let Some(next) = state.routes.lane_plan(id).next_connector.filter(|_| state.vehicles[id].refusal.is_some()) {
-            prefetch(&network.connectors[next]);
-        }
     }
+    let mut asked = SmallVec::<[_; BATCH_VEHICLES]>::new();
     for &DueVehicle { id, trigger, .. } in batch {
         let (vehicle, own) = (&state.vehicles[id], occupancy.foremost(id));
-        if let Some(next) = state.routes.lane_plan(id).next_connector.filter(|_| vehicle.refusal.is_some()) {
-            prefetch(&state.signals[network.connectors[next].junction]);
-            exit_lane(network, state, network.connectors[next].to);
+        let to_line_m = network.lanes[own.lane].stop_line_m - own.nose_m();
+        let asks = (trigger != DecisionTrigger::PeriodicWhileSteady)
+            & vehicle.driver.is_within_horizon(state.motion.speed_m_s(id), to_line_m);
+        if let Some(next) = state.routes.lane_plan(id).next_connector.filter(|_| asks) {
+            prefetch(&network.connectors[next]);
+            asked.push(next);
         }
         let weighs_lanes = trigger != DecisionTrigger::Woken || vehicle.lane_change_intent.is_some();
         if weighs_lanes && occupancy.is_between_junctions(id) {
@@ -121,6 +133,11 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
                     walks.push((own.position_m, first));
                 }
             }
+        }
+    }
+    for &DueVehicle { id, .. } in batch.iter().filter(|due| due.trigger != DecisionTrigger::Woken) {
+        if let Some(behind) = occupancy.current(id).behind.filter(|_| !walks.is_empty()) {
+            prefetch(&state.vehicles[occupancy[behind].vehicle].driver);
         }
     }
     while !walks.is_empty() {
@@ -135,17 +152,22 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
             other.behind.is_some()
         });
     }
+    junctions_and_exits(network, state, &asked);
+    let planners = batch.iter().filter(|due| due.trigger != DecisionTrigger::PeriodicWhileSteady);
+    leaders_and_claims(network, state, planners.map(|due| due.id));
 }
 
 /// What `plan_motion` reads: a vehicle's leaders, and the claims on the junction that it has been admitted to.
 #[inline(never)]
-pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: &[DueVehicle]) {
-    if !is_worthwhile(state) {
-        return;
+pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: impl Iterator<Item = VehicleId> + Clone) {
+    if is_worthwhile(state) {
+        vehicles_and_occupants(state, batch.clone());
+        leaders_and_claims(network, state, batch);
     }
+}
+
+fn leaders_and_claims(network: &Network, state: &TrafficState, planners: impl Iterator<Item = VehicleId>) {
     let occupancy = &state.occupancy;
-    let planners = batch.iter().map(|due| due.id);
-    vehicles_and_occupants(state, planners.clone());
     let mut connectors = SmallVec::<[_; BATCH_VEHICLES]>::new();
     for id in planners {
         let chain = occupancy.chain(id);
@@ -169,7 +191,7 @@ pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: &[DueVeh
     }
 }
 
-/// What `commit_request` reads. An admission makes a new lane plan, which looks through the next few junctions.
+/// What `commit_request` reads.
 #[inline(never)]
 pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(VehicleId, DriverRequest)]) {
     if !is_worthwhile(state) {
@@ -194,10 +216,19 @@ pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(Ve
             _ => {}
         }
     }
-    for connector in asked.iter().map(|&via| &network.connectors[via]) {
-        exit_lane(network, state, connector.to);
-        prefetch(&state.signals[connector.junction]);
+    junctions_and_exits(network, state, &asked);
+    admitted.iter().filter_map(|&id| state.routes[id].edges.last()).for_each(prefetch);
+}
+
+/// What `plan_lanes_after` reads for the requests that are granted: the next few junctions of each route.
+#[inline(never)]
+pub(super) fn for_lane_plans(network: &Network, state: &TrafficState, batch: &[(VehicleId, DriverRequest)]) {
+    if !is_worthwhile(state) {
+        return;
     }
+    let is_granted = |request: &DriverRequest| matches!(request, DriverRequest::Admission(it) if it.is_granted());
+    let admitted: SmallVec<[_; BATCH_VEHICLES]> = batch.iter().filter(|it| is_granted(&it.1)).map(|it| it.0).collect();
+    admitted.iter().for_each(|&id| prefetch(&state.routes[id]));
     admitted.iter().filter_map(|&id| state.routes[id].edges.last()).for_each(prefetch);
     let edges = admitted.iter().flat_map(|&id| state.routes[id].edges.iter().rev().take(JUNCTIONS_AHEAD + 1));
     let edges = edges.map(|&edge| &network.edges[edge]);
@@ -208,6 +239,5 @@ pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(Ve
         prefetch(state.occupancy.queue(lane));
     }
     let connectors = lanes.flat_map(|lane| network.lanes[lane].connectors.iter()).map(|via| &network.connectors[via]);
-    connectors.clone().for_each(prefetch);
-    connectors.for_each(|connector| prefetch_lines(&network.lanes[connector.to], 0..1));
+    connectors.for_each(prefetch);
 }

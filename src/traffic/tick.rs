@@ -11,15 +11,16 @@ use std::ops::Range;
 use super::Traffic;
 use super::commit::progress::advance_along_route;
 use super::commit::requests::commit_request;
+use super::decide::lane_plan::plan_lanes_after;
 use super::decide::plan::plan_motion;
-use super::decide::requests::{decide, may_be_at_standstill, must_reconsider};
-use super::motion::schedule::DecisionTrigger;
+use super::decide::requests::{DriverRequest, decide, may_be_at_standstill, must_reconsider};
+use super::motion::plan::NewPlan;
+use super::motion::schedule::{DecisionTrigger, PeriodicTurn};
 use super::prefetch::{self, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
 use super::routing::travel_time_sampling::sample_travel_times;
-use super::state::standstills::SURE_PROGRESS_M_S;
-use super::threads::TickThreads;
+use super::threads::{TickThreads, with_threads_awake};
 use super::tick_scratch::{SliceScratch, TickPhase};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
@@ -27,6 +28,8 @@ use crate::timing::scope;
 
 /// Waking other threads costs more than they save on fewer slices than this.
 const MIN_SLICES_FOR_THREADS: usize = 4;
+/// About one decision in four leaves its plan until later, so this many hold one batch of those.
+const PLANS_PER_BATCH: usize = 4 * BATCH_VEHICLES;
 
 impl Traffic {
     /// Runs one tick on the calling thread, or what is left of it.
@@ -39,8 +42,7 @@ impl Traffic {
             && self.state.motion.slice_count() >= MIN_SLICES_FOR_THREADS
             && rayon::current_num_threads() > 1
         {
-            // The phases that cannot be shared then run on one of the threads, which saves waking it for the next.
-            rayon::scope(|_| self.complete_tick(TickThreads::All));
+            with_threads_awake(|| self.complete_tick(TickThreads::All));
         } else {
             self.complete_tick(TickThreads::One);
         }
@@ -73,7 +75,7 @@ impl Traffic {
                 self.sight_user_car();
                 self.start_trips();
                 self.update_signals();
-                self.list_due_vehicles();
+                self.list_due_vehicles(threads);
                 TickPhase::Progress(0)
             }
             TickPhase::Progress(first) => {
@@ -149,17 +151,17 @@ impl Traffic {
     }
 
     #[inline(never)]
-    fn list_due_vehicles(&mut self) {
+    fn list_due_vehicles(&mut self, threads: TickThreads) {
         let _scope = scope("traffic/progress");
         let Self { state, scratch, .. } = self;
         state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
         scratch.set_slice_count(state.motion.slice_count());
-        for (index, slice) in scratch.slices.iter_mut().enumerate() {
+        let (routes, turn) = (&state.routes, PeriodicTurn::at(state.clock));
+        threads.for_each(state.motion.schedules().zip(&mut scratch.slices), |(schedule, slice)| {
             slice.clear();
-            let needs_watching = |id, speed_m_s| (speed_m_s < SURE_PROGRESS_M_S) | state.routes.is_outdated(id);
-            state.motion.take_due((index, state.clock), needs_watching, &mut slice.due);
+            schedule.take_due(turn, |id| routes.is_outdated(id), &mut slice.due);
             slice.to_update.extend(slice.due.iter().filter(|due| due.needs_update).map(|due| due.id));
-        }
+        });
     }
 
     /// Brings the lanes, claims and trips of the due vehicles up to date.
@@ -190,11 +192,15 @@ impl Traffic {
     fn commit(&mut self, slices: Range<usize>) {
         let _scope = scope("traffic/commit");
         let Self { network, state, scratch, .. } = self;
+        // Nothing has changed since the tick's first request was made, so that one needs no second check.
+        let mut is_first = scratch.slices[..slices.start].iter().all(|it| it.requests.is_empty());
         for slice in &scratch.slices[slices] {
             slice.slow.iter().for_each(|&(id, place)| state.standstills.sample(id, place, state.clock));
             for batch in slice.requests.chunks(BATCH_VEHICLES) {
                 prefetch::for_requests(network, state, batch);
-                batch.iter().for_each(|(id, request)| commit_request(network, state, *id, request));
+                for (id, request) in batch {
+                    commit_request(network, state, (*id, request), !std::mem::take(&mut is_first));
+                }
             }
         }
     }
@@ -242,34 +248,52 @@ impl Traffic {
     }
 }
 
-/// Gathers the requests of a slice's due vehicles.
+/// Gathers the requests of a slice's due vehicles. One that asks for nothing plans at once, while its data is in the cache.
 #[inline(never)]
 fn decide_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratch) {
-    for batch in slice.due.chunks_mut(BATCH_VEHICLES) {
+    for batch in slice.due.chunks(BATCH_VEHICLES) {
         prefetch::for_decisions(network, state, batch);
-        for due in batch {
-            if due.trigger != DecisionTrigger::Woken && may_be_at_standstill(state, due.id) {
-                slice.slow.push((due.id, state.motion.axle(due.id)));
+        for &(mut due) in batch {
+            let id = due.id;
+            if due.trigger != DecisionTrigger::Woken && may_be_at_standstill(state, id) {
+                slice.slow.push((id, (state.motion.axle(id), state.motion.is_standing(id))));
             }
-            if due.trigger == DecisionTrigger::PeriodicWhileSteady && must_reconsider(state, due.id) {
+            if due.trigger == DecisionTrigger::PeriodicWhileSteady && must_reconsider(state, id) {
                 due.trigger = DecisionTrigger::Periodic;
             }
-            decide(network, state, *due, |request| slice.requests.push((due.id, request)));
+            let earlier_requests = slice.requests.len();
+            decide(network, state, due, |request| slice.requests.push((id, request)));
+            if due.trigger != DecisionTrigger::PeriodicWhileSteady {
+                let is_settled = slice.requests.len() == earlier_requests && !state.routes.is_outdated(id);
+                let (_, plan) = slice.plans.push_mut((id, None));
+                if is_settled {
+                    *plan = plan_motion(network, state, id);
+                }
+            }
+        }
+    }
+    for batch in slice.requests.chunks_mut(BATCH_VEHICLES) {
+        prefetch::for_lane_plans(network, state, batch);
+        for (id, request) in batch {
+            if let DriverRequest::Admission(request) = request
+                && request.is_granted()
+            {
+                request.lane_plan = plan_lanes_after(network, state, *id, &request.connectors);
+            }
         }
     }
 }
 
-/// Planning comes after the requests, so that it allows for this tick's junction entries, lane changes and new routes.
+/// Plans for the due vehicles that have asked for something or been disturbed since, so as to allow for this tick's
+/// junction entries, lane changes and new routes.
 #[inline(never)]
 fn plan_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratch) {
-    slice.due.retain(|due| due.trigger != DecisionTrigger::PeriodicWhileSteady);
-    slice.plans.reserve_exact(slice.due.len());
-    for batch in slice.due.chunks(BATCH_VEHICLES) {
-        prefetch::for_plans(network, state, batch);
-        for due in batch {
-            if let Some(plan) = plan_motion(network, state, due.id) {
-                slice.plans.push((due.id, plan));
-            }
-        }
+    let is_unplanned = |(id, plan): &NewPlan| plan.is_none() | state.motion.is_woken(*id);
+    for batch in slice.plans.chunks_mut(PLANS_PER_BATCH) {
+        prefetch::for_plans(network, state, batch.iter().filter(|new| is_unplanned(new)).map(|(id, _)| *id));
+        batch
+            .iter_mut()
+            .filter(|new| is_unplanned(new))
+            .for_each(|(id, plan)| *plan = plan_motion(network, state, *id));
     }
 }

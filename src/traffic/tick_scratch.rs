@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::decide::requests::DriverRequest;
 use super::ids::VehicleId;
-use super::motion::plan::MotionPlan;
+use super::motion::plan::NewPlan;
 use super::motion::schedule::DueVehicle;
 use super::motion::slot_mask::{BLOCK_WIDTH, SLICE_BLOCKS};
 
@@ -38,9 +38,9 @@ pub(super) struct SliceScratch {
     /// The due vehicles whose records must be brought up to date first.
     pub to_update: Vec<VehicleId>,
     pub requests: Vec<(VehicleId, DriverRequest)>,
-    /// The vehicles that may be at a standstill, with their positions.
-    pub slow: Vec<(VehicleId, DVec2)>,
-    pub plans: Vec<(VehicleId, MotionPlan)>,
+    /// The vehicles that may be at a standstill, each with its position and whether it stands.
+    pub slow: Vec<(VehicleId, (DVec2, bool))>,
+    pub plans: Vec<NewPlan>,
     pub speed_sum_m_s: f32,
 }
 

@@ -45,7 +45,10 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
                 admit(network, state, id, via, rank > 0 && network.connectors[via].approach == ApproachControl::Stop);
             }
             state.occupancy.set_held_at_entry(id, request.is_held_at_entry);
-            update_lane_plan(network, state, id);
+            match request.lane_plan {
+                Some(plan) => state.routes.set_lane_plan(id, plan),
+                None => update_lane_plan(network, state, id),
+            }
             let lane = state.occupancy.foremost(id).lane;
             if is_crowded_short_lane(network, state, lane)
                 && let Some(first) = state.occupancy.first_waiting(lane)

@@ -16,14 +16,21 @@ use crate::traffic::ids::VehicleId;
 use crate::traffic::traffic_state::TrafficState;
 
 #[inline]
-pub(crate) fn commit_request(network: &Network, state: &mut TrafficState, id: VehicleId, request: &DriverRequest) {
+pub(crate) fn commit_request(
+    network: &Network,
+    state: &mut TrafficState,
+    (id, request): (VehicleId, &DriverRequest),
+    may_be_outdated: bool,
+) {
     match request {
-        DriverRequest::LaneChange(request) if request.settles_lane() => {
+        DriverRequest::LaneChange(request) if may_be_outdated && request.settles_lane() => {
             commit_lane_change(network, state, id, &request_lane_change(network, state, id));
         }
         DriverRequest::LaneChange(request) => commit_lane_change(network, state, id, request),
-        DriverRequest::Admission(request) if request.is_granted() => {
-            commit_admission(network, state, id, &request_admission(network, state, id));
+        DriverRequest::Admission(request) if may_be_outdated && request.is_granted() => {
+            let mut checked = request_admission(network, state, id);
+            checked.lane_plan = request.lane_plan.filter(|_| checked.connectors == request.connectors);
+            commit_admission(network, state, id, &checked);
         }
         DriverRequest::Admission(request) => commit_admission(network, state, id, request),
         DriverRequest::Pass => {

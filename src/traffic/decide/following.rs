@@ -1,13 +1,14 @@
 //! What limits a vehicle's speed: its leaders, the claims before its own, its stop line and the turn ahead.
 
 use super::lane_suitability::{keeps_room_to_change, wait_for_lane_at_m};
+use super::leaders::{Follower, Leader, LeaderPair};
 use super::passing::pull_out_position_m;
 use super::single_track::holding_line_m;
 use crate::roads::Network;
 use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M, LeaderGap};
-use crate::traffic::model::idm::{Idm, JAM_GAP_M};
+use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M};
+use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::{LateralShift, MIN_LANE_CHANGE_S, NOSE_CLEAR_SHARE};
 use crate::traffic::motion::plan::{FAR_M, PlannedLeader, SpeedConstraints};
 use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
@@ -16,6 +17,8 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// A driver moves up from the stop line when an earlier claim will be out of the way within this time.
 const MOVE_UP_S: f32 = 2.5;
+/// A leader is followed in the lane, and no longer by its claim alone, once it is this far beyond the junction.
+const HANDOVER_M: f32 = 4.0;
 /// Drivers give up this share of their time gap while in a junction, as real ones do when they merge.
 const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
 /// Drivers accelerate this much harder through a junction than along a road, as real ones do to clear it.
@@ -31,8 +34,6 @@ const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 /// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
 const MERGING_AT_SPEED_M_S: f32 = 6.0;
 const MIN_MERGE_NOTICE_S: f32 = 1.0;
-/// A leader that causes less deceleration than this cannot come to matter before the next periodic decision.
-const NEGLIGIBLE_M_S2: f32 = 0.3;
 
 /// How soon a plan may be out of date, from the latest to the soonest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,21 +64,32 @@ pub(crate) enum BindingConstraint {
     UserCar,
 }
 
+/// The nearest vehicle that drives ahead in one lane, and stays in it.
+#[derive(Clone, Copy, PartialEq)]
+enum LaneLeader {
+    None,
+    /// It has yet to reach the lane, and must be followed by way of its claim.
+    InJunction,
+    Followed {
+        vehicle: VehicleId,
+        gap_m: f32,
+    },
+}
+
 /// The constraints on one vehicle, with what is needed to explain them and to know how long they hold.
 pub(crate) struct ConstraintScan {
     pub constraints: SpeedConstraints,
     pub replan: ReplanInterval,
-    /// For each of the constraints' two leaders, its occupant and the acceleration that it allows now.
-    ranking: [(Option<OccupantId>, f32); 2],
+    follower: Follower,
+    pub(super) leaders: LeaderPair,
+    /// The vehicle that is followed in the latest of the earlier lanes that has one, and the gap to it.
+    earlier_lane_leader: Option<(VehicleId, f32)>,
     /// The cause of the constraints' `max_acceleration_m_s2`.
     making_room_for: BindingConstraint,
-    idm: Idm<f32>,
     /// How much more than the typical gap the driver leaves to a standing vehicle.
     extra_jam_gap_m: f32,
     /// The share of its time gap that the driver gives up for a while after a merge.
     relaxation: f32,
-    speed_m_s: f32,
-    free_road_m_s2: f32,
 }
 
 /// Looks along all the lanes and connectors that a vehicle has been admitted to.
@@ -95,7 +107,6 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         constraints: SpeedConstraints {
             desired_speed_m_s,
             idm_acceleration_m_s2: idm.acceleration_m_s2,
-            leaders: [PlannedLeader::NONE; 2],
             to_stop_m: FAR_M,
             max_braking_for_stop_m_s2: f32::MAX,
             to_turn_m: FAR_M,
@@ -104,31 +115,39 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
             max_acceleration_m_s2: vehicle.driver.top_acceleration_m_s2,
         },
         replan: ReplanInterval::WhenWoken,
-        ranking: [(None, f32::MAX); 2],
+        follower: Follower { idm, speed_m_s, free_road_m_s2: idm.free_road_m_s2(speed_m_s / desired_speed_m_s) },
+        leaders: LeaderPair::new(occupant_id),
+        earlier_lane_leader: None,
         making_room_for: BindingConstraint::FreeRoad,
-        idm,
         extra_jam_gap_m: vehicle.driver.jam_gap_m - JAM_GAP_M,
         relaxation: 0.0,
-        speed_m_s,
-        free_road_m_s2: idm.free_road_m_s2(speed_m_s / desired_speed_m_s),
     };
     let to_pull_out_m = scan.keep_room_to_steer(network, state, occupant);
     let lane = &network.lanes[occupant.lane];
     if lane.starts_at_merge && occupant.position_m < RELAXATION_M && occupant.ahead.is_some() {
         scan.relaxation = JUNCTION_TIME_GAP_RELIEF * (1.0 - occupant.position_m.max(0.0) / RELAXATION_M);
-        scan.replan_within(ReplanInterval::Periodic);
+        if !state.motion.is_standing(id) {
+            scan.replan_within(ReplanInterval::Periodic);
+        }
     }
     let mut to_stop_sign_m = FAR_M;
     loop {
-        scan.follow_lane(state, occupant);
+        let lane_leader = scan.follow_lane(network, state, occupant);
+        let mut is_leader_unfollowed = lane_leader == LaneLeader::InJunction;
         if let Some(via) = occupant.via {
             to_stop_sign_m = occupant
                 .to_stop_sign_m(network)
                 .map_or(to_stop_sign_m, |to_line_m| to_stop_sign_m.min(to_line_m - LINE_MARGIN_M));
             scan.slow_for_turn(network, occupant, via);
-            scan.follow_claims(network, state, occupant_id, via);
+            is_leader_unfollowed &= !scan.follow_claims(network, state, occupant_id, via);
+        }
+        if is_leader_unfollowed {
+            scan.replan_within(ReplanInterval::Periodic);
         }
         let Some(onward) = occupant.onward else { break };
+        if let LaneLeader::Followed { vehicle, gap_m } = lane_leader {
+            scan.earlier_lane_leader = Some((vehicle, gap_m));
+        }
         (occupant_id, occupant) = (onward, &occupancy[onward]);
     }
     scan.constraints.to_stop_m = match vehicle.activity {
@@ -172,6 +191,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         scan.limit_acceleration(limit_m_s2, BindingConstraint::UserCar);
         scan.replan_within(ReplanInterval::EveryTick);
     }
+    scan.replan_within(scan.leaders.replan);
     scan
 }
 
@@ -179,21 +199,24 @@ impl ConstraintScan {
     /// The acceleration that the vehicle would have now, bends aside, and the cause that holds it there.
     pub(crate) fn binding_constraint(&self) -> (f32, BindingConstraint) {
         let SpeedConstraints { to_stop_m, max_braking_for_stop_m_s2, max_acceleration_m_s2, .. } = self.constraints;
-        let (leader, for_leader_m_s2) = self.ranking[0];
-        let for_stop_m_s2 =
-            braking::approach_line(self.speed_m_s, to_stop_m, self.idm.braking_m_s2, max_braking_for_stop_m_s2);
-        let others = [
-            (self.free_road_m_s2, BindingConstraint::FreeRoad),
-            (for_leader_m_s2, leader.map_or(BindingConstraint::FreeRoad, BindingConstraint::Leader)),
-            (for_stop_m_s2, BindingConstraint::StopLine),
-        ];
+        let for_leaders =
+            self.leaders.iter().map(|it| (self.follower.allowed_m_s2(it), BindingConstraint::Leader(it.occupant)));
+        let for_stop_m_s2 = braking::approach_line(
+            self.follower.speed_m_s,
+            to_stop_m,
+            self.follower.idm.braking_m_s2,
+            max_braking_for_stop_m_s2,
+        );
+        let others = std::iter::once((self.follower.free_road_m_s2, BindingConstraint::FreeRoad))
+            .chain(for_leaders)
+            .chain([(for_stop_m_s2, BindingConstraint::StopLine)]);
         let making_room = (max_acceleration_m_s2, self.making_room_for);
-        others.into_iter().fold(making_room, |lowest, other| if other.0 < lowest.0 { other } else { lowest })
+        others.fold(making_room, |lowest, other| if other.0 < lowest.0 { other } else { lowest })
     }
 
     /// The acceleration that the vehicle would have now on an empty road.
     pub(crate) fn free_road_m_s2(&self) -> f32 {
-        self.free_road_m_s2
+        self.follower.free_road_m_s2
     }
 
     #[inline(always)]
@@ -201,65 +224,54 @@ impl ConstraintScan {
         self.replan = self.replan.max(interval);
     }
 
-    /// Considers a leader, and keeps the two that allow the least acceleration. Returns the acceleration that it
-    /// allows.
-    #[inline(always)]
-    fn follow(&mut self, (id, occupant): (OccupantId, &Occupant), gap: LeaderGap<f32>) -> f32 {
-        let LeaderGap { gap_m, time_gap_relief_s, to_conflict_m, .. } = gap;
-        let vehicle = (occupant.role != OccupantRole::Reservation).then_some(occupant.vehicle);
-        let mut leader = PlannedLeader { vehicle, gap_m, time_gap_relief_s, to_conflict_m };
-        let allowed_m_s2 = braking::follow_or_stop_short(&self.idm, self.speed_m_s, self.free_road_m_s2, gap);
-        let mut rank = (Some(id), allowed_m_s2);
-        for (kept, kept_rank) in self.constraints.leaders.iter_mut().zip(&mut self.ranking) {
-            if rank.1 < kept_rank.1 {
-                std::mem::swap(kept, &mut leader);
-                std::mem::swap(kept_rank, &mut rank);
-            }
-        }
-        // The kernel ignores the leader that was left out. One with a conflict ahead may be mild now and firm soon.
-        let may_matter = rank.1 < self.free_road_m_s2 - NEGLIGIBLE_M_S2 || leader.to_conflict_m > -LINE_MARGIN_M;
-        if rank.0.is_some() && may_matter {
-            self.replan_within(ReplanInterval::Frequent);
-        }
-        allowed_m_s2
-    }
-
     /// Considers a leader in the same lane, which can only be followed.
     #[inline(always)]
-    fn follow_in_lane(&mut self, leader: (OccupantId, &Occupant), gap_m: f32, speed_m_s: f32) {
-        self.follow(leader, LeaderGap { gap_m, speed_m_s, time_gap_relief_s: 0.0, to_conflict_m: -FAR_M });
+    fn follow_in_lane(&mut self, state: &TrafficState, occupant: OccupantId, planned: PlannedLeader) {
+        let (leader, speed_m_s) = (&state.occupancy[occupant], state.speed_of_m_s(&state.occupancy[occupant]));
+        let vehicle = (leader.role != OccupantRole::Reservation).then_some(leader.vehicle);
+        let planned = PlannedLeader { vehicle, ..planned };
+        self.leaders.add(&self.follower, Leader { planned, occupant, speed_m_s, is_redundant: false });
     }
 
     #[inline(always)]
-    fn follow_lane(&mut self, state: &TrafficState, own: &Occupant) {
+    fn follow_lane(&mut self, network: &Network, state: &TrafficState, own: &Occupant) -> LaneLeader {
         let mut ahead = own.ahead;
         while let Some(id) = ahead {
             let leader = &state.occupancy[id];
-            // A leader that is still in the junction is followed by way of its claim.
             if leader.position_m < 0.0 {
-                return self.replan_within(ReplanInterval::Periodic);
+                return LaneLeader::InJunction;
             }
             ahead = leader.ahead;
             if leader.vehicle == own.vehicle {
                 continue;
             }
-            let (gap_m, speed_m_s) =
-                (leader.tail_m() - own.nose_m() - self.extra_jam_gap_m, state.speed_of_m_s(leader));
-            let time_gap_relief_s = self.relaxation * self.idm.time_gap_s;
-            self.follow((id, leader), LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m: -FAR_M });
+            let to_lane_end_m = network.lanes[own.lane].path.length_m - leader.tail_m();
+            let to_release_m = if leader.is_admitted_onward() { to_lane_end_m } else { FAR_M };
+            if to_release_m < 0.0 {
+                break;
+            }
+            let gap_m = leader.tail_m() - own.nose_m() - self.extra_jam_gap_m;
+            let time_gap_relief_s = self.relaxation * self.follower.idm.time_gap_s;
+            self.follow_in_lane(
+                state,
+                id,
+                PlannedLeader { gap_m, time_gap_relief_s, to_release_m, ..PlannedLeader::NONE },
+            );
             match leader.role {
                 // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in
                 // it.
-                OccupantRole::LeavingLane => self.replan_within(during_lane_change(speed_m_s.min(self.speed_m_s))),
-                OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
-                OccupantRole::BrokenDown => return self.replan_within(ReplanInterval::EveryTick),
-                // Nobody is woken when a leader drives off the lane's end.
-                OccupantRole::Driving if leader.is_admitted_onward() => {
-                    return self.replan_within(ReplanInterval::Periodic);
+                OccupantRole::LeavingLane => {
+                    self.replan_within(during_lane_change(state.speed_of_m_s(leader).min(self.follower.speed_m_s)))
                 }
-                OccupantRole::Driving => return,
+                OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
+                OccupantRole::BrokenDown => {
+                    self.replan_within(ReplanInterval::EveryTick);
+                    break;
+                }
+                OccupantRole::Driving => return LaneLeader::Followed { vehicle: leader.vehicle, gap_m },
             }
         }
+        LaneLeader::None
     }
 
     /// The distance at which to stop so as to have room to steer out: behind a breakdown anywhere ahead in the lane, or
@@ -282,13 +294,14 @@ impl ConstraintScan {
     }
 
     /// Falls back gently and early behind a leader that merges in from another lane, so as to arrive with a gap to it.
-    fn open_gap_for_merge(&mut self, leader: OccupantId, gap: LeaderGap<f32>) {
-        let to_merge_s = gap.to_conflict_m / self.speed_m_s.max(1.0);
-        let wanted_m = JAM_GAP_M + self.speed_m_s * (self.idm.time_gap_s - gap.time_gap_relief_s);
-        let spare_m = gap.gap_m + (gap.speed_m_s - self.speed_m_s) * to_merge_s - wanted_m;
+    fn open_gap_for_merge(&mut self, leader: &Leader) {
+        let gap = &leader.planned;
+        let to_merge_s = gap.to_conflict_m / self.follower.speed_m_s.max(1.0);
+        let wanted_m = JAM_GAP_M + self.follower.speed_m_s * (self.follower.idm.time_gap_s - gap.time_gap_relief_s);
+        let spare_m = gap.gap_m + (leader.speed_m_s - self.follower.speed_m_s) * to_merge_s - wanted_m;
         if to_merge_s > MIN_MERGE_NOTICE_S {
             let allowed_m_s2 = (2.0 * spare_m / (to_merge_s * to_merge_s)).max(-COURTEOUS_BRAKING_M_S2);
-            self.limit_acceleration(allowed_m_s2, BindingConstraint::Leader(leader));
+            self.limit_acceleration(allowed_m_s2, BindingConstraint::Leader(leader.occupant));
         }
     }
 
@@ -306,18 +319,21 @@ impl ConstraintScan {
 
     /// Every earlier claim that conflicts acts as a leader on the vehicle's own path, the conflict's `lead_m` behind
     /// where its holder is. Stopping short of the conflict is always enough too, so the milder of the two applies.
+    /// Returns whether one of them is the leader in the lane beyond.
     #[inline]
-    fn follow_claims(&mut self, network: &Network, state: &TrafficState, own_id: OccupantId, via: ConnectorId) {
+    fn follow_claims(&mut self, network: &Network, state: &TrafficState, own_id: OccupantId, via: ConnectorId) -> bool {
         let connector = &network.connectors[via];
         let claims = state.occupancy.claims(connector.junction);
-        let Some(rank @ 1..) = claims.iter().position(|claim| claim.occupant == own_id) else { return };
+        let Some(rank @ 1..) = claims.iter().position(|claim| claim.occupant == own_id) else { return false };
         let (junction, own) = (&network.junctions[connector.junction], &state.occupancy[own_id]);
         let position_m = own.position_m + connector.path.length_m;
         let to_line_m = connector.stop_line_m - LINE_MARGIN_M - position_m - own.front_m;
         // A vehicle on a roundabout does not keep out of its junctions, which would take up room that the ring lacks.
         let can_stop_at_line = network.lanes[connector.from].ring.is_none()
-            && braking::stopping_distance_m(self.speed_m_s, self.idm.braking_m_s2) < 1.2 * to_line_m + 0.05;
-        let time_gap_relief_s = JUNCTION_TIME_GAP_RELIEF * self.idm.time_gap_s;
+            && braking::stopping_distance_m(self.follower.speed_m_s, self.follower.idm.braking_m_s2)
+                < 1.2 * to_line_m + 0.05;
+        let time_gap_relief_s = JUNCTION_TIME_GAP_RELIEF * self.follower.idm.time_gap_s;
+        let mut follows_lane_leader = false;
         for claim in claims[..rank].iter().rev() {
             let Some(conflict) = junction.conflict((via, own.size()), (claim.connector, claim.size)) else { continue };
             let leader = &state.occupancy[claim.occupant];
@@ -327,36 +343,54 @@ impl ConstraintScan {
             }
             let leader_m = leader.position_m + claim.connector_length_m;
             if leader_m < conflict.exit_m {
-                // Nobody is woken when the holder of an earlier claim clears the conflict.
-                self.replan_within(ReplanInterval::Periodic);
+                let mut to_release_m = conflict.exit_m - leader_m;
+                if own.ahead == Some(claim.occupant) && leader.position_m < 0.0 {
+                    to_release_m = to_release_m.min(HANDOVER_M - leader.position_m);
+                    (follows_lane_leader, self.leaders.hides_another) = (true, true);
+                }
                 let speed_m_s = state.motion.speed_m_s(leader.vehicle);
                 // The swept envelopes have margins of their own, so part of the jam gap is already in the lead.
                 let gap_m = leader_m - conflict.lead_m - position_m + 0.75 * JAM_GAP_M;
                 // The vehicle keeps out of the junction unless its way is about to clear, or it is too late to stop.
-                let lacking_m = -gap_m - time_gap_relief_s * self.speed_m_s.min(speed_m_s);
+                let lacking_m = -gap_m - time_gap_relief_s * self.follower.speed_m_s.min(speed_m_s);
                 let clears_soon = lacking_m.min(conflict.exit_m - leader_m) < speed_m_s * MOVE_UP_S;
                 let to_entry_m = (conflict.entry_m - LINE_MARGIN_M - position_m).max(to_line_m);
                 let to_conflict_m = if can_stop_at_line && !clears_soon { to_line_m } else { to_entry_m };
-                let gap = LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m };
-                let is_held_back = self.follow((claim.occupant, leader), gap) < self.free_road_m_s2 - NEGLIGIBLE_M_S2;
+                let planned = PlannedLeader {
+                    vehicle: Some(leader.vehicle),
+                    gap_m,
+                    time_gap_relief_s,
+                    to_conflict_m,
+                    to_release_m,
+                };
+                // On a tight turn the lead is longer than the bodies, and the gap in the lane is then not enough.
+                let is_redundant = self.earlier_lane_leader.is_some_and(|(vehicle, lane_gap_m)| {
+                    vehicle == leader.vehicle && lane_gap_m < gap_m + 0.25 * JAM_GAP_M
+                });
+                let holder = Leader { planned, occupant: claim.occupant, speed_m_s, is_redundant };
+                self.leaders.add(&self.follower, holder);
+                // Whether to wait at the line depends on how the holder gets on.
+                if can_stop_at_line && to_entry_m > to_line_m {
+                    self.replan_within(ReplanInterval::Periodic);
+                }
                 if claim.connector != via {
-                    let merges_at_speed =
-                        network.lanes[connector.from].merges && self.speed_m_s.min(speed_m_s) > MERGING_AT_SPEED_M_S;
+                    let merges_at_speed = network.lanes[connector.from].merges
+                        && self.follower.speed_m_s.min(speed_m_s) > MERGING_AT_SPEED_M_S;
                     if merges_at_speed {
-                        self.open_gap_for_merge(claim.occupant, gap);
+                        self.open_gap_for_merge(&holder);
                     }
-                    // The kernel follows the holder until the next plan, so only a driver who is held back loses by
-                    // waiting for it.
-                    if is_held_back || merges_at_speed {
+                    // A driver who is held at the line must see promptly that it may move up.
+                    if to_conflict_m < to_entry_m && self.follower.is_held_back_by(&holder) || merges_at_speed {
                         self.replan_within(ReplanInterval::Frequent);
                     }
                 }
             }
             // A leader on the same connector, and at least as large, already waits for every claim before its own.
             if claim.connector == via && claim.size >= own.size() {
-                return;
+                break;
             }
         }
+        follows_lane_leader
     }
 
     /// Limits the speed of a lane change, and follows the old lane's leader if the nose would reach it before swinging
@@ -384,7 +418,7 @@ impl ConstraintScan {
                 self.replan_within(ReplanInterval::Frequent);
             }
             if self.is_in_way_of_shift(gap_m, to_clear_m) {
-                self.follow_in_lane((ahead, leader), gap_m, state.speed_of_m_s(leader));
+                self.follow_in_lane(state, ahead, PlannedLeader { gap_m, ..PlannedLeader::NONE });
             }
             // A leader that is leaving too may drive past the vehicle ahead of it, and so does not shield from that
             // one.
@@ -397,7 +431,9 @@ impl ConstraintScan {
     /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who could not stop
     /// gently accepts a closer pass, so that a leader which is barely in the way does not cause emergency braking.
     fn is_in_way_of_shift(&self, gap_m: f32, to_clear_m: f32) -> bool {
-        let can_stop = self.idm.following_m_s2(self.free_road_m_s2, self.speed_m_s, gap_m, 0.0) > -FIRM_BRAKING_M_S2;
+        let can_stop =
+            self.follower.idm.following_m_s2(self.follower.free_road_m_s2, self.follower.speed_m_s, gap_m, 0.0)
+                > -FIRM_BRAKING_M_S2;
         gap_m < to_clear_m - if can_stop { USUAL_NOSE_SLACK_M } else { MAX_NOSE_SLACK_M }
     }
 
@@ -410,8 +446,12 @@ impl ConstraintScan {
             let gap_m = occupancy[merging].tail_m() - own.nose_m();
             if own.lane == courtesy.lane && gap_m > 0.0 {
                 let merging_m_s = state.motion.speed_m_s(courtesy.merging_vehicle);
-                let allowed_m_s2 =
-                    self.idm.following_m_s2(self.free_road_m_s2, self.speed_m_s, gap_m - 1.0, merging_m_s);
+                let allowed_m_s2 = self.follower.idm.following_m_s2(
+                    self.follower.free_road_m_s2,
+                    self.follower.speed_m_s,
+                    gap_m - 1.0,
+                    merging_m_s,
+                );
                 self.limit_acceleration(allowed_m_s2.max(-COURTEOUS_BRAKING_M_S2), BindingConstraint::Leader(merging));
             }
         }
@@ -419,9 +459,9 @@ impl ConstraintScan {
         if let Some(hold_back) =
             trip.hold_back.filter(|hold_back| hold_back.lane == own.lane && !state.manoeuvres.is_passing(id))
         {
-            let braking_m_s2 = self.idm.braking_m_s2;
+            let braking_m_s2 = self.follower.idm.braking_m_s2;
             let allowed_m_s2 =
-                braking::stop_within(self.speed_m_s, hold_back.position_m - own.position_m, braking_m_s2);
+                braking::stop_within(self.follower.speed_m_s, hold_back.position_m - own.position_m, braking_m_s2);
             let cause = own.ahead.map_or(BindingConstraint::StopLine, BindingConstraint::Leader);
             self.limit_acceleration(allowed_m_s2.max(-braking_m_s2), cause);
             self.replan_within(ReplanInterval::EveryTick);

@@ -21,6 +21,7 @@ use crate::roads::network::{ApproachControl, ConnectorId, Lane, LaneId};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::state::routes::LanePlan;
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 
@@ -47,6 +48,8 @@ pub(crate) struct AdmissionRequest {
     pub leaves_room: bool,
     /// Whether the vehicle overbooks a single track, and so may go no further than the passing place at its start.
     pub is_held_at_entry: bool,
+    /// The vehicle's lane plan once it is admitted, if that has been worked out ahead of the phase that one thread runs.
+    pub lane_plan: Option<LanePlan>,
 }
 
 impl AdmissionRequest {

@@ -1,9 +1,11 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
 use super::room::unbooked_m;
+use crate::geom::IdRange;
 use crate::roads::network::{ConnectorId, EdgeId, Lane, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
+use crate::traffic::model::real::Real;
 use crate::traffic::state::routes::LanePlan;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
@@ -60,9 +62,29 @@ impl<'a> RouteAhead<'a> {
 
 /// Works out the next connector, and the lanes to be in, from a vehicle's foremost lane and its route.
 pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId) -> LanePlan {
-    let (lane, route) = (state.occupancy.foremost(id).lane, RouteAhead::of(state, id, 0));
-    let edge = network.lanes[lane].edge;
-    let entry_costs = entry_costs(network, state, route, 1);
+    plan_lanes_from(network, state, id, (state.occupancy.foremost(id).lane, 0))
+}
+
+/// The lane plan that a vehicle will have once it is admitted to some connectors, if that can be told beforehand.
+pub(crate) fn plan_lanes_after(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    connectors: &[ConnectorId],
+) -> Option<LanePlan> {
+    // An admission may drop stops, and a long one looks beyond the edges that a route has at hand.
+    let last =
+        connectors.last().filter(|_| state.routes[id].stops.is_empty() && connectors.len() <= JUNCTIONS_AHEAD)?;
+    Some(plan_lanes_from(network, state, id, (network.connectors[*last].to, connectors.len())))
+}
+
+/// `lane` is `depth` edges further along the route than the vehicle's foremost lane.
+fn plan_lanes_from(network: &Network, state: &TrafficState, id: VehicleId, (lane, depth): (LaneId, usize)) -> LanePlan {
+    let (edge, route) = (network.lanes[lane].edge, RouteAhead::of(state, id, depth));
+    let entry_costs = match network.lanes[lane].lanes_in_edge {
+        1 => costs_to_choose_by(network, state, lane, route),
+        _ => entry_costs(network, state, route, 1),
+    };
     let costs = &exit_costs(network, edge, route, &entry_costs)[..network.edges[edge].lanes.len()];
     let lanes_under =
         |limit: f32| costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < limit) << index);
@@ -83,7 +105,7 @@ pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId)
             (usable_lanes, best_lanes) = (1 << stop_lane.index, 1 << stop_lane.index);
         }
     }
-    let next_connector = cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector);
+    let next_connector = cheapest_connector(network, lane, route, &entry_costs);
     let as_good_as = |via: ConnectorId| {
         let exit = &network.lanes[network.connectors[via].to];
         let most = entry_costs[usize::from(exit.index)] + GENERAL_LANE_COST / 2.0;
@@ -115,7 +137,18 @@ pub(crate) fn best_connector(
     depth: usize,
 ) -> Option<ConnectorId> {
     let route = RouteAhead::of(state, id, depth);
-    cheapest_connector(network, lane, route, &entry_costs(network, state, route, 1)).map(|(connector, _)| connector)
+    cheapest_connector(network, lane, route, &costs_to_choose_by(network, state, lane, route))
+}
+
+/// The costs of entering the lanes of the route's next edge. They are left at zero if only one connector leads there
+/// from `lane`, which saves looking through the junctions beyond.
+#[inline]
+fn costs_to_choose_by(network: &Network, state: &TrafficState, lane: LaneId, route: RouteAhead) -> LaneCosts {
+    let leads_on = |via: &ConnectorId| {
+        route.edges.last().is_some_and(|&next| network.edges[next].lanes.contains(network.connectors[*via].to))
+    };
+    let has_choice = network.lanes[lane].connectors.iter().filter(leads_on).count() > 1;
+    if has_choice { entry_costs(network, state, route, 1) } else { [0.0; MAX_LANES] }
 }
 
 /// The planned connector, or one into another lane of the same edge that suits the route as well and has a much shorter
@@ -168,18 +201,21 @@ fn entry_costs(network: &Network, state: &TrafficState, route: RouteAhead, junct
     let possible_changes = (room_m / room_per_change_m).max(0.0);
     // A lane change is the more awkward the shorter the edge is.
     let cost_per_change = 100.0 / (length_m - 25.0).max(1.0);
-    for (index, lane) in lanes.iter().enumerate() {
-        let cost_of = |changes: f32| match changes {
-            _ if changes <= possible_changes => cost_per_change * changes,
-            _ if changes <= crawling_changes(route.vehicle_type, room_m) => (cost_per_change + NO_ROOM_COST) * changes,
-            _ => IMPOSSIBLE_COST + changes,
+    let (mut change_costs, most_changes) = ([0.0; MAX_LANES], crawling_changes(route.vehicle_type, room_m));
+    for (changes, cost) in change_costs[..lanes.len()].iter_mut().enumerate().skip(1) {
+        *cost = match changes as f32 {
+            changes if changes <= possible_changes => cost_per_change * changes,
+            changes if changes <= most_changes => (cost_per_change + NO_ROOM_COST) * changes,
+            changes => IMPOSSIBLE_COST + changes,
         };
-        let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + cost_of(exit.abs_diff(index) as f32));
+    }
+    for (index, lane) in lanes.iter().enumerate() {
+        let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + change_costs[exit.abs_diff(index)]);
         let is_obstructed = state.occupancy.queue(lane).obstacles > 0 || route.shuns_stops && has_stop(state, lane);
         let for_obstacles = if is_obstructed { OBSTACLE_COST } else { 0.0 };
         let shuns_lane = route.vehicle_type.class == VehicleClass::Bus && !network.lanes[lane].is_bus_lane();
         let for_lane_use = if shuns_lane { GENERAL_LANE_COST } else { 0.0 };
-        costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles + for_lane_use;
+        costs[index] = by_exit_lane.fold(f32::MAX, Real::min).min(DEAD_END_COST / 2.0) + for_obstacles + for_lane_use;
     }
     costs
 }
@@ -192,8 +228,8 @@ fn has_stop(state: &TrafficState, lane: LaneId) -> bool {
 /// The length of an edge over which all of its lanes are clear of both junctions. Nobody changes lanes on a roundabout.
 fn room_to_change_m(network: &Network, edge: EdgeId) -> f32 {
     let lanes = || network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
-    let start_m = lanes().map(|lane| lane.clear_line_m).fold(0.0, f32::max);
-    lanes().map(|lane| if lane.ring.is_some() { 0.0 } else { lane.stop_line_m - start_m }).fold(f32::MAX, f32::min)
+    let start_m = lanes().map(|lane| lane.clear_line_m).fold(0.0, Real::max);
+    lanes().map(|lane| if lane.ring.is_some() { 0.0 } else { lane.stop_line_m - start_m }).fold(f32::MAX, Real::min)
 }
 
 /// The number of lane changes that a vehicle can make within a length of lane, if it slows right down.
@@ -249,11 +285,12 @@ pub(crate) fn has_room_for_route(
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.
 fn exit_costs(network: &Network, edge: EdgeId, route: RouteAhead, entry_costs: &LaneCosts) -> LaneCosts {
     let mut costs = [0.0; MAX_LANES];
-    for (index, lane) in network.edges[edge].lanes.iter().enumerate() {
-        costs[index] = match route.edges {
-            [] if route.ends_at_kerb && index > 0 => DEAD_END_COST,
-            [] => 0.0,
-            _ => cheapest_connector(network, lane, route, entry_costs).map_or(DEAD_END_COST, |(_, cost)| cost),
+    let (lanes, cost_of) = (network.edges[edge].lanes, connector_costs(network, edge, route, entry_costs));
+    for (index, lane) in lanes.iter().enumerate() {
+        costs[index] = match &cost_of {
+            None if route.ends_at_kerb && index > 0 => DEAD_END_COST,
+            None => 0.0,
+            Some(cost_of) => network.lanes[lane].connectors.iter().map(cost_of).fold(DEAD_END_COST, Real::min),
         };
     }
     costs
@@ -270,26 +307,35 @@ fn ring_lane_cost(network: &Network, route: RouteAhead, lane_index: u8) -> f32 {
     }
 }
 
+/// The cost of following the route by each connector at the end of `edge`, or `None` if the route ends there.
+#[inline(always)]
+fn connector_costs(
+    network: &Network,
+    edge: EdgeId,
+    route: RouteAhead,
+    entry_costs: &LaneCosts,
+) -> Option<impl Fn(ConnectorId) -> f32> {
+    let next_lanes = network.edges[*route.edges.last()?].lanes;
+    let is_ring = |lanes: IdRange<LaneId>| lanes.get(0).is_some_and(|lane| network.lanes[lane].ring.is_some());
+    let enters_wide_ring = next_lanes.len() > 1 && is_ring(next_lanes) && !is_ring(network.edges[edge].lanes);
+    Some(move |id: ConnectorId| {
+        let connector = &network.connectors[id];
+        let is_option = next_lanes.contains(connector.to) & connector.access.allows(route.vehicle_type.class);
+        let index = if is_option { next_lanes.offset_of(connector.to) } else { 0 };
+        let for_ring = if enters_wide_ring { ring_lane_cost(network, route, index as u8) } else { 0.0 };
+        let cost = entry_costs[index] + for_ring + CROSSING_COST * f32::from(connector.lanes_crossed);
+        cost + DEAD_END_COST * f32::from(u8::from(!is_option))
+    })
+}
+
 #[inline]
 fn cheapest_connector(
     network: &Network,
     lane: LaneId,
     route: RouteAhead,
     entry_costs: &LaneCosts,
-) -> Option<(ConnectorId, f32)> {
-    let next_lanes = network.edges[*route.edges.last()?].lanes;
-    let with_cost = |id: ConnectorId| {
-        let connector = &network.connectors[id];
-        (next_lanes.contains(connector.to) && connector.access.allows(route.vehicle_type.class)).then(|| {
-            let exit = &network.lanes[connector.to];
-            let enters_wide_ring = exit.lanes_in_edge > 1 && exit.ring.is_some() && network.lanes[lane].ring.is_none();
-            let for_ring = if enters_wide_ring { ring_lane_cost(network, route, exit.index) } else { 0.0 };
-            (id, entry_costs[usize::from(exit.index)] + for_ring + CROSSING_COST * f32::from(connector.lanes_crossed))
-        })
-    };
-    let mut cheapest: Option<(ConnectorId, f32)> = None;
-    for id in network.lanes[lane].connectors.iter() {
-        cheapest = with_cost(id).filter(|new| cheapest.is_none_or(|known| new.1 < known.1)).or(cheapest);
-    }
-    cheapest
+) -> Option<ConnectorId> {
+    let cost_of = connector_costs(network, network.lanes[lane].edge, route, entry_costs)?;
+    let options = network.lanes[lane].connectors.iter().map(|id| (Some(id), cost_of(id)));
+    options.fold((None, DEAD_END_COST), |best, other| if other.1 < best.1 { other } else { best }).0
 }

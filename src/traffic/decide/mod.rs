@@ -11,6 +11,7 @@ pub(crate) mod lane_change;
 pub(crate) mod lane_change_gap;
 pub(crate) mod lane_plan;
 pub(crate) mod lane_suitability;
+mod leaders;
 pub(crate) mod passing;
 pub(crate) mod plan;
 pub(crate) mod recovery;

@@ -4,11 +4,14 @@ use super::following::{ReplanInterval, during_lane_change, scan_constraints};
 use super::junction::{LOOK_FOR_ROOM_S, MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
 use super::kerb::{nears_parking_spot, to_exit_point_m};
 use super::lane_change::has_lanes_to_weigh;
+use super::lane_suitability::may_have_to_change;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
+use crate::traffic::motion::kinematics::STANDING_M_S;
 use crate::traffic::motion::plan::{FAR_M, MotionPlan, WakeConditions};
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
+use crate::traffic::state::occupant::Occupant;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
@@ -21,7 +24,7 @@ const ROOM_REPLAN_S: f32 = 0.5;
 const MISSED_TURN_WATCH_M: f32 = 60.0;
 
 /// `None` for a vehicle that has left the road, or that its manoeuvre moves in place of the kernel.
-#[inline]
+#[inline(never)]
 pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId) -> Option<MotionPlan> {
     match state.vehicles[id].activity {
         Activity::Gone => return None,
@@ -41,7 +44,8 @@ pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId
         occupant: chain.current,
         is_changing_lanes: chain.old_lane.is_some(),
         constraints: scan.constraints,
-        wake: wake_conditions(network, state, id, scan.replan),
+        leaders: scan.leaders.planned(),
+        wake: wake_conditions(network, state, id, (scan.replan, scan.leaders.hides_another)),
         lane_offset_m,
     })
 }
@@ -59,7 +63,7 @@ fn wake_conditions(
     network: &Network,
     state: &TrafficState,
     id: VehicleId,
-    for_constraints: ReplanInterval,
+    (for_constraints, on_release): (ReplanInterval, bool),
 ) -> WakeConditions {
     let (vehicle, lane_plan) = (&state.vehicles[id], state.routes.lane_plan(id));
     let for_trip = match vehicle.activity {
@@ -79,22 +83,28 @@ fn wake_conditions(
         after_m = after_m.min(to_exit_m);
         ReplanInterval::WhenWoken
     } else if vehicle.activity != Activity::Driving || lane_plan.stops_here {
+        if let Some(leaves) = lane_plan.stops_here.then(|| state.routes[id].stops.last()?.leaves).flatten() {
+            sleep_ticks = leaves.saturating_sub(state.clock.now()).min(u32::MAX.into()) as u32;
+        }
         ReplanInterval::WhenWoken
     } else if !lane_plan.suits(lane.index) && !state.motion.is_standing(id) && to_line_m > MISSED_TURN_WATCH_M {
         wake_line_m = to_line_m;
         ReplanInterval::Periodic
     } else if !lane_plan.suits(lane.index) {
         ReplanInterval::Frequent
+    } else if lane_plan.next_connector.is_some()
+        && !state.occupancy.is_first_waiting(foremost)
+        && vehicle.refusal.is_none()
+    {
+        // The admission of the vehicle ahead wakes one that is not yet first.
+        ReplanInterval::WhenWoken
     } else if !is_time_to_ask(&vehicle.driver, speed_m_s, lane, to_line_m) {
         wake_line_m = to_line_m;
         // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
         let asks_soon = to_line_m < (speed_m_s + 2.0) * (MERGE_NOTICE_S + DECISION_PERIOD_S);
         match (lane.merges, asks_soon) {
-            // The admission of the vehicle ahead wakes one that is not yet first, and that of a follower wakes one
-            // whose lane it crowds.
-            _ if may_ask_early(network, state, id) && state.occupancy.is_first_waiting(foremost) => {
-                ReplanInterval::Frequent
-            }
+            // The admission of a follower wakes a vehicle whose lane it crowds.
+            _ if may_ask_early(network, state, id) => ReplanInterval::Frequent,
             (true, true) => ReplanInterval::Frequent,
             (true, false) => ReplanInterval::Periodic,
             (false, _) => ReplanInterval::WhenWoken,
@@ -113,8 +123,11 @@ fn wake_conditions(
                     ReplanInterval::WhenWoken
                 }
             }
-            // The admission of the vehicle ahead wakes it.
-            (None, Some(_)) if !state.occupancy.is_first_waiting(foremost) => ReplanInterval::WhenWoken,
+            (Some(AdmissionRefusal::Reacting), Some(next)) => {
+                let green_s = state.signals[network.connectors[next].junction].green_for_s(state.clock);
+                sleep_ticks = state.clock.ticks((vehicle.driver.reaction_s - green_s).max(FREQUENT_REPLAN_S)) as u32;
+                ReplanInterval::Periodic
+            }
             (None, Some(_)) => ReplanInterval::EveryTick,
             _ => ReplanInterval::Frequent,
         }
@@ -134,20 +147,27 @@ fn wake_conditions(
         || foremost.is_held_at_entry
         || !state.occupancy.is_between_junctions(id) && state.motion.is_standing(id);
     let is_steady = interval == ReplanInterval::WhenWoken;
-    let keeps_lane = !has_lanes_to_weigh(state, id, lane);
-    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, is_steady, keeps_lane, needs_update }
+    let keeps_lane = !has_lanes_to_weigh(state, id, lane)
+        || speed_m_s < STANDING_M_S && !may_have_to_change(network, state, foremost);
+    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, on_release, is_steady, keeps_lane, needs_update }
 }
 
-/// The distance until the vehicle enters or clears a lane, clears a junction, or completes a lateral shift.
+/// The distance until the vehicle enters a lane, clears a junction or a roundabout, or completes a lateral shift.
+/// It leaves the queue of the lane behind at one of those, since the kernel releases its follower in the meantime.
 #[inline]
 fn to_next_boundary_m(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
     let chain = state.occupancy.chain(id);
     let (rearmost, current) = (&state.occupancy[chain.rearmost], &state.occupancy[chain.current]);
+    let to_clear_m =
+        |own: &Occupant| network.lanes[own.lane].clear_line_m + own.size().envelope().rear_m - own.position_m;
     let mut nearest_m = match (rearmost.via, rearmost.onward) {
-        (Some(_), _) => {
-            network.lanes[rearmost.lane].clear_line_m + rearmost.size().envelope().rear_m - rearmost.position_m
+        (Some(_), _) => to_clear_m(rearmost),
+        (None, Some(onward)) => {
+            let lane = &network.lanes[rearmost.lane];
+            let to_leave_m = lane.path.length_m - rearmost.tail_m();
+            // A roundabout's load, and the order of claims on it, depend on who is still in its queues.
+            if lane.ring.is_some() { to_leave_m } else { to_leave_m.max(to_clear_m(&state.occupancy[onward])) }
         }
-        (None, Some(_)) => network.lanes[rearmost.lane].path.length_m - rearmost.tail_m(),
         (None, None) => FAR_M,
     };
     if current.is_admitted_onward() {

@@ -13,8 +13,10 @@ use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::EMERGENCY_BRAKING_M_S2;
 use crate::traffic::model::idm::Idm;
 
-/// A vehicle gets a new anchor after this distance, which keeps its coordinates exact to a hundredth of a millimetre.
-pub(super) const ANCHOR_SPACING_M: f32 = 120.0;
+/// A vehicle gets a new anchor with its first plan after this distance.
+pub(super) const ANCHOR_SPACING_M: f32 = 150.0;
+/// It is woken for that at this distance, which keeps its coordinates exact to a hundredth of a millimetre.
+const MAX_FROM_ANCHOR_M: f32 = 250.0;
 
 /// One value for each vehicle of a block.
 pub(super) type BlockColumn = [f32; BLOCK_WIDTH];
@@ -88,6 +90,8 @@ pub(super) struct LeaderColumns {
     pub contact_m: BlockColumn,
     pub time_gap_relief_s: BlockColumn,
     pub conflict_m: BlockColumn,
+    /// The value of `contact_m` at which the leader is out of the way.
+    pub release_m: BlockColumn,
 }
 
 /// Straight segments of path, as linear functions of the distance along the path: the point at `along_m` is
@@ -166,11 +170,12 @@ impl VehicleBlock {
         self.liked_lane_offset_m[slot] = *lane_offset_m;
         self.driver.desired_pace_s_m[slot] = 1.0 / constraints.desired_speed_m_s;
         self.driver.acceleration_m_s2[slot] = constraints.idm_acceleration_m_s2;
-        for (columns, leader) in self.leaders.iter_mut().zip(&constraints.leaders) {
+        for (columns, leader) in self.leaders.iter_mut().zip(&plan.leaders) {
             let index = leader.vehicle.map_or(0, progress_index);
             columns.progress_index[slot] = index as u32;
             // The kernel is about to add the leader's latest progress, which the gap already includes.
             columns.contact_m[slot] = along_m + leader.gap_m - progress[index].gained_m;
+            columns.release_m[slot] = along_m + leader.gap_m + leader.to_release_m;
             columns.time_gap_relief_s[slot] = leader.time_gap_relief_s;
             columns.conflict_m[slot] = along_m + leader.to_conflict_m;
         }
@@ -180,7 +185,7 @@ impl VehicleBlock {
         self.turn_speed_m2_s2[slot] = constraints.turn_speed_m2_s2;
         self.max_speed_m_s[slot] = constraints.max_speed_m_s;
         self.max_acceleration_m_s2[slot] = constraints.max_acceleration_m_s2;
-        self.wake_at_m[slot] = (along_m + wake.after_m).min(ANCHOR_SPACING_M);
+        self.wake_at_m[slot] = (along_m + wake.after_m).min(MAX_FROM_ANCHOR_M);
         self.wake_line_m[slot] = along_m + wake.to_line_m;
         self.ticks_to_wake[slot] = wake.after_ticks as f32;
         let ShiftColumns { start_m, share_per_m, from_m, across_m } = &mut self.shift;

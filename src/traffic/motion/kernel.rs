@@ -8,6 +8,8 @@ use fearless_simd::{f32x16, prelude::*};
 use super::block::{BlockColumn, DriverColumns, SegmentColumns, TickProgress, VehicleBlock};
 use super::kinematics::STANDING_M_S;
 use super::path::{AXLE, PURSUIT_POINT};
+use super::plan::FAR_M;
+use super::schedule::KernelEvents;
 use super::slot_mask::{BLOCK_WIDTH, SlotMask};
 use crate::traffic::model::braking::{self, LeaderGap};
 use crate::traffic::model::idm::Idm;
@@ -43,6 +45,8 @@ pub(super) struct KernelScratch {
     pub past_segment: [SlotMask; 2],
     /// The vehicles that have just come to a stand or got going.
     stopped_or_started: u16,
+    /// For each rank of leader, the vehicles that it has released.
+    released: [u16; 2],
 }
 
 #[inline(always)]
@@ -124,7 +128,10 @@ pub(super) fn follow<S: Simd>(simd: S, block: &mut VehicleBlock, rank: usize, st
     let (columns, along) = (&mut block.leaders[rank], load(simd, &block.along_m));
     let (gained_m, speed_m_s) = load_progress(simd, &step.leaders[rank]);
     let contact = load(simd, &columns.contact_m) + gained_m;
-    contact.store_array(&mut columns.contact_m);
+    // A release counts from the next tick, by when a follower that it wakes has found its next leader.
+    let is_released = contact.simd_gt(load(simd, &columns.release_m));
+    is_released.select(f32x16::splat(simd, FAR_M), contact).store_array(&mut columns.contact_m);
+    step.released[rank] = is_released.to_bitmask() as u16;
     let leader = LeaderGap {
         gap_m: contact - along,
         speed_m_s,
@@ -199,14 +206,13 @@ pub(super) fn roll<S: Simd>(simd: S, block: &mut VehicleBlock, step: &KernelScra
 }
 
 /// Writes each vehicle's progress along its path to `progress`. It follows the steered pose, and not the other way round.
-/// Returns the vehicles that must decide on the next tick, and those of them that have reached a boundary or a stand.
 #[inline(always)]
 pub(super) fn record_progress<S: Simd>(
     simd: S,
     block: &mut VehicleBlock,
     step: &KernelScratch,
     progress: &mut BlockProgress,
-) -> [SlotMask; 2] {
+) -> KernelEvents {
     let (segments, rolled) = (&block.segments[AXLE], load(simd, &block.rolled_m));
     let (on_path, bend_speed_here) = on_segment(simd, segments, load(simd, &step.along_m[AXLE]));
     let overshoot = (load_vector(simd, &block.axle) - on_path).dot(load_vector(simd, &segments.direction));
@@ -224,5 +230,6 @@ pub(super) fn record_progress<S: Simd>(
     let to_line = load(simd, &block.wake_line_m) - along;
     let nears_line = braking::is_within_horizon(speed, to_line, load(simd, &block.driver.braking_m_s2));
     let arrived = along.simd_gt(load(simd, &block.wake_at_m)).to_bitmask() as u16 | step.stopped_or_started;
-    [(ticks_to_wake.simd_le(0.0) | nears_line).to_bitmask() as u16 | arrived, arrived].map(SlotMask)
+    let due = (ticks_to_wake.simd_le(0.0) | nears_line).to_bitmask() as u16;
+    KernelEvents { due, arrived, released: step.released[0] | step.released[1] }
 }

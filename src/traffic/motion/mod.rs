@@ -22,11 +22,10 @@ use glam::DVec2;
 use self::block::{TickProgress, VehicleBlock, progress_index};
 use self::kernel::MOVING_AGAIN_M_S;
 use self::kinematics::Kinematics;
-use self::schedule::{BlockSchedule, DueVehicle};
+use self::schedule::{BlockSchedule, SliceSchedule};
 use self::slice::{KernelSettings, MotionSlice, PoseStorage};
 use self::slot_mask::{BLOCK_WIDTH, SLICE_BLOCKS, SlotMask, block_and_slot};
 use super::cache_hint::prefetch;
-use super::clock::TickClock;
 use super::ids::VehicleId;
 use super::model::pure_pursuit::LookAhead;
 use crate::geom::Id;
@@ -173,7 +172,6 @@ impl Motion {
         self.detach(id, kinematics);
         self.progress[progress_index(id)].speed_m_s = kinematics.speed_m_s;
         self.schedule[block_and_slot(id).0].set_on_road(block_and_slot(id).1, true);
-        self.wake(id);
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {
@@ -186,6 +184,13 @@ impl Motion {
     pub(crate) fn wake(&mut self, id: VehicleId) {
         let (block, slot) = block_and_slot(id);
         self.schedule[block].wake(SlotMask(1 << slot));
+    }
+
+    /// Whether something has woken a vehicle, moved it or taken it off the road since it was last listed as due.
+    #[inline]
+    pub(crate) fn is_woken(&self, id: VehicleId) -> bool {
+        let (block, slot) = block_and_slot(id);
+        self.schedule[block].is_woken(slot)
     }
 
     /// Forgets a vehicle's path and driver after either has changed. Its next plan reads both again.
@@ -203,15 +208,20 @@ impl Motion {
         let (block, slot) = block_and_slot(id);
         self.blocks[block].detach(slot);
         self.schedule[block].request_update(SlotMask(1 << slot));
+        self.wake(id);
         self.poses[id.index()] = PoseStorage::Detached(kinematics);
     }
 
-    /// Restarts the count of ticks for which a vehicle has been standing.
+    /// Restarts the count of ticks for which a vehicle has been standing. A count of zero would have the kernel wake
+    /// it for coming to a stand anew.
     pub(crate) fn reset_standing(&mut self, id: VehicleId) {
         let (block, slot) = block_and_slot(id);
         match &mut self.poses[id.index()] {
-            PoseStorage::InBlock(_) => self.blocks[block].standing_ticks[slot] = 0.0,
-            PoseStorage::Detached(kinematics) => kinematics.standing_ticks = 0,
+            PoseStorage::InBlock(_) => {
+                let ticks = &mut self.blocks[block].standing_ticks[slot];
+                *ticks = ticks.min(1.0);
+            }
+            PoseStorage::Detached(kinematics) => kinematics.standing_ticks = kinematics.standing_ticks.min(1),
         }
     }
 
@@ -234,17 +244,11 @@ impl Motion {
         }
     }
 
-    /// Replaces `due` with the vehicles of a slice that decide on this tick, in the order of their ids.
-    /// `needs_watching` is given a vehicle with nothing to decide and its speed, and says whether it is due all the same.
-    pub(crate) fn take_due(
-        &mut self,
-        (slice, clock): (usize, TickClock),
-        needs_watching: impl Fn(VehicleId, f32) -> bool,
-        due: &mut Vec<DueVehicle>,
-    ) {
-        let blocks = slice * SLICE_BLOCKS..self.schedule.len().min((slice + 1) * SLICE_BLOCKS);
-        let needs_watching = |id| needs_watching(id, self.progress[progress_index(id)].speed_m_s);
-        schedule::take_due((blocks.start, &mut self.schedule[blocks]), clock, needs_watching, due);
+    /// The schedule of each slice, in order.
+    pub(crate) fn schedules(&mut self) -> impl Iterator<Item = SliceSchedule<'_>> + Send {
+        let progress = &self.progress[..];
+        let slices = self.schedule.chunks_mut(SLICE_BLOCKS).enumerate();
+        slices.map(move |(index, blocks)| SliceSchedule { first_block: index * SLICE_BLOCKS, blocks, progress })
     }
 
     /// The slices in order, each of which must be driven once before [`Self::finish_tick`].

@@ -11,6 +11,8 @@ pub(crate) const FAR_M: f32 = 1e6;
 
 #[derive(Clone, Copy)]
 pub(crate) struct MotionPlan {
+    /// The two leaders that allow the least acceleration.
+    pub leaders: [PlannedLeader; 2],
     pub constraints: SpeedConstraints,
     pub wake: WakeConditions,
     /// How far to the left of its path the vehicle keeps while that path is straight.
@@ -22,6 +24,9 @@ pub(crate) struct MotionPlan {
     pub is_changing_lanes: bool,
 }
 
+/// A vehicle that has decided on this tick, with its plan if it has made one.
+pub(crate) type NewPlan = (VehicleId, Option<MotionPlan>);
+
 /// A vehicle or an obstacle to stay behind.
 #[derive(Clone, Copy)]
 pub(crate) struct PlannedLeader {
@@ -32,20 +37,21 @@ pub(crate) struct PlannedLeader {
     pub time_gap_relief_s: f32,
     /// The distance to where the conflict with this leader begins, or `-FAR_M` if stopping short of it is no option.
     pub to_conflict_m: f32,
+    /// How much further the leader must drive to be out of the way. The kernel then releases the follower.
+    pub to_release_m: f32,
 }
 
 impl PlannedLeader {
-    pub(crate) const NONE: Self = Self { vehicle: None, gap_m: FAR_M, time_gap_relief_s: 0.0, to_conflict_m: -FAR_M };
+    pub(crate) const NONE: Self =
+        Self { vehicle: None, gap_m: FAR_M, time_gap_relief_s: 0.0, to_conflict_m: -FAR_M, to_release_m: FAR_M };
 }
 
-/// Everything that limits a vehicle's acceleration, apart from the bends of its own path.
+/// Everything that limits a vehicle's acceleration, apart from its leaders and the bends of its own path.
 #[derive(Clone, Copy)]
 pub(crate) struct SpeedConstraints {
     pub desired_speed_m_s: f32,
     /// IDM's `a`, which is higher in a junction.
     pub idm_acceleration_m_s2: f32,
-    /// The two leaders that allow the least acceleration, the more restrictive first.
-    pub leaders: [PlannedLeader; 2],
     /// The distance to where the vehicle must stop, such as a stop line or a parking spot.
     pub to_stop_m: f32,
     pub max_braking_for_stop_m_s2: f32,
@@ -65,6 +71,8 @@ pub(crate) struct WakeConditions {
     pub after_m: f32,
     /// The distance to a stop line that wakes the driver on coming within its horizon.
     pub to_line_m: f32,
+    /// Whether being released by a leader wakes the driver, who then has another to follow.
+    pub on_release: bool,
     /// Whether the plan holds until something wakes the vehicle, so that its periodic decision only weighs other lanes.
     pub is_steady: bool,
     /// Whether the vehicle has no other lane to weigh until something wakes it.

@@ -10,7 +10,7 @@ use super::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index}
 use super::kernel::{self, BlockProgress, KernelScratch};
 use super::kinematics::Kinematics;
 use super::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
-use super::plan::{FAR_M, MotionPlan};
+use super::plan::{FAR_M, MotionPlan, NewPlan};
 use super::schedule::BlockSchedule;
 use super::slot_mask::{BLOCK_WIDTH, block_and_slot};
 use crate::roads::Network;
@@ -64,7 +64,7 @@ impl MotionSlice<'_> {
     /// Takes the slice's new plans, which are in the order of their vehicles, and moves every vehicle. Returns the sum
     /// of their speeds.
     #[inline(never)]
-    pub(crate) fn drive(mut self, surroundings: Surroundings, plans: &[(VehicleId, MotionPlan)]) -> f32 {
+    pub(crate) fn drive(mut self, surroundings: Surroundings, plans: &[NewPlan]) -> f32 {
         dispatch!(self.settings.simd_level, simd => self.drive_batches(simd, surroundings, plans))
     }
 
@@ -73,7 +73,7 @@ impl MotionSlice<'_> {
         &mut self,
         simd: S,
         surroundings @ (network, occupancy, vehicles): Surroundings,
-        mut plans: &[(VehicleId, MotionPlan)],
+        mut plans: &[NewPlan],
     ) -> f32 {
         let (mut steps, mut speed_sums_m_s) = (<[KernelScratch; BATCH_BLOCKS]>::default(), f32x16::splat(simd, 0.0));
         let is_large = vehicles.count() >= MIN_FLEET_TO_PREFETCH;
@@ -82,7 +82,9 @@ impl MotionSlice<'_> {
             let batch = self.batch_from(&mut next_block);
             let after_batch = self.first_block + next_block;
             while let Some((id, plan)) = plans.first().filter(|(id, _)| block_and_slot(*id).0 < after_batch) {
-                self.write_plan(surroundings, *id, plan);
+                if let Some(plan) = plan {
+                    self.write_plan(surroundings, *id, plan);
+                }
                 plans = &plans[1..];
             }
             for (block, slot) in plans.iter().take(if is_large { 8 } else { 0 }).map(|(id, _)| block_and_slot(*id)) {
@@ -145,10 +147,8 @@ impl MotionSlice<'_> {
             kernel::roll(simd, &mut self.blocks[index], step);
         }
         for (&index, step) in batch.iter().zip(&*steps) {
-            let [woken, arrived] =
-                kernel::record_progress(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
-            self.schedule[index].wake(woken);
-            self.schedule[index].request_update(arrived);
+            let events = kernel::record_progress(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
+            self.schedule[index].take_events(events);
         }
     }
 

@@ -9,6 +9,7 @@ use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, JunctionId};
 use crate::roads::{EnvelopeSize, Renumbering};
+use crate::traffic::cache_hint::prefetch;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct JunctionClaim {
@@ -35,6 +36,11 @@ impl JunctionClaims {
     /// Each list has room for a busy junction, so that a steady tick does not allocate.
     pub(super) fn new(network: &Network) -> Self {
         Self(network.junctions.map(|junction| Vec::with_capacity(8 + 2 * junction.connectors.len())))
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, junction: JunctionId) {
+        prefetch(&self.0[junction]);
     }
 
     pub(super) fn grant(

@@ -119,6 +119,11 @@ impl LaneOccupancy {
         &self.tables.claims[junction]
     }
 
+    #[inline]
+    pub(crate) fn prefetch_claims(&self, junction: JunctionId) {
+        self.tables.claims.prefetch(junction);
+    }
+
     pub(crate) fn size_bytes(&self) -> usize {
         size_of_val(&*self.occupants) + size_of_val(&*self.chains) + size_of_val(&*self.tables.queues)
     }

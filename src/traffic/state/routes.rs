@@ -1,5 +1,6 @@
 //! Where each vehicle is going: its route, the lanes that suit it, and the requests for new routes.
 
+use std::num::NonZero;
 use std::ops::Index;
 
 use smallvec::SmallVec;
@@ -102,7 +103,7 @@ pub(crate) struct VehicleRoute {
     /// The lane from which the last turn was missed.
     pub last_missed_from: Option<LaneId>,
     /// The tick at which the rear axle left the previous lane, if the vehicle came from one.
-    pub left_last_lane: Option<Tick>,
+    left_last_lane: Option<NonZero<Tick>>,
 }
 
 impl VehicleRoute {
@@ -111,6 +112,10 @@ impl VehicleRoute {
         let graph = &network.routing_graph;
         let distant = self.distant.iter().flat_map(|distant| distant.nodes(graph)).map(|node| graph.edge_of(node));
         self.edges.iter().rev().copied().chain(distant)
+    }
+
+    pub(crate) fn left_last_lane(&self) -> Option<Tick> {
+        self.left_last_lane.map(NonZero::get)
     }
 
     pub(crate) fn edge_count(&self) -> usize {
@@ -427,7 +432,7 @@ impl Routes {
 
     /// Records the tick at which the rear axle left a lane, or forgets it. Returns the tick recorded before.
     pub(crate) fn set_left_last_lane(&mut self, id: VehicleId, tick: Option<Tick>) -> Option<Tick> {
-        std::mem::replace(&mut self.routes[id].left_last_lane, tick)
+        std::mem::replace(&mut self.routes[id].left_last_lane, tick.and_then(NonZero::new)).map(NonZero::get)
     }
 
     /// How much the route's delay has grown from the lowest that it has had, which this call also updates.

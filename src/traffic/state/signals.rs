@@ -189,19 +189,34 @@ impl SignalController {
         self.interval_start = clock.now();
     }
 
+    /// A tick before which the lights do not change, whatever the traffic does.
+    fn earliest_change(&self, phases: &[SignalPhase], clock: TickClock) -> Tick {
+        let after = |start: Tick, duration_s: f32| start + clock.ticks(duration_s) - 1;
+        match self.interval {
+            SignalInterval::Green => {
+                let [shortest, longest] = self.green_range_s(phases).map(|it| after(self.interval_start, it));
+                shortest.max(longest.min(after(self.last_admission, GAP_OUT_S)))
+            }
+            SignalInterval::GreenEnding => 0,
+            SignalInterval::Amber => after(self.interval_start, MIN_AMBER_S),
+            SignalInterval::AllRed => after(self.interval_start, ALL_RED_S),
+        }
+    }
+
+    /// The shortest and the longest time for the current green while another phase is called.
+    fn green_range_s(&self, phases: &[SignalPhase]) -> [f32; 2] {
+        let share_s = MAX_CYCLE_GREEN_S / phases.iter().filter(|phase| !phase.is_protected_turn).count() as f32;
+        match phases[self.phase].is_protected_turn {
+            true => [MIN_PROTECTED_GREEN_S, MAX_PROTECTED_GREEN_S.min(share_s)],
+            false => [MIN_GREEN_S, MAX_GREEN_S.min(share_s)],
+        }
+    }
+
     /// The next phase in the cycle that someone waits for, once the current green has gapped out or maxed out.
     fn phase_to_change_to(&self, phases: &[SignalPhase], clock: TickClock) -> Option<usize> {
-        let (min_s, max_s) = match phases[self.phase].is_protected_turn {
-            true => (MIN_PROTECTED_GREEN_S, MAX_PROTECTED_GREEN_S),
-            false => (MIN_GREEN_S, MAX_GREEN_S),
-        };
-        let green_s = clock.seconds_since(self.interval_start);
-        let has_maxed_out = || {
-            let main_phases = phases.iter().filter(|phase| !phase.is_protected_turn).count();
-            green_s >= max_s.min(MAX_CYCLE_GREEN_S / main_phases as f32)
-        };
+        let ([min_s, max_s], green_s) = (self.green_range_s(phases), clock.seconds_since(self.interval_start));
         let has_gapped_out = clock.seconds_since(self.last_admission.min(clock.now())) >= GAP_OUT_S;
-        if green_s < min_s || !has_gapped_out && !has_maxed_out() {
+        if green_s < min_s || !has_gapped_out && green_s < max_s {
             return None;
         }
         let is_wanted = |phase: SignalPhase| match phase.is_protected_turn {
@@ -219,8 +234,9 @@ impl SignalController {
 /// A controller for each junction. Those of junctions without signals have no phases, and never change.
 pub(crate) struct SignalControllers {
     controllers: IdVec<JunctionId, SignalController>,
-    /// The junctions with signals that are updated on each tick of the period.
-    due: [Vec<JunctionId>; UPDATE_PERIOD],
+    /// The junctions with signals that are updated on each tick of the period, each with the tick before which its
+    /// lights cannot change.
+    due: [Vec<(JunctionId, Tick)>; UPDATE_PERIOD],
     programs: Vec<ProgramRun>,
 }
 
@@ -241,10 +257,10 @@ impl SignalControllers {
             ..SignalController::default()
         });
         // A junction's turn depends on its place, which unlike its id stays the same when the network is replaced.
-        let mut due: [Vec<JunctionId>; UPDATE_PERIOD] = Default::default();
+        let mut due: [Vec<_>; UPDATE_PERIOD] = Default::default();
         for (id, junction) in network.junctions.enumerated().filter(|(_, junction)| !junction.phases.is_empty()) {
             let place = (junction.centre.truncate() / 7.0).round().as_i64vec2();
-            due[place.element_sum().rem_euclid(UPDATE_PERIOD as i64) as usize].push(id);
+            due[place.element_sum().rem_euclid(UPDATE_PERIOD as i64) as usize].push((id, 0));
         }
         let planned = network
             .junctions
@@ -333,7 +349,8 @@ impl SignalControllers {
         released: &mut Vec<VehicleId>,
     ) {
         self.update_programs(network, occupancy, (clock, now_s), released);
-        for &id in &self.due[clock.now() as usize % UPDATE_PERIOD] {
+        let due = self.due[clock.now() as usize % UPDATE_PERIOD].iter_mut();
+        for &mut (id, ref mut unchanged_until) in due.filter(|(_, tick)| *tick <= clock.now()) {
             let controller = &mut self.controllers[id];
             if controller.is_resting() {
                 continue;
@@ -347,6 +364,7 @@ impl SignalControllers {
             };
             let was_green = controller.green;
             controller.update(&network.junctions[id].phases, clock, is_short_of_line);
+            *unchanged_until = controller.earliest_change(&network.junctions[id].phases, clock);
             if controller.green & !was_green != 0 {
                 release_first_vehicles(network, occupancy, id, released);
             }

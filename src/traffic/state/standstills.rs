@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::geom::IdVec;
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::{VehicleId, store_in_slot};
-use crate::traffic::motion::schedule::DECISION_PERIOD_S;
+use crate::traffic::motion::schedule::{DECISION_PERIOD_S, PERIODS_PER_STANDING_WATCH};
 
 /// A standstill ends once the vehicle is this far from where it began.
 const PROGRESS_M: f64 = 2.0;
@@ -16,7 +16,8 @@ pub(crate) const SURE_PROGRESS_M_S: f32 = 3.0;
 struct Standstill {
     place: DVec2,
     since: Tick,
-    last_sample: Tick,
+    /// The standstill has ended unless it is sampled again by this tick.
+    next_sample: Tick,
 }
 
 pub(crate) struct Standstills {
@@ -40,13 +41,16 @@ impl Standstills {
     }
 
     /// Records where a slow vehicle is at its periodic decision. A sample that is left out ends the standstill.
-    pub(crate) fn sample(&mut self, id: VehicleId, place: DVec2, clock: TickClock) {
+    pub(crate) fn sample(&mut self, id: VehicleId, (place, is_standing): (DVec2, bool), clock: TickClock) {
         let (latest, now, period) = (&mut self.latest[id], clock.now(), clock.ticks(DECISION_PERIOD_S));
-        if now - latest.last_sample > period || latest.place.distance_squared(place) >= PROGRESS_M * PROGRESS_M {
+        // On average the standstill began half a period before its first sample, and ends as long after its last.
+        if now <= latest.next_sample {
+            self.longest_ticks = self.longest_ticks.max(now - latest.since);
+        }
+        if now > latest.next_sample || latest.place.distance_squared(place) >= PROGRESS_M * PROGRESS_M {
             (latest.place, latest.since) = (place, now);
         }
-        latest.last_sample = now;
-        // On average the standstill began half a period before its first sample, and ends as long after its last.
+        latest.next_sample = now + period * if is_standing { PERIODS_PER_STANDING_WATCH as Tick } else { 1 };
         self.longest_ticks = self.longest_ticks.max(now - latest.since + period);
     }
 }

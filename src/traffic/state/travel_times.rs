@@ -4,6 +4,7 @@ use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::roads::network::EdgeId;
+use crate::traffic::cache_hint::prefetch;
 
 /// The weight of one new measurement in an edge's moving average.
 const SMOOTHING: f32 = 0.25;
@@ -44,6 +45,11 @@ impl TravelTimes {
     #[inline]
     pub(crate) fn cost_s(&self, edge: EdgeId) -> f32 {
         self.costs_s[edge]
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_cost(&self, edge: EdgeId) {
+        prefetch(&self.costs_s[edge]);
     }
 
     pub(crate) fn route_cost_s(&self, route: &[EdgeId]) -> f32 {
