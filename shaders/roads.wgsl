@@ -1,5 +1,5 @@
 // Road surfaces: asphalt with its markings, kerbs, pavements, retaining walls and grass banks.
-// Uses: globals, markings, masonry, surface
+// Uses: asphalt, globals, markings, masonry, surface
 
 // The finishes that a road surface can have. The road mesher in src/roads has the same numbers.
 const FINISH_LANES = 0u;
@@ -87,8 +87,8 @@ fn stonework(position_m: vec2f, size_m: vec2f, joint_m: f32, variety: f32, filte
     return (1.0 + stones.y * variety) * (1.0 - stones.x * 0.6);
 }
 
-// `slabs` is the brightness of the paving behind the kerbstones.
-fn paving_albedo(position_m: vec2f, slabs: f32, filter_width: vec2f) -> vec3f {
+// `slabs` is the tone of the paving behind the kerbstones.
+fn paving_albedo(position_m: vec2f, slabs: vec3f, filter_width: vec2f) -> vec3f {
     let kerbstones = stonework(position_m + vec2f(0.5, 0.0), vec2f(1.0), 0.014, 0.2, filter_width);
     // Dirt gathers along the back of the kerb.
     let dirt = 0.2 * saturate(1.0 - abs(position_m.x - KERBSTONE_WIDTH_M) * 3.0);
@@ -125,21 +125,31 @@ fn masonry_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
     return MASONRY_ALBEDO * (1.0 + shade * 0.5) * (1.0 - joints * 0.55);
 }
 
-// The darkening from random patches of repair: newer asphalt, with a seam of tar round it.
-fn repair_darkening(strip: vec4f, seed: f32, filter_width: vec2f) -> f32 {
-    const REPAIR_CELL_M = vec2f(3.5, 19.0);
-    let cell = floor(strip.xy / REPAIR_CELL_M) + seed;
-    let random = fract(vec3f(5.3, 17.9, 41.7) * pixel_noise(cell * vec2f(31.0, 17.0)));
-    let beyond_m =
-        abs(fract(strip.xy / REPAIR_CELL_M) - 0.5) * REPAIR_CELL_M - vec2f(0.5, 0.8) - random.yz * vec2f(0.9, 6.0);
-    let inside = saturate(0.5 - beyond_m / filter_width);
-    let within_seal = saturate(0.5 - (beyond_m + 0.06) / filter_width);
-    return (inside.x * inside.y * 0.42 - within_seal.x * within_seal.y * (0.2 + 0.3 * random.y)) * step(random.x, 0.16);
+// The paving of a pavement, as a factor on its albedo. A street has flags, small squares or coloured blocks, by its seed.
+// Some flags have been replaced or have cracked, and moss grows in the joints where `moss` is high.
+fn slab_tone(place_m: vec2f, seed: f32, moss: f32, filter_width: vec2f) -> vec3f {
+    let style = select(random_in_cell(vec2f(seed, 5.0)).x, 0.7, seed < 0.0);
+    let is_blocks = style > 0.8;
+    let size_m = select(select(select(SLAB_SIZE_M, vec2f(0.4), style > 0.55), vec2f(0.11, 0.22), is_blocks), CORNER_SETT_SIZE_M, seed < 0.0);
+    let units = (place_m / size_m).yx;
+    let width = (filter_width / size_m).yx;
+    let bond = running_bond(units, (select(0.014, 0.008, is_blocks) / size_m).yx, width);
+    let in_row = vec2f(units.x + 0.5 * floor(units.y), units.y);
+    let random = random_in_cell(wrapped_cell(in_row, vec2f(256.0)));
+    let sharpness = saturate(1.0 - max(width.x, width.y));
+    let local = fract(in_row) - 0.5;
+    let off_crack = dot(local, normalize(random.yz - 0.5 + 1e-3)) + 0.2 * (random.y - 0.5) + 0.04 * abs(sin(local.x * 9.0 + local.y * 7.0));
+    let crack = band_coverage(off_crack, 0.007, max(width.x, width.y)) * step(random.x, 0.09) * f32(style < 0.55);
+    // Feet polish the middle of each stone, and dirt stays round its edges.
+    let rim = smoothstep(0.3, 0.5, max(abs(local.x), abs(local.y)));
+    let own = 0.36 * bond.y + (0.3 * step(0.95, random.x) - 0.1 * (rim - 0.4)) * sharpness;
+    let tint = select(vec3f(1.0), vec3f(0.95, 0.8, 0.72), is_blocks) + vec3f(0.09, 0.02, -0.09) * ((random.z - 0.5) * sharpness * select(0.8, 2.0, is_blocks));
+    return mix(tint * (1.0 + own) * (1.0 - 0.6 * crack), mix(vec3f(0.36), vec3f(0.24, 0.29, 0.15), moss), bond.x);
 }
 
 // The share of a pixel that the dark spots of gum on a pavement cover.
 fn spot_coverage(place_m: vec2f, footprint_m: f32) -> f32 {
-    let random = fract(vec3f(5.3, 17.9, 41.7) * pixel_noise(floor(place_m * 2.0) % 128.0 * vec2f(31.0, 17.0)));
+    let random = random_in_cell(wrapped_cell(place_m * 2.0, vec2f(128.0)));
     let from_spot_m = length(fract(place_m * 2.0) - 0.1 - 0.8 * random.xy) / 2.0;
     return saturate(0.5 + (0.08 * random.z - 0.055 - from_spot_m) / footprint_m) * saturate(1.5 - footprint_m * 40.0) * step(0.8, random.z);
 }
@@ -150,28 +160,37 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
     let fine = (frame.camera_fine.xy + in.position.xy) / FINE_PERIOD_M;
     let stains = sample_ground_patterns(rotate_2d(fine, vec2f(5.0, 2.0)));
-    let crack_width = max(fwidth(stains.g), 1e-4);
     let footprint_m = max(length(fwidth(in.position.xy)), 2e-3);
     var grit = vec4f(0.0);
+    var streaks = vec4f(0.0);
     if QUALITY > LOW {
         grit = sample_ground_patterns(rotate_2d(fine, vec2f(41.0, -23.0)));
+        // Traffic draws its marks out along the road, and only such marks still show at a grazing angle.
+        streaks = sample_ground_patterns(in.strip.xy * vec2f(0.085, 0.0065) + in.strip_seed * 0.173);
     }
+    let cracks = stains.a + 0.12 * stains.g + 0.012 * grit.g;
+    let crack_width = max(fwidth(cracks), 1e-4);
+    // The share of places that have a dead leaf, which gather along the kerbs of a street.
+    var litter = 0.0;
+    let drifts = smoothstep(-0.04, 0.2, stains.a * 0.6 + stains.r * 0.6 + grit.a * 0.5) * (1.0 - frame.aridity);
 
-    var albedo = ASPHALT_ALBEDO * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.b * 0.9);
+    var albedo = ASPHALT_ALBEDO * (1.0 + stains.a * 0.7 + stains.r * 0.2 + grit.a * 0.3 + grit.b * 1.1);
     // A distant road shows mostly its dusty shoulders and its sheen, so it is paler than the fields.
     albedo *= 1.0 + 1.3 * smoothstep(250.0, 2500.0, length(in.position));
     var paint = 0.0;
     if (finish == FINISH_ASPHALT || finish == FINISH_TYRE_TRACK) && QUALITY > LOW {
         // Turning traffic wears a junction most, so it has patches, and cracks that are sealed with tar.
-        let place_m = rotate_2d(fine * FINE_PERIOD_M, vec2f(0.8, 0.6));
-        let crack = band_coverage(stains.g + grit.g * 0.03, 0.0012, crack_width) * smoothstep(0.0, 0.08, stains.a);
-        albedo *= (1.0 - repair_darkening(vec4f(place_m * vec2f(0.8, 1.6), 0.0, 0.0), 0.0, vec2f(footprint_m))) * (1.0 - 0.5 * crack);
+        albedo *= open_repair_tone(fine * FINE_PERIOD_M, footprint_m) * crack_tone(cracks, stains.a - 0.04, crack_width);
     }
     if finish == FINISH_LANES {
-        albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, filter_width.x);
+        albedo *= 1.0 - (0.26 + 0.6 * streaks.a) * tyre_wear(in.strip, in.markings.x, filter_width.x);
         if QUALITY > LOW {
-            albedo *= 1.0 - repair_darkening(in.strip, in.strip_seed, filter_width);
+            let lanes = f32((in.markings.x & 0xFFu) + ((in.markings.x >> 8u) & 0xFFu));
+            albedo *= (1.0 + streaks.a * 0.55 + streaks.g * 0.3) * repair_tone(in.strip.xy, 1024.0, in.strip_seed, filter_width)
+                * lane_joint_tone(in.strip, lanes, in.strip_seed, stains.g * 0.16 + grit.a * 0.05, filter_width)
+                * crack_tone(cracks - 0.03, streaks.a - 0.02, crack_width);
             if (in.markings.x & PAVEMENTS_BIT) != 0u {
+                litter = drifts * saturate(1.0 - min(in.strip.x, in.strip.z - in.strip.x) / 0.45);
                 albedo *= 1.0 - saturate(street_darkening(in.strip, in.markings.x, in.strip_seed, filter_width));
             }
         }
@@ -192,7 +211,8 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         // Oil drips in the middle of each space.
         let in_space_m = vec2f(in.strip.x - 1.25, (fract(in.strip.y / SPACE_LENGTH_M) - 0.65) * SPACE_LENGTH_M * 0.6);
         let oil = saturate(1.0 - length(in_space_m) * 1.3 + stains.g * 2.0);
-        albedo *= 1.55 * stonework(in.strip.xy, SETT_SIZE_M, 0.014, 0.5, filter_width) * (1.0 - 0.35 * oil);
+        albedo *= 1.55 * stonework(in.strip.xy, SETT_SIZE_M, 0.014, 0.6, filter_width) * (1.0 - 0.45 * oil);
+        litter = drifts * (0.015 + saturate(1.0 - (in.strip.z - in.strip.x) / 0.6));
         paint = dash_coverage(in.strip.y + 0.05, SPACE_LENGTH_M, 0.1 / SPACE_LENGTH_M, filter_width.y) * 0.7;
     } else if finish == FINISH_KERB {
         albedo = KERBSTONE_ALBEDO * (0.62 + grit.b * 0.3 + stains.a * 0.3);
@@ -204,8 +224,11 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     } else if finish == FINISH_PAVEMENT || finish == FINISH_SETTS {
         let is_setts = finish == FINISH_SETTS;
         let place_m = select(in.strip.xy - vec2f(KERBSTONE_WIDTH_M, 0.0), fine * FINE_PERIOD_M, is_setts);
-        let size_m = select(SLAB_SIZE_M, CORNER_SETT_SIZE_M, is_setts);
-        let slabs = stonework(place_m, size_m, 0.012, 0.28, select(filter_width, vec2f(footprint_m * 0.6), is_setts));
+        // The back of a pavement is trodden least.
+        let untrodden = saturate(in.strip.x - 1.45) * f32(!is_setts);
+        let slabs = slab_tone(place_m, select(in.strip_seed, -1.0, is_setts), saturate(drifts + untrodden), select(filter_width, vec2f(footprint_m * 0.6), is_setts))
+            * (1.0 - untrodden * (0.3 + stains.r));
+        litter = drifts * (0.012 + 0.5 * untrodden * untrodden);
         albedo = paving_albedo(in.strip.xy, slabs, filter_width) * (1.0 + stains.a * 0.75 + stains.r * 0.3 + grit.a * 0.3 + grit.b * 0.45);
         albedo *= 1.0 - 0.5 * spot_coverage(fine * FINE_PERIOD_M, footprint_m) - 0.2 * smoothstep(0.12, 0.17, stains.g + grit.g * 0.35);
     } else if finish == FINISH_WALL {
@@ -215,8 +238,12 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
     // Paint wears off the tops of the stones first, so its worn parts are speckled.
-    let paint_left = saturate(0.88 + grit.b * 0.35 + stains.g * 0.3 - 0.5 * smoothstep(0.1, 0.3, stains.a + grit.b * 1.1));
+    let paint_left = saturate(0.8 + grit.b * 0.45 + stains.g * 0.4 + grit.a * 0.3 - 0.6 * smoothstep(0.06, 0.28, stains.a + grit.a * 0.5 + grit.b * 1.1));
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
+    if QUALITY > LOW && litter > 0.0 {
+        let leaves = fallen_leaves(fine * FINE_PERIOD_M, litter, footprint_m);
+        albedo = mix(albedo, leaves.rgb, leaves.a);
+    }
 
     var surface = matt_surface(MODEL_ROAD, albedo, in.normal);
     if in.markings.w >= FINISH_IN_TUNNEL {

@@ -73,7 +73,7 @@ fn glazed_surface(in: Varyings, at: FacadePoint, facade: FacadeSurface, interior
 }
 
 fn plain_surface(in: Varyings) -> SolidSurface {
-    return solid_surface(in.albedo, in.material.x, in.position, weathered_point(in.position, normalize(in.normal)));
+    return solid_surface(in.albedo, in.material.x, in.position, weathered_point(in.position, normalize(in.normal), in.material.x));
 }
 
 // A modelled window, or plain glass. Glass with no bay of its own, such as a bus shelter's, has no room behind it.
@@ -92,7 +92,7 @@ fn glazing_surface(in: Varyings) -> SolidSurface {
 
 fn facade_surface(in: Varyings) -> SolidSurface {
     let at = facade_point(in);
-    let weathered = weathered_point(in.position, normalize(in.normal));
+    let weathered = weathered_point(in.position, normalize(in.normal), in.material.x);
     var wall = weathered_albedo(in.albedo, weathered);
     if in.material.x == MATERIAL_BRICK_WINDOWS {
         wall = brick_albedo(wall, running_bond(weathered.uv * BRICKS_PER_M, BRICK_JOINTS, weathered.filter_width * BRICKS_PER_M));

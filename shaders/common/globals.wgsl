@@ -196,6 +196,12 @@ fn fifth_power(x: f32) -> f32 {
     return (x * x) * (x * x) * x;
 }
 
+// The cell of a unit grid that a point lies in, counted so that it repeats. A pattern that is fixed to the fine
+// coordinates must repeat with them, on both sides of zero, or it would change as the camera moves.
+fn wrapped_cell(point: vec2f, period: vec2f) -> vec2f {
+    return floor(point) - period * floor(floor(point) / period);
+}
+
 // Jimenez's interleaved gradient noise: a value from 0 to 1 that is well spread among neighbouring pixels.
 fn pixel_noise(pixel: vec2f) -> f32 {
     return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));

@@ -6,6 +6,8 @@ const SOIL_ALBEDO = vec3f(0.1, 0.078, 0.05);
 const LEAF_LITTER_ALBEDO = vec3f(0.05, 0.045, 0.022);
 const SNOW_ALBEDO = vec3f(0.62, 0.65, 0.7);
 const LAWN_ALBEDO = vec3f(0.055, 0.098, 0.026);
+const BURNT_GRASS_TINT = vec3f(1.5, 1.08, 1.35);
+const CLOVER_TINT = vec3f(0.66, 0.82, 0.8);
 const YARD_ALBEDO = vec3f(0.15, 0.135, 0.112);
 
 // The properties of the ground at one pixel, read from the chunk's textures. Most weights run from 0 to 1.
@@ -122,6 +124,10 @@ fn grass_albedo(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, bio
         );
     }
     albedo = mix(albedo, LAWN_ALBEDO, ramp(0.55, 0.9, site.cover.a) * (0.7 - 0.3 * site.arid));
+    // Mown grass burns in some patches, and gives way to clover and moss in others.
+    let mown = ramp(0.2, 0.5, max(site.cover.a, site.cleared));
+    let thirst = noise.tufts.a + noise.field.g * 0.5 + noise.tufts.g * 0.35 + noise.blades.a * 0.45;
+    albedo *= mix(vec3f(1.0), BURNT_GRASS_TINT, mown * ramp(0.04, 0.36, thirst)) * mix(vec3f(1.0), CLOVER_TINT, mown * ramp(-0.06, -0.24, thirst));
     albedo *= 1.0 + noise.field.r * 0.3 + noise.tufts.r * 0.5 + noise.blades.r * 1.2;
     let bare =
         ramp(0.8, 1.15, slope + site.arid * 0.85 + noise.field.g * 0.5 + noise.tufts.g * 0.6 + noise.blades.g * 0.5);

@@ -12,6 +12,6 @@ fn filtered_pulse_train(uv: f32, low: f32, high: f32, filter_width: f32) -> f32 
 fn running_bond(units: vec2f, joint: vec2f, filter_width: vec2f) -> vec2f {
     let along = units.x + 0.5 * floor(units.y);
     let open = filtered_pulse_train(along, joint.x, 1.0, filter_width.x) * filtered_pulse_train(units.y, joint.y, 1.0, filter_width.y);
-    let shade = fract(pixel_noise(floor(vec2f(along, units.y)) % 64.0 * vec2f(7.0, 3.0)) * 5.3) - 0.5;
+    let shade = fract(pixel_noise(wrapped_cell(vec2f(along, units.y), vec2f(64.0)) * vec2f(7.0, 3.0)) * 5.3) - 0.5;
     return vec2f(1.0 - open, shade * saturate(1.0 - max(filter_width.x, filter_width.y)));
 }

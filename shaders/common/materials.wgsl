@@ -25,6 +25,7 @@ const MATERIAL_BRICK_WINDOWS = 20u;
 const MATERIAL_LOUVRES = 21u;
 const MATERIAL_SHOP_WINDOW = 22u;
 const MATERIAL_SHOP_FRONT = 23u;
+const MATERIAL_ASPHALT = 24u;
 
 struct MeshVertex {
     @location(0) position: vec3f,

@@ -1,5 +1,5 @@
 // The weathered materials of the built scenery: render, brick, tiles, paving, boards, metal and hedges.
-// Uses: hash, masonry, materials
+// Uses: asphalt, hash, masonry, materials
 
 // A point of a surface, with the patterns that weather it. One planar projection serves walls, roofs and hedges alike,
 // because the patterns are too faint for stretching to show.
@@ -10,9 +10,11 @@ struct WeatheredPoint {
     filter_width: vec2f,
     pattern: vec4f,
     stains: vec4f,
+    // The texture that shows from a few metres: the grit of render and stone, or the grain of a board.
+    grain: vec4f,
 }
 
-fn weathered_point(position: vec3f, normal: vec3f) -> WeatheredPoint {
+fn weathered_point(position: vec3f, normal: vec3f, material: u32) -> WeatheredPoint {
     let fine = position + frame.camera_fine;
     // The face's own normal chooses the projection, so that it never changes within a triangle.
     let face = abs(cross(dpdx(position), dpdy(position)));
@@ -20,14 +22,16 @@ fn weathered_point(position: vec3f, normal: vec3f) -> WeatheredPoint {
     let uv = select(fine.xy, vec2f(select(fine.x, fine.y, face.x > 1.07 * face.y), fine.z), is_wall);
     // Rain stains walls in vertical streaks, and flat roofs in patches.
     var stains = vec4f(0.0);
+    var grain = vec4f(0.0);
     if QUALITY > LOW {
+        grain = sample_ground_patterns(uv * select(vec2f(96.0), vec2f(256.0, 12.0), material == MATERIAL_BOARDS) / FINE_PERIOD_M);
         stains = sample_ground_patterns(uv * select(vec2f(5.0), vec2f(17.0, 2.0), is_wall) / FINE_PERIOD_M);
     }
-    return WeatheredPoint(fine, normal, uv, max(fwidth(uv), vec2f(1e-4)), sample_ground_patterns(uv * (20.0 / FINE_PERIOD_M)), stains);
+    return WeatheredPoint(fine, normal, uv, max(fwidth(uv), vec2f(1e-4)), sample_ground_patterns(uv * (20.0 / FINE_PERIOD_M)), stains, grain);
 }
 
 fn weathered_albedo(albedo: vec3f, at: WeatheredPoint) -> vec3f {
-    let stained = albedo * (0.9 + at.pattern.a * 0.3 + at.pattern.r * 0.14 + at.pattern.b * 0.12 + at.stains.a * 0.32 + at.stains.g * 0.2);
+    let stained = albedo * (0.9 + at.pattern.a * 0.3 + at.pattern.r * 0.14 + at.pattern.b * 0.12 + at.stains.a * 0.32 + at.stains.g * 0.2 + at.grain.b * 0.22 + at.grain.r * 0.16 + at.grain.a * 0.12);
     // Soot and algae gather in patches, and take the colour out of what they cover.
     let grime = smoothstep(0.04, 0.24, at.stains.r * 0.55 + at.pattern.a * 0.7 - at.stains.a * 0.25);
     return mix(stained, luminance(stained) * vec3f(0.66, 0.64, 0.56), 0.32 * grime);
@@ -119,10 +123,21 @@ fn solid_surface(colour: vec3f, material: u32, position: vec3f, at: WeatheredPoi
             surface.albedo = brick_albedo(surface.albedo, bond);
         }
         case MATERIAL_PAVING: {
-            surface.albedo *= (0.95 + 0.3 * bond.y) * (1.0 - 0.5 * bond.x);
+            surface.albedo *= mix(vec3f(0.95 + 0.38 * bond.y + at.pattern.a * 0.4), mix(vec3f(0.45), vec3f(0.3, 0.36, 0.2), ramp(-0.05, 0.1, at.stains.r)), bond.x);
         }
-        case MATERIAL_BOARDS, MATERIAL_LOUVRES: {
-            surface.albedo *= (1.0 + 0.4 * bond.y * f32(material == MATERIAL_BOARDS)) * (1.0 - 0.7 * bond.x);
+        case MATERIAL_ASPHALT: {
+            let oil = smoothstep(0.14, 0.3, at.pattern.a + at.pattern.r * 0.3);
+            surface.albedo *= (1.0 + at.grain.b * 0.9) * (1.0 - 0.22 * oil)
+                * open_repair_tone(at.uv, max(width.x, width.y));
+        }
+        case MATERIAL_BOARDS: {
+            // Timber goes grey as it weathers, each board in its own time.
+            let bleached = saturate(0.25 + bond.y * 0.6 + at.grain.a * 1.2 + at.stains.a);
+            surface.albedo = mix(surface.albedo, vec3f(luminance(surface.albedo) * 1.5 + 0.01), 0.45 * bleached)
+                * ((1.0 + 0.5 * bond.y + at.grain.r * 0.9 + at.grain.g * 0.5) * (1.0 - 0.75 * bond.x));
+        }
+        case MATERIAL_LOUVRES: {
+            surface.albedo *= 1.0 - 0.7 * bond.x;
         }
         case MATERIAL_FOLIAGE: {
             let leaf = hedge_leaves(at.uv, max(width.x, width.y));

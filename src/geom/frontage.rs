@@ -7,6 +7,7 @@ pub(crate) struct Frontage {
     pub doorways: Vec<Doorway>,
     pub footpaths: Vec<Footpath>,
     pub driveways: Vec<Driveway>,
+    pub car_park_rows: Vec<CarParkRow>,
 }
 
 impl Frontage {
@@ -14,6 +15,7 @@ impl Frontage {
         self.doorways.append(&mut other.doorways);
         self.footpaths.append(&mut other.footpaths);
         self.driveways.append(&mut other.driveways);
+        self.car_park_rows.append(&mut other.car_park_rows);
     }
 }
 
@@ -34,6 +36,15 @@ pub(crate) struct Driveway {
     /// The unit vector away from the street, and the ground's rise over run that way.
     pub inward: DVec2,
     pub grade: f32,
+}
+
+/// Spaces that lie side by side in a mapped car park.
+#[derive(Clone, Debug)]
+pub(crate) struct CarParkRow {
+    pub spaces: Vec<Driveway>,
+    pub space_width_m: f64,
+    /// Whether cars drive in straight from the street, and not from an aisle.
+    pub opens_onto_street: bool,
 }
 
 impl Doorway {

@@ -55,6 +55,8 @@ pub(crate) enum Material {
     ShopWindow = 22,
     /// A ground floor on which the shader draws shops.
     ShopFront = 23,
+    /// The surface of a car park.
+    Asphalt = 24,
 }
 
 /// The colour and the material of a face.

@@ -23,7 +23,7 @@ pub(crate) use clusters::{ClusteredMesh, IndicesByShader, MeshCluster, ScenerySh
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
 pub(crate) use dubins::dubins_path;
-pub(crate) use frontage::{CrossingMarking, Doorway, Driveway, Footpath, Frontage};
+pub(crate) use frontage::{CarParkRow, CrossingMarking, Doorway, Driveway, Footpath, Frontage};
 pub(crate) use grid::{bilinear, cells_between};
 pub(crate) use grid_index::{GridIndex, GridPoint};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};

@@ -3,6 +3,8 @@
 //! Scenery is a pure function of the ground, the streets and a seed. Nothing stands on a road or on a building.
 
 mod buildings;
+mod car_parks;
+mod draping;
 pub(crate) mod mapped;
 mod paths;
 mod plants;
@@ -20,7 +22,9 @@ use self::buildings::{
     BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway,
     mesh_building, mesh_plaza, place_town_buildings,
 };
-use self::mapped::BuildingIndex;
+use self::car_parks::MappedCarParks;
+pub(crate) use self::car_parks::{has_car_parks, mapped_car_park_rows};
+use self::mapped::{BuildingIndex, MappedCover};
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::paths::mapped_footpaths;
 use self::paths::{MappedPaths, mesh_footpath, park_paths, paved_rings};
@@ -42,6 +46,7 @@ pub(crate) struct Scenery {
     map_buildings: Option<MapBuildings>,
     park_paths: TileIndex<Footpath>,
     map_paths: Option<MappedPaths>,
+    map_car_parks: Option<MappedCarParks>,
     tree_pits: TileIndex<TreePit>,
     /// The ground under buildings and their paving, where nothing grows.
     built: PolygonSet,
@@ -125,22 +130,26 @@ impl Scenery {
             map_buildings: None,
             park_paths: paths.into_iter().map(|path| (path.points[0].truncate(), path)).collect(),
             map_paths: None,
+            map_car_parks: None,
             tree_pits: pits.into_iter().map(|pit| (pit.foot.truncate(), pit)).collect(),
             built,
             vegetation: Some(Vegetation::new(trees, !towns.is_empty())),
         }
     }
 
-    /// Adds a map's buildings and footways, and the trees that the map's land cover calls for.
+    /// Adds a map's buildings, footways and car parks, and the trees that the map's land cover calls for.
     #[must_use]
     pub(crate) fn with_map(mut self, map: Arc<BuildingIndex>, latitude_deg: f64) -> Self {
         let features = Arc::clone(&map.features);
         let paved = features.footways.iter().flat_map(|it| paved_rings(it.points.iter().copied(), it.width_m.into()));
         paved.for_each(|ring| self.built.add_ring(&ring));
-        let outlines = features.buildings.iter().flat_map(|building| &building.outlines);
+        let car_parks =
+            features.areas.iter().filter(|area| area.cover == MappedCover::CarPark).map(|area| &area.outline);
+        let outlines = features.buildings.iter().flat_map(|building| &building.outlines).chain(car_parks);
         let rings = outlines.filter(|outline| outline.outer.len() > 2).flat_map(|outline| outline.rings());
         rings.for_each(|ring| self.built.add_ring(ring));
         Self {
+            map_car_parks: Some(MappedCarParks::new(Arc::clone(&map))),
             map_paths: Some(MappedPaths::new(map)),
             map_buildings: Some(MapBuildings::new(features, latitude_deg)),
             vegetation: Some(self.vegetation.unwrap_or_default().on_map(latitude_deg)),
@@ -160,6 +169,7 @@ impl Scenery {
             doorways: buildings().filter_map(generated_doorway).collect(),
             footpaths: self.park_paths.all().to_vec(),
             driveways: buildings().filter_map(|building| building.forecourt).flat_map(|it| it.driveways()).collect(),
+            car_park_rows: Vec::new(),
         }
     }
 
@@ -188,7 +198,9 @@ impl Scenery {
             || self.vegetation_shown_in(key).is_some()
             || self.map_buildings.as_ref().is_some_and(|map| map.has_any(key))
             || key.detail() != TileDetail::Distant
-                && (self.park_paths.has_any(key) || self.map_paths.as_ref().is_some_and(|map| map.has_any(key)))
+                && (self.park_paths.has_any(key)
+                    || self.map_paths.as_ref().is_some_and(|map| map.has_any(key))
+                    || self.map_car_parks.as_ref().is_some_and(|map| map.has_any(key)))
     }
 
     /// Adds a tile's buildings and paths to a mesh, relative to `origin`. A tile in full detail gets a cluster for each
@@ -220,6 +232,7 @@ impl Scenery {
             mesh.add_cluster(|full, _| {
                 let mapped = self.map_paths.iter().flat_map(|map| map.in_tile(ground, key));
                 mapped.chain(self.park_paths.in_tile(key).cloned()).for_each(|path| mesh_footpath(&path, origin, full));
+                self.map_car_parks.iter().for_each(|map| map.mesh(ground, key, origin, full));
                 let plazas = self.town_buildings.in_tile(key).flat_map(|placed| &placed.plazas);
                 plazas.for_each(|plaza| mesh_plaza(plaza, ground, detail, origin, full));
                 self.tree_pits

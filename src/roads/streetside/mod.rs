@@ -7,6 +7,7 @@
 
 mod bus_lines;
 mod bus_stops;
+mod car_parks;
 pub(in crate::roads) mod cross_section;
 mod crossings;
 mod doors;
@@ -50,10 +51,11 @@ impl Streetside {
             return Self::default();
         }
         let space = VehicleSpace::new(network);
-        let (walkways, parking) = rayon::join(
-            || frontage.map(|frontage| Walkways::new((network, &space), frontage, line_stops)).unwrap_or_default(),
-            || ParkingSpaces::new(network, &space, frontage.map_or(&[], |frontage| &frontage.driveways), line_stops),
-        );
+        let walkways =
+            frontage.map(|frontage| Walkways::new((network, &space), frontage, line_stops)).unwrap_or_default();
+        let (driveways, rows) = frontage.map(|it| (&it.driveways[..], &it.car_park_rows[..])).unwrap_or_default();
+        let rows = car_parks::usable_rows(&space, &walkways, rows);
+        let parking = ParkingSpaces::new(network, &space, (driveways, &rows), line_stops);
         Self { walkways, parking }
     }
 }

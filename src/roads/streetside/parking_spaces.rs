@@ -1,14 +1,17 @@
 //! The parking spaces along each edge: one row in the bay beside it, and one of the driveways behind its pavement.
+//! The rows of a car park that no lane leads into come after those.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::cross_section::{MIN_SPACES_IN_ROW, SPACE_LENGTH_M, shifted};
-use super::driveways::{DrivewayAccess, reach_driveways};
+use super::driveways::reach_driveways;
 use super::vehicle_space::VehicleSpace;
-use crate::geom::{Driveway, Id, IdRange, IdVec, typed_id};
+use crate::geom::{CarParkRow, Driveway, Id, IdRange, IdVec, typed_id};
 use crate::roads::network::{EdgeId, LaneId, LinkSide};
 use crate::roads::{Network, VehicleClass};
 
@@ -32,6 +35,8 @@ const BEND_SAMPLES_M: [f32; 6] = [-12.0, -8.0, -4.0, 0.0, 4.0, 8.0];
 /// Spaces serve a whole fleet only if one edge in this many has a row, and each vehicle has this many spaces.
 const MAX_EDGES_PER_ROW: usize = 4;
 const SPACES_PER_VEHICLE: u32 = 2;
+/// In a car park, one car in this many has been backed into its space.
+const SPACES_PER_BACKED_IN: u64 = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ParkingSpace {
@@ -41,7 +46,8 @@ pub(crate) struct ParkingSpace {
     pub heading: Vec2,
     pub grade: f32,
     /// The position of `centre` along the edge's kerb lane, and its offset to the left of that lane. For a
-    /// driveway, they are those of the rear axle where a car starts to turn in.
+    /// driveway, they are those of the rear axle where a car starts to turn in. A row that no lane leads into is
+    /// measured along itself.
     pub position_m: f32,
     pub left_m: f32,
     /// Whether a vehicle here could get back into its lane before the kerb steps out, and before the stop line. The
@@ -68,6 +74,8 @@ pub(crate) struct ParkingSpaces {
     spaces: IdVec<ParkingSpaceId, ParkingSpace>,
     /// Each edge's rows. The list may be empty if the network has no spaces.
     rows: Vec<ParkingRows>,
+    /// The rows that belong to no edge, whose cars never move.
+    unreached_rows: Vec<IdRange<ParkingSpaceId>>,
     /// The largest fleet whose trips can all use the spaces, without crowding into the streets that have them.
     pub fleet_served: u32,
 }
@@ -84,10 +92,12 @@ impl ParkingSpaces {
     pub(super) fn new(
         network: &Network,
         space: &VehicleSpace,
-        driveways: &[Driveway],
+        (driveways, car_park_rows): (&[Driveway], &[CarParkRow]),
         line_stops: &[(LaneId, f32)],
     ) -> Self {
-        let (driveways, mut parking) = (reach_driveways(network, driveways, line_stops), Self::default());
+        let off_street = car_park_rows.iter().filter(|row| row.opens_onto_street).flat_map(|row| &row.spaces);
+        let driveways: Vec<_> = driveways.iter().chain(off_street).copied().collect();
+        let (driveways, mut parking) = (reach_driveways(network, &driveways, line_stops), Self::default());
         let edges = (0..network.edges.len()).into_par_iter().map(EdgeId::from_index);
         let lay_rows = |edge: EdgeId| {
             let own = &driveways
@@ -96,14 +106,10 @@ impl ParkingSpaces {
             at_kerb
                 .iter_mut()
                 .for_each(|space| space.has_way_out &= !own.iter().any(|it| it.is_blocked_from(space.position_m)));
-            [at_kerb, own.iter().map(space_in).collect()]
+            [at_kerb, own.iter().map(|it| space_in(&it.driveway, it.position_m, it.left_m)).collect()]
         };
         for rows in edges.map(lay_rows).collect::<Vec<_>>() {
-            let [at_kerb, driveways] = rows.map(|row| {
-                let first = parking.spaces.len();
-                row.into_iter().for_each(|space| _ = parking.spaces.push(space));
-                IdRange::new(first..parking.spaces.len())
-            });
+            let [at_kerb, driveways] = rows.map(|row| parking.add_row(row));
             parking.rows.push(ParkingRows { at_kerb, driveways });
         }
         if !network.regions.is_empty() {
@@ -114,12 +120,32 @@ impl ParkingSpaces {
         {
             parking.fleet_served = parking.spaces.len() as u32 / SPACES_PER_VEHICLE;
         }
+        let key = |space: &Driveway| space.centre.to_array().map(f64::to_bits);
+        let reached: FxHashSet<_> = driveways.iter().map(|it| key(&it.driveway)).collect();
+        for row in car_park_rows {
+            let unreached = row.spaces.iter().filter(|space| !reached.contains(&key(space)));
+            let along_m = |space: &Driveway| space.centre.distance(row.spaces[0].centre) as f32;
+            let as_parked = |space: &Driveway| {
+                let way =
+                    if FxBuildHasher.hash_one(key(space)).is_multiple_of(SPACES_PER_BACKED_IN) { -1.0 } else { 1.0 };
+                Driveway { inward: space.inward * f64::from(way), grade: space.grade * way, ..*space }
+            };
+            let ids = parking.add_row(unreached.map(|space| space_in(&as_parked(space), along_m(space), 0.0)));
+            parking.unreached_rows.push(ids);
+        }
         parking
     }
 
+    fn add_row(&mut self, spaces: impl IntoIterator<Item = ParkingSpace>) -> IdRange<ParkingSpaceId> {
+        let first = self.spaces.len();
+        spaces.into_iter().for_each(|space| _ = self.spaces.push(space));
+        IdRange::new(first..self.spaces.len())
+    }
+
+    /// Whether no space can be driven into.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.spaces.is_empty()
+        self.unreached_rows.first().map_or(self.spaces.len(), |row| row.indices().start) == 0
     }
 
     #[inline]
@@ -134,12 +160,15 @@ impl ParkingSpaces {
 
     /// Every row, in the order of the spaces' ids.
     pub(crate) fn rows(&self) -> impl Iterator<Item = IdRange<ParkingSpaceId>> {
-        self.rows.iter().flat_map(|rows| rows.both()).filter(|row| !row.is_empty())
+        self.rows
+            .iter()
+            .flat_map(|rows| rows.both())
+            .chain(self.unreached_rows.iter().copied())
+            .filter(|row| !row.is_empty())
     }
 }
 
-fn space_in(&DrivewayAccess { driveway, position_m, left_m, .. }: &DrivewayAccess) -> ParkingSpace {
-    let Driveway { centre, inward, grade } = driveway;
+fn space_in(&Driveway { centre, inward, grade }: &Driveway, position_m: f32, left_m: f32) -> ParkingSpace {
     ParkingSpace { centre, heading: inward.as_vec2(), grade, position_m, left_m, has_way_out: true, is_driveway: true }
 }
 

@@ -116,6 +116,10 @@ impl Walkways {
         }
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Walkway> {
+        self.walkways.iter()
+    }
+
     pub(crate) fn has_stops(&self) -> bool {
         !self.stops.is_empty()
     }

@@ -9,7 +9,7 @@ pub(super) const FORECOURT_TO_KERB_M: f64 = 1.6;
 /// The path through a front garden is this wide.
 const PATH_WIDTH_M: f64 = 1.5;
 /// The spaces are this wide, so that a car can turn into one between two others.
-pub(super) const SPACE_WIDTH_M: f64 = 3.2;
+pub(in crate::scenery) const SPACE_WIDTH_M: f64 = 3.2;
 /// The middle of a parked car is this far from the wall, and at least this far from the path to the door.
 const WALL_TO_CAR_M: f64 = 2.7;
 const PATH_TO_CAR_M: f64 = 2.9;

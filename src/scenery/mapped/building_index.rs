@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::features::{MapFeatures, MappedPolygon};
-use crate::geom::{Aabb, GridIndex};
+use crate::geom::{Aabb, GridIndex, encloses, ring_edges};
 
 const CELL_M: f64 = 24.0;
 /// A wider outline than this is not filed by cell, since one stray node could make it cover millions.
@@ -38,6 +38,16 @@ impl BuildingIndex {
         let near =
             self.grid.items_near_box(area).chain(&self.oversized).filter(move |(bounds, ..)| bounds.intersects(area));
         near.map(|&(_, index, part)| &self.features.buildings[index as usize].outlines[part as usize])
+    }
+
+    /// Whether any building reaches into a ring.
+    pub(in crate::scenery) fn touches(&self, ring: &[DVec2]) -> bool {
+        self.outlines_in(Aabb::from_points(ring.iter().copied())).any(|outline| {
+            let mut walls = outline.rings().flat_map(|own| ring_edges(own));
+            outline.covers(ring[0])
+                || encloses(ring, outline.outer[0])
+                || walls.any(|wall| ring_edges(ring).any(|edge| edge.intersection(wall).is_some()))
+        })
     }
 
     pub(crate) fn covers(&self, place: DVec2) -> bool {

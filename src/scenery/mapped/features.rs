@@ -96,6 +96,7 @@ pub(crate) enum MappedCover {
     Park,
     Field,
     Sand,
+    CarPark,
     Paved,
     /// A breakwater or a pier, which is paved and stands clear of any water round it.
     HarbourWall,

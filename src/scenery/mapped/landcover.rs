@@ -39,7 +39,7 @@ pub(crate) fn landcover(
             MappedCover::Park => &mut cover.park,
             MappedCover::Field => &mut cover.field,
             MappedCover::Sand => &mut cover.sand,
-            MappedCover::Paved => &mut cover.paved,
+            MappedCover::CarPark | MappedCover::Paved => &mut cover.paved,
             MappedCover::HarbourWall => {
                 area.outline.rings().for_each(|ring| cover.water.add_harbour_wall(ring));
                 &mut cover.paved

@@ -65,6 +65,24 @@ fn between_decisions_nobody_accelerates_harder_than_a_fresh_plan_would_allow() {
 }
 
 #[test]
+fn drivers_seldom_plan_and_a_bus_at_its_stop_plans_once_a_second() {
+    let line = "line = [{ name = 'a', stops = [[100, -2], [500, -2]], headway = 1000, dwell = 200 }]";
+    let at_stop =
+        written(&format!("traffic = {{ vehicles = 0, {line} }}\nroad = [{{ points = [[0, 0], [600, 0]] }}]"), &[]);
+    let in_town = written(&grid_roads(5, 2), &["traffic.control=signals", "traffic.vehicles=250"]);
+    for (mut traffic, most_per_s) in [(at_stop, 1.1), (in_town, 1.2)] {
+        (0..1200).for_each(|_| traffic.step());
+        let (mut plans, before) = (0, traffic.stats().vehicle_updates);
+        for _ in 0..2000 {
+            traffic.step();
+            plans += traffic.scratch.slices.iter().map(|slice| slice.plans.len()).sum::<usize>();
+        }
+        let per_s = plans as f64 / ((traffic.stats().vehicle_updates - before) as f64 * traffic.step_s());
+        assert!(per_s < most_per_s, "{per_s}");
+    }
+}
+
+#[test]
 fn distant_vehicles_are_seen_where_they_are() {
     let mut traffic = scene("assets/scenes/town.toml", &[]);
     let (reach, mut visible) = (80.0, VisibleVehicles::new([20.0, 80.0]));

@@ -339,6 +339,48 @@ fn a_mapped_street_has_parking_where_there_is_room_and_drivers_yield_at_its_zebr
 }
 
 #[test]
+fn cars_use_a_mapped_car_park_beside_the_street_and_keep_off_the_footway_through_a_deep_one() {
+    let (mut nodes, mut ways, mut count) = (String::new(), String::new(), 0);
+    let mut way = |points: &[[f64; 2]], is_closed: bool, tags: &str| {
+        let first = count + 1;
+        for [x, y] in points.iter().map(|point| point.map(|metres| metres / 111_000.0)) {
+            count += 1;
+            nodes += &format!("<node id='{count}' lon='{x}' lat='{y}'/>");
+        }
+        let refs: String =
+            (first..=count).chain(is_closed.then_some(first)).map(|id| format!("<nd ref='{id}'/>")).collect();
+        ways += &format!("<way id='{first}'>{refs}{tags}</way>");
+    };
+    let car_park = "<tag k='amenity' v='parking'/>";
+    way(&[[-280.0, 0.0], [280.0, 0.0]], false, "<tag k='highway' v='residential'/><tag k='parking:both' v='no'/>");
+    way(&[[-150.0, 6.5], [-50.0, 6.5], [-50.0, 12.0], [-150.0, 12.0]], true, car_park);
+    // The deep one is mapped twice, as car parks sometimes are.
+    for shift_m in [0.0, 1.0] {
+        way(
+            &[[40.0, -50.0], [120.0, -50.0], [120.0, -7.0], [40.0, -7.0]].map(|[x, y]| [x + shift_m, y]),
+            true,
+            car_park,
+        );
+    }
+    way(&[[70.0, -4.5], [90.0, -60.0]], false, "<tag k='highway' v='footway'/>");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("car_parks.osm");
+    std::fs::write(&path, format!("<osm>{nodes}{ways}</osm>")).unwrap();
+    assert_all(["left", "right"].into_iter().map(|side| {
+        let keys = ["traffic.vehicles=10", "traffic.pedestrians=60", &format!("traffic.drive_on={side}")];
+        let (mut traffic, mut judge) = (super::start(&read(&path, &keys)), Judge::default());
+        let parked: Vec<_> = traffic.parked(DVec2::ZERO, 1e4).collect();
+        let deep = parked.iter().filter(|view| view.pose.centre.y < 0.0).count();
+        assert!(deep > 50 && parked.len() > deep + 10, "{deep} of {}", parked.len());
+        assert!(parked.iter().enumerate().all(|(rank, a)| parked[..rank].iter().all(|b| !super::judge::overlap(a, b))));
+        judge.watch(&mut traffic, 900.0);
+        let (arrivals, departures) = (judge.street.arrivals, judge.street.departures);
+        assert!(arrivals > 0 && departures > 0, "{arrivals} and {departures}");
+        (side.to_owned(), judge.verdict(&traffic))
+    }));
+}
+
+#[test]
 fn people_keep_to_the_one_side_of_a_mapped_street_that_has_a_pavement() {
     let traffic = mapped_street("<tag k='sidewalk' v='left'/>");
     let along: Vec<_> = traffic.people(|at| at.x.abs() > 15.0 && at.x.abs() < 240.0).collect();

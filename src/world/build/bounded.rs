@@ -189,18 +189,22 @@ impl BoundedBuilder {
         }
     }
 
-    /// The doorways, footpaths and driveways, or none if nobody walks.
+    /// The doorways, footpaths, driveways and car parks, or none if nobody walks.
     pub(crate) fn frontage(&self, network: &Network, record: &BuildRecord, traffic: &TrafficSettings) -> Frontage {
         let mut frontage = Frontage::default();
         if let Some(buildings) = self.building_index().filter(|_| traffic.has_pedestrians()) {
             // The work is shared among threads, so it must not run while the cell is locked.
             let lay = || {
-                let has_footways = !buildings.features.footways.is_empty();
-                let (doorways, footpaths) = rayon::join(
+                let needs_ground =
+                    !buildings.features.footways.is_empty() || scenery::has_car_parks(&buildings.features);
+                let on_ground = |ground: Ground| {
+                    (scenery::mapped_footpaths(buildings, &ground), scenery::mapped_car_park_rows(buildings, &ground))
+                };
+                let (doorways, (footpaths, car_park_rows)) = rayon::join(
                     || scenery::mapped_doorways(buildings),
-                    || has_footways.then(|| scenery::mapped_footpaths(buildings, &self.build_ground(network))),
+                    || needs_ground.then(|| on_ground(self.build_ground(network))).unwrap_or_default(),
                 );
-                Frontage { doorways, footpaths: footpaths.unwrap_or_default(), driveways: Vec::new() }
+                Frontage { doorways, footpaths, driveways: Vec::new(), car_park_rows }
             };
             frontage = self.mapped_frontage.get().cloned().unwrap_or_else(lay);
             self.mapped_frontage.get_or_init(|| frontage.clone());

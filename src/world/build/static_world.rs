@@ -130,7 +130,7 @@ impl StaticWorld {
         }
     }
 
-    /// The doorways, footpaths and driveways, or none if nobody walks.
+    /// The doorways, footpaths, driveways and car parks, or none if nobody walks.
     pub(crate) fn frontage(&self, traffic: &TrafficSettings) -> Result<Frontage, NetworkError> {
         match &self.source {
             RoadSource::Bounded(builder, record) => Ok(builder.frontage(&self.network, record, traffic)),

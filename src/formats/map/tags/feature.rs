@@ -143,7 +143,7 @@ fn parse_land_cover(tags: OsmTags) -> Option<MappedCover> {
         | ("natural", "grassland" | "heath")
         | ("leisure", "pitch") => Some(MappedCover::Field),
         ("natural", "beach" | "sand") => Some(MappedCover::Sand),
-        ("amenity", "parking") if matches!(tags.get("parking"), None | Some("surface")) => Some(MappedCover::Paved),
+        ("amenity", "parking") if matches!(tags.get("parking"), None | Some("surface")) => Some(MappedCover::CarPark),
         ("highway", "pedestrian") if tags.has("area") || tags.get("type") == Some("multipolygon") => {
             Some(MappedCover::Paved)
         }

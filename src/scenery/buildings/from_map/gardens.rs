@@ -8,9 +8,11 @@ use crate::scenery::buildings::doorways::walls_with_doors;
 use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking};
 use crate::terrain::{Ground, PolygonSet};
 
-/// A front garden needs its wall to lie between these distances from the kerb, and no further askew than this.
-const WALL_TO_KERB_M: std::ops::Range<f64> = 4.5..20.0;
+/// A forecourt needs its wall to lie between these distances from the kerb, and no further askew than this.
+const WALL_TO_KERB_M: std::ops::Range<f64> = 2.9..20.0;
 const MAX_SKEW_M: f64 = 4.0;
+/// In front of a wall that is nearer to the kerb than this, a lawn would be a sliver, so the ground is paved.
+const MIN_GARDEN_M: f64 = 4.5;
 /// A plot takes half of the free ground beside its house and behind it, up to these distances.
 const MAX_SIDE_M: f64 = 4.0;
 const MAX_YARD_M: f64 = 13.0;
@@ -50,7 +52,7 @@ impl PlotSurroundings<'_> {
         building.yard = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m())).and_then(|back| self.yard(back));
     }
 
-    /// The distance to the kerb from each end of a wall, if the wall faces a street across a garden.
+    /// The distance to the kerb from each end of a wall, if the wall faces a street across a forecourt.
     fn depths_to_kerb_m(self, wall: Segment) -> Option<[f64; 2]> {
         let depth_m = |start: DVec2| {
             let mut out_m = 0.0;
@@ -118,7 +120,7 @@ impl PlotSurroundings<'_> {
         let corners = self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?;
         Some(Forecourt {
             corners,
-            is_garden: true,
+            is_garden: depths_m[0].min(depths_m[1]) >= MIN_GARDEN_M,
             side_gardens_m,
             has_neighbour_on_right: self.built.contains(next_door),
             parking: ForecourtParking::None,

@@ -79,7 +79,7 @@ impl<'a> BuildingMeshBuilder<'a> {
 }
 
 /// Cuts a plan into triangles that face up. `place` gives the position in the mesh of each corner.
-pub(super) fn triangulate(plan: &FloorPlan, place: impl Fn(DVec2) -> Vec3) -> Vec<[Vec3; 3]> {
+pub(in crate::scenery) fn triangulate(plan: &[Vec<DVec2>], place: impl Fn(DVec2) -> Vec3) -> Vec<[Vec3; 3]> {
     let corners: Vec<Vec3> = plan.iter().flatten().map(|&at| place(at)).collect();
     let ring_starts = plan.iter().scan(0, |end, ring| Some(std::mem::replace(end, *end + ring.len() as u32)));
     let (hole_starts, mut indices): (Vec<u32>, Vec<u32>) = (ring_starts.skip(1).collect(), Vec::new());

@@ -5,13 +5,13 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::builder::triangulate;
 use super::forecourt::{PAVING, PAVING_DEPTH_M};
 use super::props::{IRON, POT, SHRUB, STEEL, add_bench, add_table_and_chairs};
 use super::wall_plane::WallPlane;
 use crate::geom::{Aabb, Material, Mesh, Quad, Segment, Surface, TileDetail, encloses, ring_edges, subtract_rings};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::Plaza;
+use crate::scenery::draping::add_draped_plan;
 use crate::terrain::Ground;
 
 /// The paving ends under a pavement, this far from the kerb.
@@ -40,8 +40,7 @@ pub(in crate::scenery) fn mesh_plaza(
     let roads = ground.carriageway_outlines(Aabb::from_points(corners), KERB_CLEARANCE_M, heights_m);
     let parts = subtract_rings(&[corners.into()], &roads);
     let Some(plan) = parts.iter().find(|plan| encloses(&plan[0], plaza.anchor)) else { return };
-    let on_ground = |point: Vec3| place(origin.truncate() + point.truncate().as_dvec2());
-    triangulate(plan, place).into_iter().for_each(|triangle| add_draped(mesh, triangle, &on_ground));
+    add_draped_plan(mesh, plan, PAVING, (origin, place));
     if detail != TileDetail::Near {
         return;
     }
@@ -63,22 +62,6 @@ pub(in crate::scenery) fn mesh_plaza(
         let (foot, along) = (place(middle), facing.perp().as_vec2().extend(0.0));
         add_furniture(mesh, WallPlane::between(foot - along * 1.4, foot + along * 1.4).moved_out(-0.6), rng);
     }
-}
-
-/// Adds a triangle of paving, and halves its edges until they are short enough to follow the ground. Whether an edge is
-/// halved depends on its length alone, so the triangles on its two sides never part.
-fn add_draped(mesh: &mut Mesh, mut corners: [Vec3; 3], on_ground: &impl Fn(Vec3) -> Vec3) {
-    const MAX_EDGE_M: f32 = 4.5;
-    let length_m = |from: usize| corners[from].truncate().distance(corners[(from + 1) % 3].truncate());
-    let longest = (0..3).max_by(|&a, &b| length_m(a).total_cmp(&length_m(b)));
-    let Some(from) = longest.filter(|&from| length_m(from) > MAX_EDGE_M) else {
-        // The normal of a sliver may point anywhere, so all the paving is lit as if it were level.
-        let indices = corners.map(|corner| mesh.vertex(corner, Vec3::Z, PAVING));
-        return mesh.indices.extend(indices);
-    };
-    corners.rotate_left(from);
-    let ([a, b, c], middle) = (corners, on_ground(corners[0].midpoint(corners[1])));
-    [[a, middle, c], [middle, b, c]].into_iter().for_each(|half| add_draped(mesh, half, on_ground));
 }
 
 /// Adds one piece of furniture along a line of 2.8 m, reaching 1.2 m out from it.
