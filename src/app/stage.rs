@@ -44,7 +44,7 @@ impl PreparedWorld {
         let camera_place = camera.map(|camera| camera.position).filter(|_| launch.drive.is_empty());
         let options = WorldOptions {
             warm_up_s: launch.time_s,
-            eye: scene.driver_start(&launch.drive).or(camera_place).unwrap_or_default(),
+            eye: scene.opening_place(&launch.drive).or(camera_place).unwrap_or_default(),
             is_repeatable: launch.is_repeatable || !launch.drive.is_empty(),
             drive: Arc::clone(&launch.drive),
         };

@@ -148,7 +148,7 @@ impl Simulate {
             !(self.follow && has_driver(&scene)),
             "--follow cannot be used with a [driver], whom the world follows"
         );
-        let origin = scene.driver_start(&drive).unwrap_or_default();
+        let origin = scene.opening_place(&drive).unwrap_or_default();
         ensure!(
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"

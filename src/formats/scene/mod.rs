@@ -244,7 +244,7 @@ impl Scene {
     }
 
     /// The place that an endless world opens round, if the scene's driver or a drive gives one.
-    pub(crate) fn driver_start(&self, drive: &[TimedDriveEvent]) -> Option<DVec2> {
+    pub(crate) fn opening_place(&self, drive: &[TimedDriveEvent]) -> Option<DVec2> {
         self.traffic.driver_at.map(DVec2::from).or_else(|| drive.iter().find_map(|(_, event)| event.position()))
     }
 

@@ -11,9 +11,9 @@ use crate::terrain::Ground;
 
 const ASPHALT: Surface = Surface::new(Material::Asphalt, 0x5C5B5A);
 const KERB: Surface = Surface::matte(0x96938C);
-const LINE: Surface = Surface::matte(0xD2D2CA);
+const LINE: Surface = Surface::matte(0xBEBEB6);
 const LINE_HALF_WIDTH_M: f64 = 0.05;
-const LINE_LIFT_M: f32 = 0.025;
+const LINE_LIFT_M: f32 = 0.01;
 const KERB_WIDTH_M: f64 = 0.15;
 /// The kerb is as low as a footpath is thick, since the map does not say where cars and people cross it.
 const KERB_LIFT_M: f32 = 0.015;

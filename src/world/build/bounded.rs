@@ -202,7 +202,7 @@ impl BoundedBuilder {
                 };
                 let (doorways, (footpaths, car_park_rows)) = rayon::join(
                     || scenery::mapped_doorways(buildings),
-                    || needs_ground.then(|| on_ground(self.build_ground(network))).unwrap_or_default(),
+                    || if needs_ground { on_ground(self.build_ground(network)) } else { Default::default() },
                 );
                 Frontage { doorways, footpaths, driveways: Vec::new(), car_park_rows }
             };

@@ -13,12 +13,12 @@ use crate::world::pool::{Pool, Task};
 const PREFETCH_M: f64 = 64.0;
 
 #[derive(Default)]
-pub(super) struct GroundStreamer {
+pub(super) struct ColliderStreamer {
     pub world: Option<Arc<CollisionWorld>>,
     building: FxHashMap<TileKey, Task<()>>,
 }
 
-impl GroundStreamer {
+impl ColliderStreamer {
     /// Has workers build what a car at `place` may soon need. Returns whether all that it needs now is built.
     pub(super) fn prefetch(&mut self, pool: &Pool, place: DVec2) -> bool {
         let Some(world) = &self.world else { return false };

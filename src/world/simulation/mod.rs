@@ -15,7 +15,7 @@ use glam::DVec2;
 
 use self::bounded_roads::{BoundedRoads, EditStep};
 use self::drive_record::DriveRecord;
-use self::driving_ground::GroundStreamer;
+use self::driving_ground::ColliderStreamer;
 use self::endless_roads::EndlessRoads;
 use super::build::{RoadSource, StaticWorld};
 use super::collision::CollisionWorld;
@@ -38,7 +38,7 @@ pub(crate) struct Simulation {
     scene: Arc<Scene>,
     traffic: Traffic,
     roads: LiveRoads,
-    ground: GroundStreamer,
+    ground: ColliderStreamer,
     record: DriveRecord,
     network_swaps: u32,
     edit_error: Option<anyhow::Error>,

@@ -28,6 +28,14 @@ const BRICK_COLOURS: [u32; 3] = [0xA87860, 0x866252, 0xB89A78];
 const INDUSTRIAL_WALL_COLOURS: [u32; 4] = [0xB8BCBE, 0xC8C6BE, 0x9CA4AA, 0xB4AC9C];
 const FLAT_ROOF_COLOURS: [u32; 6] = [0x74726E, 0x86827C, 0x5E6064, 0x928E86, 0x7C746E, 0x6A6C6C];
 
+/// What is invented for the ground round a building.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum PlotKind {
+    Bare,
+    Paved,
+    Gardens,
+}
+
 /// The parts of a mapped building's description that stay the same when roads cut its outline into several plans.
 pub(super) struct MapBuildingDesign {
     eaves_m: f64,
@@ -37,7 +45,7 @@ pub(super) struct MapBuildingDesign {
     facade: Option<Facade>,
     /// The preferred roof. A plan that one ridge cannot span gets a hipped roof in place of a gabled roof.
     roof: Roof,
-    pub has_gardens: bool,
+    pub plot: PlotKind,
     seed: u64,
 }
 
@@ -126,14 +134,19 @@ impl MapBuildingDesign {
             has_steeple: used_as == BuildingUse::Worship && !is_flat,
         };
         let is_home = used_as == BuildingUse::House || used_as == BuildingUse::Flats && !is_central;
-        let has_gardens = is_home && !is_raised && mapped.role == BuildingRole::Whole;
+        let plot = match glazing {
+            _ if is_raised || mapped.role != BuildingRole::Whole => PlotKind::Bare,
+            Glazing::Blank => PlotKind::Bare,
+            _ if is_home => PlotKind::Gardens,
+            _ => PlotKind::Paved,
+        };
         Self {
             eaves_m,
             underside_m,
             floors,
             facade: (used_as != BuildingUse::Canopy).then_some(facade),
             roof,
-            has_gardens,
+            plot,
             seed,
         }
     }

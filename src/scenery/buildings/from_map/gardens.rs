@@ -1,4 +1,7 @@
 //! Gives a mapped house a front garden that reaches to its street, and a yard behind it, since maps seldom show plots.
+//! Any other building that stands close to its street is paved up to it.
+
+use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
@@ -9,8 +12,10 @@ use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, Forec
 use crate::terrain::{Ground, PolygonSet};
 
 /// A forecourt needs its wall to lie between these distances from the kerb, and no further askew than this.
-const WALL_TO_KERB_M: std::ops::Range<f64> = 2.9..20.0;
+const WALL_TO_KERB_M: Range<f64> = 2.9..20.0;
 const MAX_SKEW_M: f64 = 4.0;
+/// The same distances for a building that is no home. The least keeps a shop's tables off the pavement.
+const PAVED_TO_KERB_M: Range<f64> = 3.4..8.0;
 /// In front of a wall that is nearer to the kerb than this, a lawn would be a sliver, so the ground is paved.
 const MIN_GARDEN_M: f64 = 4.5;
 /// A plot takes half of the free ground beside its house and behind it, up to these distances.
@@ -38,9 +43,7 @@ pub(super) struct PlotSurroundings<'a> {
 impl PlotSurroundings<'_> {
     /// Adds whichever of a front garden with its door and a yard there is room for.
     pub(super) fn add_gardens(self, building: &mut BuildingDescription) {
-        let walls: Vec<Segment> = walls_with_doors(&building.plan[0]).collect();
-        let facing_streets = walls.iter().filter_map(|&wall| Some((wall, self.depths_to_kerb_m(wall)?)));
-        let Some((front, depths_m)) = facing_streets.min_by(|a, b| a.1[0].total_cmp(&b.1[0])) else { return };
+        let Some((front, depths_m)) = self.nearest_to_street(building, WALL_TO_KERB_M) else { return };
         building.forecourt = self.front_garden(front, depths_m);
         if let Some(Forecourt { corners: [.., right, left], .. }) = building.forecourt {
             let foot = left.midpoint(right);
@@ -48,17 +51,32 @@ impl PlotSurroundings<'_> {
                 building.doors.push((foot, front.outward()));
             }
         }
-        let opposite = walls.into_iter().filter(|wall| wall.direction().dot(front.direction()) < -0.9);
+        let opposite =
+            walls_with_doors(&building.plan[0]).filter(|wall| wall.direction().dot(front.direction()) < -0.9);
         building.yard = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m())).and_then(|back| self.yard(back));
     }
 
+    /// Paves the ground between the pavement and a building that is no home, if the two are close.
+    pub(super) fn add_paving(self, building: &mut BuildingDescription) {
+        let forecourt = self
+            .nearest_to_street(building, PAVED_TO_KERB_M)
+            .and_then(|(wall, depths_m)| self.front_garden(wall, depths_m));
+        building.forecourt = forecourt.map(|it| Forecourt { is_garden: false, ..it });
+    }
+
+    /// The wall that is nearest to a street, of those within some distances of one, and its distance at each end.
+    fn nearest_to_street(self, building: &BuildingDescription, within_m: Range<f64>) -> Option<(Segment, [f64; 2])> {
+        let walls = walls_with_doors(&building.plan[0]);
+        let facing_streets = walls.filter_map(|wall| Some((wall, self.depths_to_kerb_m(wall, &within_m)?)));
+        facing_streets.min_by(|a, b| a.1[0].total_cmp(&b.1[0]))
+    }
+
     /// The distance to the kerb from each end of a wall, if the wall faces a street across a forecourt.
-    fn depths_to_kerb_m(self, wall: Segment) -> Option<[f64; 2]> {
+    fn depths_to_kerb_m(self, wall: Segment, within_m: &Range<f64>) -> Option<[f64; 2]> {
         let depth_m = |start: DVec2| {
             let mut out_m = 0.0;
             loop {
-                let clear_m =
-                    self.ground.distance_to_road(start + wall.outward() * out_m, WALL_TO_KERB_M.end - out_m)?;
+                let clear_m = self.ground.distance_to_road(start + wall.outward() * out_m, within_m.end - out_m)?;
                 out_m += clear_m;
                 if clear_m < 0.1 {
                     // A tunnel or a viaduct is no street to this house.
@@ -73,8 +91,7 @@ impl PlotSurroundings<'_> {
             }
         };
         let depths_m = [depth_m(wall.from)?, depth_m(wall.to)?];
-        let fits =
-            depths_m.iter().all(|it| WALL_TO_KERB_M.contains(it)) && (depths_m[0] - depths_m[1]).abs() < MAX_SKEW_M;
+        let fits = depths_m.iter().all(|it| within_m.contains(it)) && (depths_m[0] - depths_m[1]).abs() < MAX_SKEW_M;
         fits.then_some(depths_m)
     }
 

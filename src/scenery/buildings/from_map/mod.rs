@@ -11,7 +11,7 @@ mod tests;
 use std::sync::Arc;
 
 use self::density::BuildingDensity;
-use self::design::MapBuildingDesign;
+use self::design::{MapBuildingDesign, PlotKind};
 use self::doors::place_doors;
 use self::gardens::PlotSurroundings;
 use self::site::BuildingSite;
@@ -64,8 +64,11 @@ impl MapBuildings {
                 if key.detail() == TileDetail::Near {
                     building.doors = place_doors(&mapped.outlines[part], &building, ground);
                 }
-                if design.has_gardens && key.detail() != TileDetail::Distant {
-                    PlotSurroundings { ground, built }.add_gardens(&mut building);
+                match design.plot {
+                    _ if key.detail() == TileDetail::Distant => {}
+                    PlotKind::Bare => {}
+                    PlotKind::Paved => PlotSurroundings { ground, built }.add_paving(&mut building),
+                    PlotKind::Gardens => PlotSurroundings { ground, built }.add_gardens(&mut building),
                 }
                 building
             }))

@@ -94,17 +94,17 @@ fn a_house_gets_a_garden_to_its_street_and_a_yard_that_keep_off_whatever_else_is
 }
 
 #[test]
-fn a_house_close_to_its_street_is_paved_up_to_the_pavement() {
+fn a_house_or_a_shop_close_to_its_street_is_paved_up_to_the_pavement() {
+    use crate::scenery::mapped::BuildingUse::{Commercial, House};
     let (ground, built) = (Ground::new(land(|_| 100.0), &[road(Support::Ground, 100.0)]), PolygonSet::default());
-    let house = MappedBuilding {
-        used_as: crate::scenery::mapped::BuildingUse::House,
-        ..building(rectangle([10.0, 45.0], [20.0, 53.0]), Vec::new())
-    };
-    let map = MapBuildings::new(Arc::new(MapFeatures { buildings: vec![house], ..Default::default() }), 48.0);
-    let described = map.in_tile((&ground, &built), TileKey::containing(0, DVec2::ONE)).next().unwrap();
-    let paved = Aabb::from_points(described.forecourt.unwrap().paved().map(DVec3::truncate));
-    assert!(
-        paved.min.abs_diff_eq(DVec2::new(10.0, 53.0), 0.1) && paved.max.abs_diff_eq(DVec2::new(20.0, 54.9), 0.1),
-        "{paved:?}"
-    );
+    for used_as in [House, Commercial] {
+        let house = MappedBuilding { used_as, ..building(rectangle([10.0, 45.0], [20.0, 53.0]), Vec::new()) };
+        let map = MapBuildings::new(Arc::new(MapFeatures { buildings: vec![house], ..Default::default() }), 48.0);
+        let described = map.in_tile((&ground, &built), TileKey::containing(0, DVec2::ONE)).next().unwrap();
+        let paved = Aabb::from_points(described.forecourt.unwrap().paved().map(DVec3::truncate));
+        assert!(
+            paved.min.abs_diff_eq(DVec2::new(10.0, 53.0), 0.1) && paved.max.abs_diff_eq(DVec2::new(20.0, 54.9), 0.1),
+            "{paved:?}"
+        );
+    }
 }

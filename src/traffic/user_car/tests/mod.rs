@@ -38,7 +38,7 @@ impl Drive {
     }
 
     fn replaying(scene: Scene, drive: &[crate::formats::TimedDriveEvent]) -> Self {
-        let origin = scene.driver_start(drive).unwrap_or_default();
+        let origin = scene.opening_place(drive).unwrap_or_default();
         let world = StaticWorld::for_drive(&scene, drive, origin, 1).unwrap();
         let mut simulation = Simulation::new(Arc::new(scene), world).unwrap();
         simulation.replay(drive);
