@@ -120,7 +120,6 @@ fn set_driving_parameters(state: &mut TrafficState, parameters: DrivingParameter
     state.motion.set_look_ahead(state.settings.look_ahead());
     for id in state.vehicles.on_road() {
         state.motion.invalidate_path(id);
-        state.motion.wake(id);
     }
 }
 

@@ -256,7 +256,7 @@ fn decide_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratc
         for &(mut due) in batch {
             let id = due.id;
             if due.trigger != DecisionTrigger::Woken && may_be_at_standstill(state, id) {
-                slice.slow.push((id, (state.motion.axle(id), state.motion.is_standing(id))));
+                slice.slow.push((id, state.motion.axle(id)));
             }
             if due.trigger == DecisionTrigger::PeriodicWhileSteady && must_reconsider(state, id) {
                 due.trigger = DecisionTrigger::Periodic;

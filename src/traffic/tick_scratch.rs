@@ -38,8 +38,8 @@ pub(super) struct SliceScratch {
     /// The due vehicles whose records must be brought up to date first.
     pub to_update: Vec<VehicleId>,
     pub requests: Vec<(VehicleId, DriverRequest)>,
-    /// The vehicles that may be at a standstill, each with its position and whether it stands.
-    pub slow: Vec<(VehicleId, (DVec2, bool))>,
+    /// The vehicles that may be at a standstill, with their positions.
+    pub slow: Vec<(VehicleId, DVec2)>,
     pub plans: Vec<NewPlan>,
     pub speed_sum_m_s: f32,
 }

@@ -26,7 +26,8 @@ pub(in crate::scenery) struct MappedCarParks {
 fn car_parks(features: &MapFeatures) -> impl Iterator<Item = (usize, &MappedPolygon)> {
     let mapped = features.areas.iter().enumerate().filter(|(_, area)| area.cover == MappedCover::CarPark);
     mapped.map(|(index, area)| (index, &area.outline)).filter(|(_, outline)| {
-        outline.outer.len() > 2 && Aabb::from_points(outline.outer.iter().copied()).size().max_element() < MAX_SIDE_M
+        outline.outer.len() > 2
+            && Aabb::from_points(outline.rings().flatten().copied()).size().max_element() < MAX_SIDE_M
     })
 }
 

@@ -142,11 +142,11 @@ fn wake_conditions(
         ReplanInterval::Frequent => state.clock.ticks(FREQUENT_REPLAN_S) as u32,
         ReplanInterval::EveryTick => 1,
     };
-    let needs_update = needs_attention(state, id)
-        || vehicle.shift.is_some()
-        || foremost.is_held_at_entry
-        || !state.occupancy.is_between_junctions(id) && state.motion.is_standing(id);
-    let is_steady = interval == ReplanInterval::WhenWoken;
+    // A vehicle that stands in a junction passes on its wait, and may creep up to a stop sign without counting as moving.
+    let stands_in_junction = !state.occupancy.is_between_junctions(id) && state.motion.is_standing(id);
+    let needs_update =
+        needs_attention(state, id) || vehicle.shift.is_some() || foremost.is_held_at_entry || stands_in_junction;
+    let is_steady = interval == ReplanInterval::WhenWoken && !stands_in_junction;
     let keeps_lane = !has_lanes_to_weigh(state, id, lane)
         || speed_m_s < STANDING_M_S && !may_have_to_change(network, state, foremost);
     WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, on_release, is_steady, keeps_lane, needs_update }

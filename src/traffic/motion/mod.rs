@@ -193,7 +193,7 @@ impl Motion {
         self.schedule[block].is_woken(slot)
     }
 
-    /// Forgets a vehicle's path and driver after either has changed. Its next plan reads both again.
+    /// Forgets a vehicle's path and driver after either has changed, and wakes it to read both again.
     pub(crate) fn invalidate_path(&mut self, id: VehicleId) {
         self.detach(id, self.kinematics(id));
     }

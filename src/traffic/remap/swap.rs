@@ -89,7 +89,6 @@ fn is_moving_to_or_from_kerb(state: &TrafficState, id: VehicleId) -> bool {
 
 fn replan_from_scratch(state: &mut TrafficState, id: VehicleId) {
     state.motion.invalidate_path(id);
-    state.motion.wake(id);
 }
 
 fn fade_out(network: &Network, state: &mut TrafficState, fading: &mut FadingVehicles, id: VehicleId) {

@@ -470,7 +470,7 @@ impl LaneOccupancy {
 
     fn unlink(&mut self, id: OccupantId) {
         let Occupant { ahead, behind, lane, onward, .. } = self.occupants[id];
-        // A leader that has merely driven on to its next lane is safe to follow a little longer.
+        // The kernel has already released the follower of a vehicle that has merely driven on to its next lane.
         if onward.is_none() {
             self.notify_follower(id);
         }

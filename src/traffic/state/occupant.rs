@@ -122,7 +122,7 @@ impl Occupant {
 /// The ends of the chain of occupants that one vehicle has, which [`Occupant::onward`] links from rear to front.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OccupantChain {
-    /// The occupant in the earliest lane that the vehicle's tail has not yet cleared.
+    /// The occupant in the earliest lane that the vehicle is still queued in, which its tail may just have cleared.
     pub rearmost: OccupantId,
     /// The occupant in the lane that the rear axle is on, or is crossing a junction toward.
     pub current: OccupantId,

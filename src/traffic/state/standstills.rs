@@ -16,8 +16,7 @@ pub(crate) const SURE_PROGRESS_M_S: f32 = 3.0;
 struct Standstill {
     place: DVec2,
     since: Tick,
-    /// The standstill has ended unless it is sampled again by this tick.
-    next_sample: Tick,
+    last_sample: Tick,
 }
 
 pub(crate) struct Standstills {
@@ -40,17 +39,39 @@ impl Standstills {
         store_in_slot(&mut self.latest, id, Standstill { place: DVec2::INFINITY, ..Standstill::default() });
     }
 
-    /// Records where a slow vehicle is at its periodic decision. A sample that is left out ends the standstill.
-    pub(crate) fn sample(&mut self, id: VehicleId, (place, is_standing): (DVec2, bool), clock: TickClock) {
+    /// Records where a slow vehicle is at its periodic decision. One that stands is sampled less often, and a longer
+    /// gap than that ends the standstill.
+    pub(crate) fn sample(&mut self, id: VehicleId, place: DVec2, clock: TickClock) {
         let (latest, now, period) = (&mut self.latest[id], clock.now(), clock.ticks(DECISION_PERIOD_S));
-        // On average the standstill began half a period before its first sample, and ends as long after its last.
-        if now <= latest.next_sample {
-            self.longest_ticks = self.longest_ticks.max(now - latest.since);
-        }
-        if now > latest.next_sample || latest.place.distance_squared(place) >= PROGRESS_M * PROGRESS_M {
+        let is_unbroken =
+            latest.place.is_finite() && now - latest.last_sample <= period * PERIODS_PER_STANDING_WATCH as Tick;
+        // A standstill that this sample ends may have lasted until the period before it.
+        let ended_ticks = if is_unbroken { now - latest.since } else { 0 };
+        if !is_unbroken || latest.place.distance_squared(place) >= PROGRESS_M * PROGRESS_M {
             (latest.place, latest.since) = (place, now);
         }
-        latest.next_sample = now + period * if is_standing { PERIODS_PER_STANDING_WATCH as Tick } else { 1 };
-        self.longest_ticks = self.longest_ticks.max(now - latest.since + period);
+        latest.last_sample = now;
+        // On average a standstill began half a period before its first sample, and ends as long after the latest.
+        self.longest_ticks = self.longest_ticks.max(ended_ticks).max(now - latest.since + period);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geom::Id;
+
+    #[test]
+    fn a_shuffle_of_under_two_metres_does_not_end_a_standstill() {
+        let (mut standstills, mut clock, id) =
+            (Standstills::with_capacity(1), TickClock::new(1.0), VehicleId::from_index(0));
+        standstills.add(id);
+        for (time_s, x_m) in
+            [(1, 0.0), (4, 0.0), (8, 0.0), (9, 1.0), (13, 1.5), (17, 1.5), (21, 2.5), (22, 5.0), (40, 5.0)]
+        {
+            (clock.now()..time_s).for_each(|_| clock.advance());
+            standstills.sample(id, DVec2::X * x_m, clock);
+        }
+        assert_eq!(standstills.longest_ticks(), 20);
     }
 }
