@@ -174,7 +174,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     var litter = 0.0;
     let drifts = smoothstep(-0.04, 0.2, stains.a * 0.6 + stains.r * 0.6 + grit.a * 0.5) * (1.0 - frame.aridity);
 
-    var albedo = ASPHALT_ALBEDO * (1.0 + stains.a * 0.7 + stains.r * 0.2 + grit.a * 0.3 + grit.b * 1.1);
+    var albedo = ASPHALT_ALBEDO * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.a * 0.3 + grit.b * 1.1);
     // A distant road shows mostly its dusty shoulders and its sheen, so it is paler than the fields.
     albedo *= 1.0 + 1.3 * smoothstep(250.0, 2500.0, length(in.position));
     var paint = 0.0;
@@ -238,7 +238,7 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
     // Paint wears off the tops of the stones first, so its worn parts are speckled.
-    let paint_left = saturate(0.8 + grit.b * 0.45 + stains.g * 0.4 + grit.a * 0.3 - 0.6 * smoothstep(0.06, 0.28, stains.a + grit.a * 0.5 + grit.b * 1.1));
+    let paint_left = saturate(0.88 + grit.b * 0.35 + stains.g * 0.3 - 0.5 * smoothstep(0.1, 0.3, stains.a + grit.b * 1.1));
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
     if QUALITY > LOW && litter > 0.0 {
         let leaves = fallen_leaves(fine * FINE_PERIOD_M, litter, footprint_m);

@@ -42,7 +42,7 @@ fn lane_joint_tone(strip: vec4f, lanes: f32, seed: f32, wobble_m: f32, filter_wi
     let from_trench_m = (fract(strip.y / TRENCH_SPACING_M) - 0.2 - 0.6 * dug.y) * TRENCH_SPACING_M + wobble_m * 0.4 + strip.x * (dug.z - 0.5) * 0.3;
     let trench = band_coverage(from_trench_m, 0.3 + 0.2 * dug.z, filter_width.y) * step(dug.x, 0.4)
         * saturate(0.5 + (abs(strip.x - strip.z * step(0.5, dug.y)) - strip.z * 0.4) / filter_width.x);
-    return (1.0 + (random.x - 0.45) * 0.5 * from_ends) * (1.0 - 0.55 * saturate(joints)) * (1.0 + trench * select(-0.34, 0.3, dug.x < 0.12));
+    return (1.0 + (random.x - 0.55) * 0.4 * from_ends) * (1.0 - 0.55 * saturate(joints)) * (1.0 + trench * select(-0.34, 0.3, dug.x < 0.12));
 }
 
 // The patches of a surface that has no lanes, at a place in the fine coordinates. The rotation keeps their period.

@@ -6,7 +6,7 @@ const SOIL_ALBEDO = vec3f(0.1, 0.078, 0.05);
 const LEAF_LITTER_ALBEDO = vec3f(0.05, 0.045, 0.022);
 const SNOW_ALBEDO = vec3f(0.62, 0.65, 0.7);
 const LAWN_ALBEDO = vec3f(0.055, 0.098, 0.026);
-const BURNT_GRASS_TINT = vec3f(1.5, 1.08, 1.35);
+const BURNT_GRASS_TINT = vec3f(1.3, 1.17, 1.15);
 const CLOVER_TINT = vec3f(0.66, 0.82, 0.8);
 const YARD_ALBEDO = vec3f(0.15, 0.135, 0.112);
 

@@ -251,6 +251,7 @@ impl Traffic {
 /// Gathers the requests of a slice's due vehicles. One that asks for nothing plans at once, while its data is in the cache.
 #[inline(never)]
 fn decide_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratch) {
+    slice.plans.reserve_exact(slice.due.len());
     for batch in slice.due.chunks(BATCH_VEHICLES) {
         prefetch::for_decisions(network, state, batch);
         for &(mut due) in batch {

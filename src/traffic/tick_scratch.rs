@@ -10,6 +10,8 @@ use super::motion::slot_mask::{BLOCK_WIDTH, SLICE_BLOCKS};
 
 /// A slice's lists keep room for a quarter of its vehicles. All of them decide at once only after a start or an edit.
 const USUAL_DUE: usize = SLICE_BLOCKS * BLOCK_WIDTH / 4;
+/// Most decisions ask for nothing.
+const USUAL_REQUESTS: usize = USUAL_DUE / 4;
 
 /// The phase of a tick that comes next, with the slice that it has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +55,7 @@ impl TickScratch {
         self.slices.resize_with(count, || SliceScratch {
             due: Vec::with_capacity(USUAL_DUE),
             to_update: Vec::with_capacity(USUAL_DUE),
-            requests: Vec::with_capacity(USUAL_DUE),
+            requests: Vec::with_capacity(USUAL_REQUESTS),
             slow: Vec::with_capacity(USUAL_DUE),
             plans: Vec::with_capacity(USUAL_DUE),
             speed_sum_m_s: 0.0,
@@ -68,6 +70,6 @@ impl SliceScratch {
         self.slow.clear();
         self.plans.clear();
         self.plans.shrink_to(USUAL_DUE);
-        self.requests.shrink_to(USUAL_DUE);
+        self.requests.shrink_to(USUAL_REQUESTS);
     }
 }

@@ -21,6 +21,8 @@ const MAX_MISSED_TURNS: u8 = 6;
 const MAX_DIVERSIONS: u8 = 3;
 /// A route that is not fixed keeps this many edges at hand, and takes more from its far end when half are driven.
 const EDGES_AT_HAND: usize = 48;
+/// The last reserved slots, up to this many, get their buffers at the start, since a full fleet reaches them only later.
+const SPARE_BUFFERS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Destination {
@@ -224,6 +226,9 @@ pub(crate) struct Routes {
     /// Whether each vehicle should look for a better route when the search budget allows.
     is_outdated: IdVec<VehicleId, bool>,
     requests: Vec<(VehicleId, RouteRequest)>,
+    /// The buffers for the slots from `first_spare_slot` on.
+    spare_buffers: Vec<Vec<EdgeId>>,
+    first_spare_slot: usize,
 }
 
 impl Index<VehicleId> for Routes {
@@ -241,7 +246,16 @@ impl Routes {
         routes.reserve(vehicles);
         lane_plans.reserve(vehicles);
         is_outdated.reserve(vehicles);
-        Self { routes, lane_plans, is_outdated, requests: Vec::with_capacity(vehicles) }
+        let first_spare_slot = vehicles.saturating_sub(SPARE_BUFFERS);
+        let spare_buffers = (first_spare_slot..vehicles).map(|_| Vec::with_capacity(EDGES_AT_HAND)).collect();
+        Self {
+            routes,
+            lane_plans,
+            is_outdated,
+            requests: Vec::with_capacity(vehicles),
+            spare_buffers,
+            first_spare_slot,
+        }
     }
 
     #[inline]
@@ -278,6 +292,11 @@ impl Routes {
         // A slot keeps its buffer, so only long routes allocate.
         let buffer = match self.routes.get_mut(id.index()) {
             Some(previous) => std::mem::take(&mut previous.edges),
+            None if id.index() >= self.first_spare_slot
+                && let Some(spare) = self.spare_buffers.pop() =>
+            {
+                spare
+            }
             None => Vec::with_capacity(EDGES_AT_HAND),
         };
         let mut route = VehicleRoute {

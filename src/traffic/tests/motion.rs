@@ -82,6 +82,27 @@ fn drivers_seldom_plan_and_a_bus_at_its_stop_plans_once_a_second() {
     }
 }
 
+/// Such a vehicle would otherwise miss its halt at a stop sign, and stand there for ever.
+#[test]
+fn a_vehicle_that_stands_in_a_junction_is_brought_up_to_date_every_second() {
+    let mut traffic = scene("tests/fixtures/traffic/ring_two_lanes.toml", &[]);
+    let (mut updated, mut checked) = (std::collections::BTreeMap::new(), 0);
+    for tick in 0..12_000 {
+        traffic.step();
+        updated.extend(traffic.scratch.slices.iter().flat_map(|slice| &slice.to_update).map(|&id| (id, tick)));
+        let state = &traffic.state;
+        let in_junctions = state
+            .vehicles
+            .slots()
+            .filter(|&id| state.vehicles.is_driving(id) && !state.occupancy.is_between_junctions(id));
+        for id in in_junctions.filter(|&id| state.standing_s(id) > 2.0 && state.occupancy.current(id).via.is_some()) {
+            assert!(tick - updated[&id] <= 20, "{}", super::judge::state_of(&traffic, state.vehicles.trip(id).id()));
+            checked += 1;
+        }
+    }
+    assert!(checked > 100, "{checked}");
+}
+
 #[test]
 fn distant_vehicles_are_seen_where_they_are() {
     let mut traffic = scene("assets/scenes/town.toml", &[]);
