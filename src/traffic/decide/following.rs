@@ -10,7 +10,7 @@ use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M};
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::{LateralShift, MIN_LANE_CHANGE_S, NOSE_CLEAR_SHARE};
-use crate::traffic::motion::plan::{FAR_M, PlannedLeader, SpeedConstraints};
+use crate::traffic::motion::plan::{FAR_M, PlannedLeader, ReplanInterval, SpeedConstraints};
 use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
 use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
@@ -34,18 +34,6 @@ const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 /// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
 const MERGING_AT_SPEED_M_S: f32 = 6.0;
 const MIN_MERGE_NOTICE_S: f32 = 1.0;
-
-/// How soon a plan may be out of date, from the latest to the soonest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum ReplanInterval {
-    /// The plan holds until something wakes the vehicle.
-    WhenWoken,
-    /// The plan holds until the next periodic decision.
-    Periodic,
-    /// The plan depends on something that may change at any moment, and is made several times a second.
-    Frequent,
-    EveryTick,
-}
 
 /// How often a vehicle that changes lanes plans, and so does its follower in the old lane. On a bend the distances
 /// along the two lanes drift apart, which matters only in the short gaps of slow traffic.

@@ -1,9 +1,8 @@
 //! Chooses the two leaders that the kernel follows for a vehicle, out of all that the vehicle must stay behind.
 
-use super::following::ReplanInterval;
 use crate::traffic::model::braking::{self, LINE_MARGIN_M, LeaderGap};
 use crate::traffic::model::idm::Idm;
-use crate::traffic::motion::plan::PlannedLeader;
+use crate::traffic::motion::plan::{PlannedLeader, ReplanInterval};
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::occupant::OccupantId;
 

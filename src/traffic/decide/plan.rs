@@ -1,6 +1,6 @@
 //! A vehicle's plan for the kernel: the constraints on its speed, and when it must decide again.
 
-use super::following::{ReplanInterval, during_lane_change, scan_constraints};
+use super::following::{during_lane_change, scan_constraints};
 use super::junction::{LOOK_FOR_ROOM_S, MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
 use super::kerb::{nears_parking_spot, to_exit_point_m};
 use super::lane_change::has_lanes_to_weigh;
@@ -9,7 +9,7 @@ use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
 use crate::traffic::motion::kinematics::STANDING_M_S;
-use crate::traffic::motion::plan::{FAR_M, MotionPlan, WakeConditions};
+use crate::traffic::motion::plan::{FAR_M, MotionPlan, ReplanInterval, WakeConditions};
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::occupant::Occupant;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};

@@ -6,8 +6,7 @@ use super::passing::request_pass;
 use super::recovery::choose_recovery;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::motion::schedule::{DecisionTrigger, DueVehicle};
-use crate::traffic::state::standstills::SURE_PROGRESS_M_S;
+use crate::traffic::motion::schedule::{DecisionTrigger, DueVehicle, SURE_PROGRESS_M_S};
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 

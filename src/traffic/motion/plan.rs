@@ -80,3 +80,15 @@ pub(crate) struct WakeConditions {
     /// Whether the vehicle's records must be updated before its next decision, even if it has crossed no boundary.
     pub needs_update: bool,
 }
+
+/// How soon a plan may be out of date, from the latest to the soonest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ReplanInterval {
+    /// The plan holds until something wakes the vehicle.
+    WhenWoken,
+    /// The plan holds until the next periodic decision.
+    Periodic,
+    /// The plan depends on something that may change at any moment, and is made several times a second.
+    Frequent,
+    EveryTick,
+}

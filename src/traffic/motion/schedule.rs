@@ -9,10 +9,11 @@ use super::plan::WakeConditions;
 use super::slot_mask::{SLICE_BLOCKS, SlotMask, block_and_slot};
 use crate::traffic::clock::TickClock;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::state::standstills::SURE_PROGRESS_M_S;
 
 /// The time between a vehicle's periodic decisions.
 pub(crate) const DECISION_PERIOD_S: f32 = 1.0;
+/// A vehicle that is faster than this is at no standstill between two periodic decisions, and so need not be watched.
+pub(crate) const SURE_PROGRESS_M_S: f32 = 3.0;
 /// A vehicle that stands, and whose plan holds, is looked at only in one period of this many.
 pub(crate) const PERIODS_PER_STANDING_WATCH: usize = 4;
 

@@ -9,8 +9,6 @@ use crate::traffic::motion::schedule::{DECISION_PERIOD_S, PERIODS_PER_STANDING_W
 
 /// A standstill ends once the vehicle is this far from where it began.
 const PROGRESS_M: f64 = 2.0;
-/// A vehicle that is faster than this makes progress between any two samples, and so need not be sampled.
-pub(crate) const SURE_PROGRESS_M_S: f32 = 3.0;
 
 #[derive(Clone, Copy, Default)]
 struct Standstill {
