@@ -2,7 +2,7 @@
 //!
 //! A scope costs one thread-local test unless a [`ScopeRecorder`] is alive on its thread.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::marker::PhantomData;
@@ -12,7 +12,9 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 
 thread_local! {
-    static SPANS: RefCell<Option<Vec<TraceSpan>>> = const { RefCell::new(None) };
+    /// The flag is apart from the list, because a value that has a destructor takes several more tests to reach.
+    static IS_RECORDING: Cell<bool> = const { Cell::new(false) };
+    static SPANS: RefCell<Vec<TraceSpan>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The thread or device on which a span of work ran.
@@ -78,7 +80,7 @@ pub(crate) struct ScopeTimer {
 /// Opens a timed scope. By convention, a scope that lies within another is named `parent/child`.
 #[inline]
 pub(crate) fn scope(name: &'static str) -> ScopeTimer {
-    ScopeTimer { name, start: SPANS.with_borrow(Option::is_some).then(Instant::now) }
+    ScopeTimer { name, start: IS_RECORDING.get().then(Instant::now) }
 }
 
 impl Drop for ScopeTimer {
@@ -93,7 +95,7 @@ impl Drop for ScopeTimer {
 #[inline(never)]
 fn record_span(name: &'static str, start: Instant) {
     let span = TraceSpan { track: TraceTrack::Main, name, start, duration: start.elapsed() };
-    SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| spans.push(span)));
+    SPANS.with_borrow_mut(|spans| spans.push(span));
 }
 
 /// A recorder collects the scopes of the thread that started it, until the recorder is dropped.
@@ -101,19 +103,20 @@ pub(crate) struct ScopeRecorder(PhantomData<*const ()>);
 
 impl ScopeRecorder {
     pub(crate) fn start() -> Self {
-        SPANS.set(Some(Vec::new()));
+        SPANS.take();
+        IS_RECORDING.set(true);
         Self(PhantomData)
     }
 
     /// Appends the scopes that have ended since the last call.
     pub(crate) fn drain_into(&self, out: &mut Vec<TraceSpan>) {
-        SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| out.append(spans)));
+        SPANS.with_borrow_mut(|spans| out.append(spans));
     }
 }
 
 impl Drop for ScopeRecorder {
     fn drop(&mut self) {
-        SPANS.set(None);
+        IS_RECORDING.set(false);
     }
 }
 

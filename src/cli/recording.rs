@@ -149,6 +149,10 @@ impl RecordingOptions {
 }
 
 impl Recording<'_> {
+    pub(super) fn writes_anything(&self) -> bool {
+        self.poses.is_some() || self.people.is_some() || self.tables.writes_anything()
+    }
+
     /// Records the traffic as it is now. Call it before the first tick and after each one.
     pub(super) fn record_tick(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
         if let Some((poses, path)) = self.poses.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {

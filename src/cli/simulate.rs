@@ -231,16 +231,22 @@ impl Simulate {
     ) -> anyhow::Result<RunRecord> {
         let (mut tick_times, mut trip_times) = (DurationHistogram::new(), TripTimes::after(self.results.warm_up));
         let (mut followed, mut is_complete) = (self.follow.then(Journey::default), false);
+        // Reading the clock takes a fiftieth of a small town's tick, so one tick's end serves as the next one's start
+        // unless there is work between them.
+        let has_driver = self.drive.is_some() || simulation.drive_position().is_some();
+        let works_between_ticks = recording.writes_anything() || self.follow || has_driver;
+        let mut lap = Instant::now();
         for tick in (0..).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
-                let start = Instant::now();
+                let start = if works_between_ticks { Instant::now() } else { lap };
                 // With several seeds, the runs themselves share the threads.
                 if self.seeds.is_some() {
                     simulation.step()
                 } else {
                     simulation.step_on_all_threads()
                 }
-                tick_times.add(start.elapsed());
+                lap = Instant::now();
+                tick_times.add(lap - start);
             }
             recording.record_tick(tick, simulation.traffic())?;
             trip_times.record_tick(simulation.traffic());

@@ -15,7 +15,7 @@ use super::decide::lane_plan::plan_lanes_after;
 use super::decide::plan::plan_motion;
 use super::decide::requests::{DriverRequest, decide, may_be_at_standstill, must_reconsider};
 use super::motion::plan::NewPlan;
-use super::motion::schedule::{DecisionTrigger, PeriodicTurn};
+use super::motion::schedule::{DecisionCycle, DecisionTrigger};
 use super::prefetch::{self, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
@@ -156,10 +156,10 @@ impl Traffic {
         let Self { state, scratch, .. } = self;
         state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
         scratch.set_slice_count(state.motion.slice_count());
-        let (routes, turn) = (&state.routes, PeriodicTurn::at(state.clock));
+        let (routes, cycle) = (&state.routes, DecisionCycle::at(state.clock));
         threads.for_each(state.motion.schedules().zip(&mut scratch.slices), |(schedule, slice)| {
             slice.clear();
-            schedule.take_due(turn, |id| routes.is_outdated(id), &mut slice.due);
+            schedule.take_due(cycle, |id| routes.is_outdated(id), &mut slice.due);
             slice.to_update.extend(slice.due.iter().filter(|due| due.needs_update).map(|due| due.id));
         });
     }
@@ -192,14 +192,16 @@ impl Traffic {
     fn commit(&mut self, slices: Range<usize>) {
         let _scope = scope("traffic/commit");
         let Self { network, state, scratch, .. } = self;
-        // Nothing has changed since the tick's first request was made, so that one needs no second check.
-        let mut is_first = scratch.slices[..slices.start].iter().all(|it| it.requests.is_empty());
+        // The first request of a tick to take any room needs no second check.
+        let mut earlier = scratch.slices[..slices.start].iter().flat_map(|it| &it.requests);
+        let mut may_be_outdated = earlier.any(|(_, request)| request.may_take_room());
         for slice in &scratch.slices[slices] {
             slice.slow.iter().for_each(|&(id, place)| state.standstills.sample(id, place, state.clock));
             for batch in slice.requests.chunks(BATCH_VEHICLES) {
                 prefetch::for_requests(network, state, batch);
                 for (id, request) in batch {
-                    commit_request(network, state, (*id, request), !std::mem::take(&mut is_first));
+                    commit_request(network, state, (*id, request), may_be_outdated);
+                    may_be_outdated |= request.may_take_room();
                 }
             }
         }

@@ -65,6 +65,11 @@ impl Reachability {
         self.0[edge].reaches_main && self.0[edge].reached_from_main
     }
 
+    /// Whether vehicles can get to an edge from the main component, and not back.
+    pub(crate) fn has_no_way_back(&self, edge: EdgeId) -> bool {
+        self.0[edge].reached_from_main && !self.0[edge].reaches_main
+    }
+
     /// Whether a vehicle on an edge can drive on for ever, or off the map, rather than only into dead ends.
     pub(crate) fn can_leave(&self, edge: EdgeId) -> bool {
         self.0[edge].can_leave

@@ -26,9 +26,11 @@ const CROSSING_HOLD_S: f32 = 5.0;
 
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
+    let mut has_promise = false;
     for &via in &request.connectors {
-        state.promises.renew(network, network.connectors[via].to, id, state.clock);
+        has_promise |= state.promises.renew(network, network.connectors[via].to, id, state.clock);
     }
+    state.vehicles.set_has_promise(id, has_promise);
     // Room beyond a roundabout is promised before the vehicle asks for the connector that leads to it.
     if let (Some(AdmissionRefusal::NoRoom(lane)), None) = (state.vehicles[id].refusal, request.refusal) {
         state.promises.release(network, lane, id);

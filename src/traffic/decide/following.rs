@@ -368,7 +368,9 @@ impl ConstraintScan {
                         self.open_gap_for_merge(&holder);
                     }
                     // A driver who is held at the line must see promptly that it may move up.
-                    if to_conflict_m < to_entry_m && self.follower.is_held_back_by(&holder) || merges_at_speed {
+                    if to_conflict_m < to_entry_m && self.follower.is_held_back_to(self.follower.allowed_m_s2(&holder))
+                        || merges_at_speed
+                    {
                         self.replan_within(ReplanInterval::Frequent);
                     }
                 }

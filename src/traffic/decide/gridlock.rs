@@ -24,23 +24,32 @@ fn room_needed_m(state: &TrafficState, id: VehicleId) -> f32 {
     state.vehicles.type_of(id).body.length_m + JAM_GAP_M
 }
 
-/// Whether a vehicle that joined the queue of `lane` would take the last room in a circle that it is not part of.
+/// Whether a vehicle that joined the queue of `lane` would take the last room in a circle that it is not part of. One that
+/// `has_waited_long` may take it all the same, unless the circle already uses a junction for want of room.
 #[inline]
-pub(crate) fn would_close_circle(network: &Network, state: &TrafficState, id: VehicleId, lane: LaneId) -> bool {
+pub(crate) fn must_leave_room(
+    network: &Network,
+    state: &TrafficState,
+    (id, lane): (VehicleId, LaneId),
+    has_waited_long: bool,
+) -> bool {
     let own_lane = state.occupancy.foremost(id).lane;
     let room_left_m = unbooked_m(network, state, lane) - room_needed_m(state, id);
     // A vehicle that waits on a roundabout blocks every road there, so it is never held back.
     if room_left_m >= LONGEST_VEHICLE_ROOM_M || network.lanes[own_lane].ring.is_some() {
         return false;
     }
-    let mut current = lane;
+    let (mut current, mut is_overbooked) = (lane, false);
     for _ in 0..MAX_CIRCLE_LANES {
         let mut queue = state.occupancy.front_to_back(current).map(|(_, occupant)| occupant);
         let Some(head) = queue.find(|occupant| !occupant.is_admitted_onward()) else { return false };
         match next_queueing_lane(network, state, head.vehicle) {
-            Some(next) if next == lane => return room_left_m < room_needed_m(state, head.vehicle),
+            Some(next) if next == lane => {
+                return room_left_m < room_needed_m(state, head.vehicle) && (is_overbooked || !has_waited_long);
+            }
             Some(next) if next != own_lane && unbooked_m(network, state, next) < room_needed_m(state, head.vehicle) => {
-                current = next
+                is_overbooked |= unbooked_m(network, state, next) < 0.0;
+                current = next;
             }
             _ => return false,
         }
@@ -49,7 +58,7 @@ pub(crate) fn would_close_circle(network: &Network, state: &TrafficState, id: Ve
 }
 
 /// The next lane on a vehicle's route in which it needs room: the first that can hold it and is not on a roundabout.
-fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
+pub(super) fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
     let mut via = state.routes.lane_plan(id).next_connector?;
     for depth in 1..=state.routes[id].edges.len() {
         let to = network.connectors[via].to;
@@ -61,11 +70,6 @@ fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) ->
     None
 }
 
-/// The same test for a vehicle that is about to enter a roundabout, and the lane by which it will leave.
-pub(crate) fn ring_exit_that_would_gridlock(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
-    next_queueing_lane(network, state, id).filter(|&exit| would_close_circle(network, state, id, exit))
-}
-
 /// The jammed lane by which a vehicle would leave a roundabout, if the vehicles already on the ring will take all the
 /// room in it. The vehicle would then stand on the ring, and block those whose exits are free.
 pub(super) fn jammed_ring_exit(
@@ -75,8 +79,8 @@ pub(super) fn jammed_ring_exit(
     entered: LaneId,
 ) -> Option<LaneId> {
     let exit = next_queueing_lane(network, state, id)?;
-    let head_stood_s =
-        state.occupancy.queue(exit).first.map_or(0.0, |head| state.standing_s(state.occupancy[head].vehicle));
+    // An empty exit is not jammed, although the waits of those who are refused here would make it seem so for ever.
+    let head_stood_s = state.standing_s(state.occupancy[state.occupancy.queue(exit).first?].vehicle);
     if state.promises.longest_wait_s(network, exit, state.clock).max(head_stood_s) < NOTABLE_WAIT_S {
         return None;
     }

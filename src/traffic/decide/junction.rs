@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::blocked_junction::queue_across;
-use super::gridlock::{jammed_ring_exit, ring_exit_that_would_gridlock, would_close_circle};
+use super::gridlock::{jammed_ring_exit, must_leave_room, next_queueing_lane};
 use super::kerb::can_pull_over_from;
 use super::lane_plan::{best_connector, connector_with_room};
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
@@ -21,7 +21,7 @@ use crate::roads::network::{ApproachControl, ConnectorId, Lane, LaneId};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
-use crate::traffic::state::routes::LanePlan;
+use crate::traffic::state::lane_plan::LanePlan;
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 
@@ -30,7 +30,7 @@ pub(crate) const MERGE_NOTICE_S: f32 = 8.0;
 
 /// A driver on a short lane with less room left than this asks for its next junction from as far off as this.
 const CROWDED_ROOM_M: f32 = 15.0;
-const EARLY_NOTICE_M: f32 = 70.0;
+pub(super) const EARLY_NOTICE_M: f32 = 70.0;
 
 /// After standing this long, a driver checks for room on its exit even while it has no right of way.
 pub(super) const LOOK_FOR_ROOM_S: f32 = 15.0;
@@ -178,12 +178,12 @@ fn gather_connectors(
             {
                 return Err(AdmissionRefusal::NoRoom(jammed));
             }
-            let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
-                (None, Some(_)) => ring_exit_that_would_gridlock(network, state, id),
-                (_, None) => would_close_circle(network, state, id, connector.to).then_some(connector.to),
+            let joined = match (network.lanes[connector.from].ring, exit.ring) {
+                (None, Some(_)) => next_queueing_lane(network, state, id),
+                (_, None) => Some(connector.to),
                 (Some(_), Some(_)) => None,
             };
-            if let Some(lane) = kept_for_circle.filter(|_| !has_waited_long()) {
+            if let Some(lane) = joined.filter(|&lane| must_leave_room(network, state, (id, lane), has_waited_long())) {
                 request.leaves_room = true;
                 return Err(AdmissionRefusal::NoRoom(lane));
             }
@@ -193,11 +193,11 @@ fn gather_connectors(
                 return right_of_way;
             }
         }
-        let has_queue =
-            state.occupancy.queue(connector.to).last.is_some_and(|last| !state.occupancy[last].is_admitted_onward());
         let ends_trip = depth == state.routes[id].edge_count();
-        // Even at the end of its trip, a vehicle must not queue on a single track.
-        if has_queue && (!ends_trip || exit.is_single_track) {
+        // At the end of its trip a vehicle may follow others that leave the road there, except on a single track.
+        let is_leaving = |id: VehicleId| ends_trip && !exit.is_single_track && state.routes.lane_plan(id).ends_in_lane;
+        let mut queue = state.occupancy.back_to_front(connector.to).take_while(|(_, it)| !it.is_admitted_onward());
+        if queue.any(|(_, other)| !is_leaving(other.vehicle)) {
             return no_room;
         }
         if ends_trip {

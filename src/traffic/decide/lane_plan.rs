@@ -6,7 +6,7 @@ use crate::roads::network::{ConnectorId, EdgeId, Lane, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::real::Real;
-use crate::traffic::state::routes::LanePlan;
+use crate::traffic::state::lane_plan::LanePlan;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
 

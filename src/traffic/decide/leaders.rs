@@ -36,8 +36,8 @@ impl Follower {
     }
 
     #[inline]
-    pub(super) fn is_held_back_by(&self, leader: &Leader) -> bool {
-        self.allowed_m_s2(leader) < self.free_road_m_s2 - NEGLIGIBLE_M_S2
+    pub(super) fn is_held_back_to(&self, allowed_m_s2: f32) -> bool {
+        allowed_m_s2 < self.free_road_m_s2 - NEGLIGIBLE_M_S2
     }
 
     /// Whether the conflict with a leader may come within the horizon before the next periodic decision.
@@ -86,8 +86,8 @@ impl LeaderPair {
             None => {
                 let allowed_m_s2 = leaders.each_ref().map(|leader| follower.allowed_m_s2(leader));
                 let mildest = (0..2).fold(2, |best, it| if allowed_m_s2[it] > allowed_m_s2[best] { it } else { best });
-                let may_matter = allowed_m_s2[mildest] < follower.free_road_m_s2 - NEGLIGIBLE_M_S2
-                    || follower.nears_conflict_with(&leaders[mildest]);
+                let may_matter =
+                    follower.is_held_back_to(allowed_m_s2[mildest]) || follower.nears_conflict_with(&leaders[mildest]);
                 self.replan =
                     self.replan.max(if may_matter { ReplanInterval::Frequent } else { ReplanInterval::Periodic });
                 self.hides_another |= may_matter;

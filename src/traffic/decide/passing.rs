@@ -8,13 +8,14 @@ use super::reservations::{
 };
 use super::room::assured_tail_m;
 use crate::roads::{EnvelopeSize, Network};
-use crate::traffic::ids::VehicleId;
+use crate::traffic::ids::{TripId, VehicleId};
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::{MIN_LANE_CHANGE_S, pull_out_gap_m};
 use crate::traffic::motion::kinematics::AT_REST_M_S;
 use crate::traffic::state::manoeuvres::ManoeuvreKind;
 use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
 
 /// A driver decides to pass within this distance of where it must pull out.
@@ -56,7 +57,13 @@ pub(crate) fn request_pass(network: &Network, state: &TrafficState, id: VehicleI
     let (occupancy, own, speed_m_s) = (&state.occupancy, state.occupancy.current(id), state.motion.speed_m_s(id));
     let breakdown = &occupancy[next_to_pass(state, own)?];
     let to_pull_out_m = pull_out_position_m(state, own, breakdown) - own.position_m;
+    // A vehicle that has failed in a queue stands, but has yet to roll on to where it will stay.
+    let has_arrived = matches!(
+        state.vehicles[breakdown.vehicle].activity,
+        Activity::BrokenDown { stop_at_m } if stop_at_m - breakdown.position_m < LINE_MARGIN_M
+    ) || state.vehicles.trip(breakdown.vehicle).id() == TripId::USER;
     let is_ready = (0.0..DECISION_M).contains(&to_pull_out_m)
+        && has_arrived
         && speed_m_s < state.vehicles.type_of(id).min_lane_change_m / MIN_LANE_CHANGE_S + SPARE_SPEED_M_S
         && state.motion.is_standing(breakdown.vehicle)
         && state.vehicles[id].shift.is_none()

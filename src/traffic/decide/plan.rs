@@ -1,7 +1,7 @@
 //! A vehicle's plan for the kernel: the constraints on its speed, and when it must decide again.
 
 use super::following::{during_lane_change, scan_constraints};
-use super::junction::{LOOK_FOR_ROOM_S, MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
+use super::junction::{EARLY_NOTICE_M, LOOK_FOR_ROOM_S, MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
 use super::kerb::{nears_parking_spot, to_exit_point_m};
 use super::lane_change::has_lanes_to_weigh;
 use super::lane_suitability::may_have_to_change;
@@ -19,6 +19,8 @@ use crate::traffic::traffic_state::TrafficState;
 const FREQUENT_REPLAN_S: f32 = 0.2;
 /// The time between the requests of a driver who waits for room on its exit.
 const ROOM_REPLAN_S: f32 = 0.5;
+/// The time between the looks of a driver at a red light whose exit has room.
+const RED_LIGHT_LOOK_S: f32 = 5.0;
 
 /// A vehicle in the wrong lane for its turn plans frequently within this distance of the stop line.
 const MISSED_TURN_WATCH_M: f32 = 60.0;
@@ -102,9 +104,13 @@ fn wake_conditions(
         wake_line_m = to_line_m;
         // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
         let asks_soon = to_line_m < (speed_m_s + 2.0) * (MERGE_NOTICE_S + DECISION_PERIOD_S);
+        // The admission of a follower wakes a vehicle whose lane it crowds.
+        let asks_early = may_ask_early(network, state, id);
+        if asks_early && to_line_m >= EARLY_NOTICE_M {
+            after_m = after_m.min(to_line_m - EARLY_NOTICE_M);
+        }
         match (lane.merges, asks_soon) {
-            // The admission of a follower wakes a vehicle whose lane it crowds.
-            _ if may_ask_early(network, state, id) => ReplanInterval::Frequent,
+            _ if asks_early && to_line_m < EARLY_NOTICE_M => ReplanInterval::Frequent,
             (true, true) => ReplanInterval::Frequent,
             (true, false) => ReplanInterval::Periodic,
             (false, _) => ReplanInterval::WhenWoken,
@@ -115,11 +121,12 @@ fn wake_conditions(
             // clear the junction on amber.
             (Some(AdmissionRefusal::RedLight(via)), Some(next)) if via == next => {
                 let (connector, to_look_s) = (&network.connectors[via], LOOK_FOR_ROOM_S - state.standing_s(id));
-                if to_look_s <= 0.0 || state.signals[connector.junction].lets_waiting_turn_clear(connector.signal_group)
+                if vehicle.has_promise
+                    || state.signals[connector.junction].lets_waiting_turn_clear(connector.signal_group)
                 {
                     ReplanInterval::Periodic
                 } else {
-                    sleep_ticks = state.clock.ticks(to_look_s) as u32;
+                    sleep_ticks = state.clock.ticks(if to_look_s > 0.0 { to_look_s } else { RED_LIGHT_LOOK_S }) as u32;
                     ReplanInterval::WhenWoken
                 }
             }

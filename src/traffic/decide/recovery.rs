@@ -10,7 +10,7 @@ use super::passing::{lay_out_pass, pull_out_position_m};
 use super::reservations::{ManoeuvreRequest, RESERVATION_BRAKING_M_S2};
 use super::single_track::oncoming_vehicle;
 use super::turning_round::{TurnRoundStep, plan_turn_round};
-use super::wait_chain::{WaitCause, wait_cause};
+use super::wait_chain::{WaitCause, has_been_locked_for, wait_cause};
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
@@ -30,6 +30,10 @@ const OVERBOOK_S: f32 = 20.0;
 
 const TURN_ROUND_WITH_WAY_PAST_S: f32 = 240.0;
 pub(crate) const REMOVE_S: f32 = 600.0;
+/// A vehicle is removed only from a circle in which everybody has stood this long.
+const LOCKED_S: f32 = 120.0;
+/// After this long it is removed from any circle, since the others may only shuffle and never let it go.
+const REMOVE_FROM_ANY_CIRCLE_S: f32 = 1800.0;
 /// The times between which a driver in a queue that will move looks for another exit. After that it keeps to one, since
 /// each change forfeits the room that has been saved up for it.
 const OTHER_EXIT_S: std::ops::Range<f32> = 45.0..120.0;
@@ -149,8 +153,9 @@ pub(crate) fn choose_recovery(
         }
         _ => {}
     }
+    let locked_s = if stood_s < REMOVE_FROM_ANY_CIRCLE_S { LOCKED_S } else { 0.0 };
     let is_hopeless =
-        |refusal| refusal == AdmissionRefusal::NoRoute || wait_cause(network, state, id) == WaitCause::Gridlock;
+        |refusal| refusal == AdmissionRefusal::NoRoute || has_been_locked_for(network, state, id, locked_s);
     if stood_s >= REMOVE_S && vehicle.refusal.is_some_and(is_hopeless) {
         offer(Some(RecoveryAction::Remove));
     }

@@ -22,6 +22,18 @@ pub(crate) enum DriverRequest {
     Manoeuvre,
 }
 
+impl DriverRequest {
+    /// Whether the request may take room that another vehicle has counted on in the same tick.
+    #[inline]
+    pub(crate) fn may_take_room(&self) -> bool {
+        match self {
+            Self::LaneChange(request) => request.settles_lane(),
+            Self::Admission(request) => request.is_granted(),
+            Self::Pass | Self::Recovery | Self::Manoeuvre => true,
+        }
+    }
+}
+
 /// Whether a vehicle is trying to move, and is so slow that it may have made no progress since its last sample.
 #[inline]
 pub(crate) fn may_be_at_standstill(state: &TrafficState, id: VehicleId) -> bool {

@@ -8,12 +8,15 @@ use smallvec::SmallVec;
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, JunctionKind, LaneId};
 use crate::traffic::ids::VehicleId;
+use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 
 /// The search follows the waits of no more vehicles than this.
 const MAX_VEHICLES_SEARCHED: usize = 48;
 /// A circulating vehicle that is slower than this counts as queued for its next junction.
 const QUEUED_M_S: f32 = 3.0;
+/// A queue leaves gaps at the junctions, so this share of a roundabout's length is enough to reach all the way round.
+const WELL_FILLED_SHARE: f32 = 0.6;
 /// A walk round a roundabout gives up after this many edges.
 const MAX_RING_EDGES: usize = 32;
 
@@ -46,15 +49,33 @@ pub(super) fn must_follow_on_ring(
             && network.lanes[lane].junction == last.junction
             && lane != state.occupancy.foremost(id).lane
     };
-    let has_anyone_bound_for_junction = || {
+    let last_in_each = || {
         let incoming = network.junctions[last.junction].arms.iter().filter_map(|arm| arm.incoming);
-        let mut last_in_each = incoming
+        incoming
             .flat_map(|edge| network.edges[edge].lanes.iter())
-            .filter_map(|lane| state.occupancy.queue(lane).last);
-        last_in_each.any(|last| is_bound_for_junction(state.occupancy[last].vehicle))
+            .filter_map(|lane| Some(state.occupancy[state.occupancy.queue(lane).last?].vehicle))
     };
-    (is_at_ring && has_anyone_bound_for_junction())
-        .then(|| find_among_predecessors(network, state, (id, asked), is_bound_for_junction))?
+    let search = || {
+        let entered = Some(last.to).filter(|_| network.lanes[state.occupancy.foremost(id).lane].ring.is_none());
+        let is_backing_up = entered.is_some_and(|lane| is_backing_up(network, state, lane));
+        match is_backing_up {
+            true => last_in_each().find(|&other| is_bound_for_junction(other)),
+            false => find_among_predecessors(network, state, (id, asked), is_bound_for_junction),
+        }
+    };
+    (is_at_ring && last_in_each().any(is_bound_for_junction)).then(search)?
+}
+
+/// Whether a lane is part of a well-filled roundabout on which somebody stands and waits for room. A vehicle that joined
+/// it could come to stand across its own entry, in a queue that has yet to form and so cannot be searched.
+fn is_backing_up(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
+    let Some(ring) = network.lanes[lane].ring else { return false };
+    let waits_for_room = |id: VehicleId| {
+        matches!(state.vehicles[id].refusal, Some(AdmissionRefusal::NoRoom(_))) && state.motion.is_standing(id)
+    };
+    let mut heads = lanes_round_ring(network, lane).filter_map(|lane| state.occupancy.first_waiting(lane));
+    state.occupancy.ring_load_m(ring) > WELL_FILLED_SHARE * network.rings[ring].length_m
+        && heads.any(|head| waits_for_room(head.vehicle))
 }
 
 /// Searches the vehicles that one would wait for if it held the `asked` claims, those that they wait for, and so on.

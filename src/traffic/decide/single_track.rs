@@ -15,6 +15,8 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// A held vehicle stops this far short of the taper, which covers the difference between the two lanes' lengths.
 const HOLDING_MARGIN_M: f32 = 2.0;
+/// Each vehicle books a gap behind it, which the last in a lane does not need. It fits although it lacks this much.
+const UNUSED_BOOKING_M: f32 = 1.0;
 
 /// The lane that shares its ground with a single-track lane.
 fn opposite_lane(network: &Network, lane: LaneId) -> Option<LaneId> {
@@ -75,7 +77,10 @@ pub(super) fn can_overbook(network: &Network, state: &TrafficState, id: VehicleI
         exit.is_single_track
             && holding_line_m(network, network.connectors[last].to) - exit.clear_line_m > own.queue_length_m()
     };
-    (!exit.is_single_track || is_first_held()) && (single_tracks_after(network, earlier).count() == 0 || fits_entry())
+    let lacks_m = own.queue_length_m() - unbooked_m(network, state, network.connectors[last].to);
+    let is_off_tracks =
+        single_tracks_after(network, earlier).count() == 0 || !exit.is_single_track && lacks_m < UNUSED_BOOKING_M;
+    (!exit.is_single_track || is_first_held()) && (is_off_tracks || fits_entry())
 }
 
 /// The single-track lanes that some connectors lead to.

@@ -95,6 +95,14 @@ pub(super) fn waits_in_the_end_for(network: &Network, state: &TrafficState, id: 
     chain.take(MAX_CHAIN_LENGTH).any(|waited_for| waited_for == other)
 }
 
+/// Whether the chain of waits from a vehicle comes back on itself, and nobody in it has moved for a time. A slow jam
+/// often forms a circle for a few seconds.
+pub(super) fn has_been_locked_for(network: &Network, state: &TrafficState, id: VehicleId, duration_s: f32) -> bool {
+    let chain = std::iter::successors(Some(id), |&waiting| waits_for(network, state, waiting).ok());
+    wait_cause(network, state, id) == WaitCause::Gridlock
+        && chain.take(MAX_CHAIN_LENGTH).all(|waiting| state.standing_s(waiting) >= duration_s)
+}
+
 /// Follows the chain of waits from a vehicle to its head. Brent's algorithm detects a cycle.
 pub(crate) fn wait_cause(network: &Network, state: &TrafficState, id: VehicleId) -> WaitCause {
     let (mut checkpoint, mut current) = (id, id);

@@ -2,7 +2,7 @@
 //! another fades in elsewhere.
 
 use super::bus_lines::next_stop_after;
-use super::departure::{Departure, is_congested, random_itinerary, spawn, take_over_body};
+use super::departure::{Departure, Itinerary, is_congested, random_itinerary, spawn, take_over_body};
 use crate::traffic::commit::lane_change::shift_to_centre_line;
 use crate::traffic::commit::trip_end::complete_trip;
 use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m};
@@ -45,15 +45,19 @@ pub(super) fn chain_trip(context: &mut RoutingContext, id: VehicleId, is_overloa
     };
     let can_drive_off = network.edges[lane.edge].is_exit && lane.stop_line_m - own.nose_m() > RUN_TO_EXIT_M;
     let mut on_line = next_stop_after(network, state, id, lane.edge);
+    // The whole fleet would gather in a place that has a way in and none out, so a trip from there must leave the map.
+    let must_leave = network.regions.is_empty() && planner.trip_ends().has_no_way_back(lane.edge, own.class);
+    let is_usable = |it: &Itinerary| match it.destination.kerb_m() {
+        Some(_) => !must_leave,
+        None => can_drive_off || !it.edges.is_empty(),
+    };
     for draws_left in (0..DESTINATION_DRAWS).rev() {
         // The last try goes wherever the lane leads.
         let drawn = || planner.trip_ends().draw_destination(network, lane.edge, own.class, random);
         let wanted = on_line.take().or_else(drawn).filter(|_| draws_left > 0);
         planner.allow_one_search();
         let itinerary = random_itinerary((network, state), (planner, random), &departure, wanted);
-        if let Some(itinerary) =
-            itinerary.filter(|it| can_drive_off || !it.edges.is_empty() || it.destination.kerb_m().is_some())
-        {
+        if let Some(itinerary) = itinerary.filter(is_usable) {
             let (appearance, now) = (state.vehicles.trip(id).appearance(), state.motion.kinematics(id));
             complete_trip(network, state, id);
             let trip = state.ledger.ask(departure.type_id, TripSource::Random, state.clock.now());

@@ -9,7 +9,7 @@ use super::block::{BlockColumn, DriverColumns, SegmentColumns, TickProgress, Veh
 use super::kinematics::STANDING_M_S;
 use super::path::{AXLE, PURSUIT_POINT};
 use super::plan::FAR_M;
-use super::schedule::KernelEvents;
+use super::schedule::WakeCauses;
 use super::slot_mask::{BLOCK_WIDTH, SlotMask};
 use crate::traffic::model::braking::{self, LeaderGap};
 use crate::traffic::model::idm::Idm;
@@ -212,7 +212,7 @@ pub(super) fn record_progress<S: Simd>(
     block: &mut VehicleBlock,
     step: &KernelScratch,
     progress: &mut BlockProgress,
-) -> KernelEvents {
+) -> WakeCauses {
     let (segments, rolled) = (&block.segments[AXLE], load(simd, &block.rolled_m));
     let (on_path, bend_speed_here) = on_segment(simd, segments, load(simd, &step.along_m[AXLE]));
     let overshoot = (load_vector(simd, &block.axle) - on_path).dot(load_vector(simd, &segments.direction));
@@ -231,5 +231,5 @@ pub(super) fn record_progress<S: Simd>(
     let nears_line = braking::is_within_horizon(speed, to_line, load(simd, &block.driver.braking_m_s2));
     let arrived = along.simd_gt(load(simd, &block.wake_at_m)).to_bitmask() as u16 | step.stopped_or_started;
     let due = (ticks_to_wake.simd_le(0.0) | nears_line).to_bitmask() as u16;
-    KernelEvents { due, arrived, released: step.released[0] | step.released[1] }
+    WakeCauses { due, arrived, released: step.released[0] | step.released[1] }
 }

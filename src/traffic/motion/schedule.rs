@@ -55,7 +55,7 @@ pub(super) struct BlockSchedule {
 
 /// What a tick of the kernel has brought about. Each field has a bit for each of one block's vehicles.
 #[derive(Clone, Copy)]
-pub(super) struct KernelEvents {
+pub(super) struct WakeCauses {
     /// The vehicles whose plans have timed out, or whose stop line has come within their horizon.
     pub due: u16,
     /// The vehicles that have reached a boundary, come to a stand or got going.
@@ -90,9 +90,9 @@ impl BlockSchedule {
     }
 
     #[inline]
-    pub(super) fn take_events(&mut self, events: KernelEvents) {
-        self.woken |= events.due | events.arrived | events.released & self.awaiting_release;
-        self.to_update |= events.arrived;
+    pub(super) fn take_wake_causes(&mut self, causes: WakeCauses) {
+        self.woken |= causes.due | causes.arrived | causes.released & self.awaiting_release;
+        self.to_update |= causes.arrived;
     }
 
     #[inline]
@@ -111,14 +111,14 @@ pub(super) fn set_bit(bits: &mut u16, slot: usize, is_set: bool) {
 
 /// Where a tick lies in the cycle of periodic decisions.
 #[derive(Clone, Copy)]
-pub(crate) struct PeriodicTurn {
+pub(crate) struct DecisionCycle {
     period_ticks: u32,
     /// The number of whole periods so far, and the ticks since the last of them.
     periods: usize,
     ticks: u32,
 }
 
-impl PeriodicTurn {
+impl DecisionCycle {
     pub(crate) fn at(clock: TickClock) -> Self {
         let (now, period) = (clock.now(), clock.ticks(DECISION_PERIOD_S));
         Self { period_ticks: period as u32, periods: (now / period) as usize, ticks: (now % period) as u32 }
@@ -139,11 +139,11 @@ impl SliceSchedule<'_> {
     #[inline]
     pub(crate) fn take_due(
         self,
-        turn: PeriodicTurn,
+        cycle: DecisionCycle,
         is_outdated: impl Fn(VehicleId) -> bool,
         due: &mut Vec<DueVehicle>,
     ) {
-        let PeriodicTurn { period_ticks, periods, ticks } = turn;
+        let DecisionCycle { period_ticks, periods, ticks } = cycle;
         let mut next_periodic =
             ((ticks + period_ticks - self.first_block as u32 % period_ticks) % period_ticks) as usize;
         // The blocks are listed without a branch, since which of them have work is hard to predict.

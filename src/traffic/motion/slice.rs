@@ -147,8 +147,8 @@ impl MotionSlice<'_> {
             kernel::roll(simd, &mut self.blocks[index], step);
         }
         for (&index, step) in batch.iter().zip(&*steps) {
-            let events = kernel::record_progress(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
-            self.schedule[index].take_events(events);
+            let causes = kernel::record_progress(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
+            self.schedule[index].take_wake_causes(causes);
         }
     }
 

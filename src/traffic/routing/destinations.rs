@@ -132,6 +132,10 @@ impl TripEndSampler {
         self.by_class[class as usize].reachability.surely_reaches(from, to)
     }
 
+    pub(crate) fn has_no_way_back(&self, edge: EdgeId, class: VehicleClass) -> bool {
+        self.by_class[class as usize].reachability.has_no_way_back(edge)
+    }
+
     /// Draws any lane of one region or of the whole network, and a position on it, for a vehicle that is already
     /// moving.
     pub(crate) fn draw_anywhere(

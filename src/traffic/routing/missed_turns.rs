@@ -7,7 +7,8 @@ use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::lane_plan::has_room_to_change;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::state::routes::{Destination, Detour, LanePlan};
+use crate::traffic::state::lane_plan::LanePlan;
+use crate::traffic::state::routes::{Destination, Detour};
 use crate::traffic::vehicle_type::VehicleType;
 
 /// Before it gives up a turn, a driver sees where its lane leads over this many short edges.

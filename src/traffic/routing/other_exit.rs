@@ -9,7 +9,8 @@ use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
 use crate::traffic::decide::junction::request_admission;
 use crate::traffic::decide::room::{can_wait_on, has_room_after};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::state::routes::{Detour, LanePlan};
+use crate::traffic::state::lane_plan::LanePlan;
+use crate::traffic::state::routes::Detour;
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 

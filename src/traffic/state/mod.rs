@@ -5,6 +5,7 @@
 
 pub(crate) mod claims;
 mod distant_route;
+pub(crate) mod lane_plan;
 pub(crate) mod manoeuvres;
 pub(crate) mod occupancy;
 pub(crate) mod occupant;

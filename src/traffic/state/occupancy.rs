@@ -155,6 +155,11 @@ impl LaneOccupancy {
 
     /// The leader and the follower that a vehicle would have at a position on a lane.
     pub(crate) fn neighbours_at(&self, lane: LaneId, position_m: f32) -> (Option<OccupantId>, Option<OccupantId>) {
+        // A queue without obstacles is in the order of its positions. Most of it stands at the far end of the lane.
+        if self.queue(lane).obstacles == 0 {
+            let leader = self.back_to_front(lane).find(|(_, occupant)| occupant.position_m >= position_m);
+            return (leader.map(|(id, _)| id), leader.map_or(self.queue(lane).first, |(_, occupant)| occupant.behind));
+        }
         let follower = self.front_to_back(lane).find(|(_, occupant)| occupant.position_m < position_m);
         let mut leader = follower.map_or(self.queue(lane).last, |(_, occupant)| occupant.ahead);
         // A vehicle that is queued ahead of a reservation may not have driven past it yet, and is then the nearer

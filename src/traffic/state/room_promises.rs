@@ -95,14 +95,11 @@ impl RoomPromises {
         }
     }
 
-    /// Keeps a vehicle's promise on a lane from lapsing, if it has one.
+    /// Keeps a vehicle's promise on a lane from lapsing, and returns whether it has one.
     #[inline]
-    pub(crate) fn renew(&mut self, network: &Network, lane: LaneId, vehicle: VehicleId, clock: TickClock) {
-        if let Some(promise) =
-            self.0[index_of(network, lane)].promise.as_mut().filter(|promise| promise.vehicle == vehicle)
-        {
-            promise.until = clock.after(PROMISE_S);
-        }
+    pub(crate) fn renew(&mut self, network: &Network, lane: LaneId, vehicle: VehicleId, clock: TickClock) -> bool {
+        let own = self.0[index_of(network, lane)].promise.as_mut().filter(|promise| promise.vehicle == vehicle);
+        own.map(|promise| promise.until = clock.after(PROMISE_S)).is_some()
     }
 
     /// Ends a vehicle's promise on a lane, if it has one.

@@ -1,4 +1,4 @@
-//! Where each vehicle is going: its route, the lanes that suit it, and the requests for new routes.
+//! Where each vehicle is going: its route, and the requests for new routes.
 
 use std::num::NonZero;
 use std::ops::Index;
@@ -6,10 +6,11 @@ use std::ops::Index;
 use smallvec::SmallVec;
 
 use super::distant_route::PackedRouteTail;
+use super::lane_plan::LanePlan;
 use super::travel_times::TravelTimes;
 use crate::geom::{Id, IdVec};
 use crate::roads::Renumbering;
-use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
+use crate::roads::network::{EdgeId, LaneId, RoutingNodeId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::{VehicleId, store_in_slot};
@@ -162,38 +163,6 @@ impl VehicleRoute {
     /// destinations.
     pub(crate) fn is_trapped(&self) -> bool {
         self.diversions > MAX_DIVERSIONS
-    }
-}
-
-/// What a route means for the edge that the vehicle's foremost lane is on. Most decisions read only this.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct LanePlan {
-    /// The connector to take from the foremost lane, if that lane has one onto the route.
-    pub next_connector: Option<ConnectorId>,
-    /// A bit for each lane of the edge, by index from the kerb, from which the route can be followed.
-    pub usable_lanes: u16,
-    /// A bit for each of the lanes that also suit the turns after the next one best.
-    pub best_lanes: u16,
-    /// A bit for each of the lanes that a driver may choose for speed. On a fixed route, those are the lanes that it would
-    /// not have to change out of again.
-    pub good_lanes: u16,
-    /// On a fixed route, a bit for each other lane of the next edge that suits it as well as the next connector's.
-    pub other_exit_lanes: u16,
-    /// Whether the route ends on this edge, without stopping.
-    pub ends_in_lane: bool,
-    /// Whether the route ends at this edge's kerb.
-    pub ends_at_kerb: bool,
-    /// Whether the vehicle has a stop to make on this edge, before anything else.
-    pub stops_here: bool,
-    /// A copy of [`VehicleRoute::is_fixed`], which saves reading the route.
-    pub is_fixed: bool,
-}
-
-impl LanePlan {
-    /// Whether the route can be followed from the lane with an index, or else from no lane at all.
-    #[inline]
-    pub(crate) fn suits(&self, lane_index: u8) -> bool {
-        self.usable_lanes == 0 || self.usable_lanes >> lane_index & 1 == 1
     }
 }
 

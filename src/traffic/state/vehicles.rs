@@ -111,6 +111,8 @@ pub(crate) struct Vehicle {
     pub has_obligation: bool,
     /// Whether the vehicle may enter the next junction although its exit is full, to set a gridlock moving.
     pub may_overbook: bool,
+    /// Whether the vehicle's last request renewed a promise of room, which lapses unless it keeps asking.
+    pub has_promise: bool,
 }
 
 impl Vehicle {
@@ -310,6 +312,7 @@ impl Vehicles {
             last_admission: 0,
             has_obligation: false,
             may_overbook: false,
+            has_promise: false,
         };
         let trip = Trip {
             as_asked: new.trip,
@@ -374,6 +377,11 @@ impl Vehicles {
     #[inline]
     pub(crate) fn set_refusal(&mut self, id: VehicleId, refusal: Option<AdmissionRefusal>) {
         self.vehicles[id].refusal = refusal;
+    }
+
+    #[inline]
+    pub(crate) fn set_has_promise(&mut self, id: VehicleId, has_promise: bool) {
+        self.vehicles[id].has_promise = has_promise;
     }
 
     pub(crate) fn set_may_overbook(&mut self, id: VehicleId, may_overbook: bool) {

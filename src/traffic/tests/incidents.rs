@@ -127,6 +127,34 @@ fn a_queue_too_close_to_a_wreck_backs_up_tail_first() {
     assert_eq!(traffic.stats().vehicles, 1);
 }
 
+/// A vehicle that fails in a queue stands at first, and later rolls on to where it stays.
+#[test]
+fn nobody_passes_a_breakdown_that_has_yet_to_roll_on() {
+    let text = "[[road]]\npoints = [[0, 0], [600, 0]]\n\
+                [[traffic.flow]]\nfrom = [20, 0]\nto = [580, 0]\nper_hour = 900\nkind = 'car'\n\
+                [[traffic.event]]\ntime = 30\nbreak_down = [300, -2]\nduration = 600";
+    let [mut scout, mut traffic] = [(); 2].map(|()| written(text, &["traffic.vehicles=0"]));
+    scout.step();
+    while scout.state.manoeuvres.kinds().next().is_none() {
+        assert!(scout.time_s() < 300.0);
+        scout.step();
+        traffic.step();
+    }
+    let state = &mut traffic.state;
+    let failed =
+        state.vehicles.on_road().find(|&id| matches!(state.vehicles[id].activity, Activity::BrokenDown { .. }));
+    let failed = failed.unwrap();
+    let stop_at_m = state.occupancy.current(failed).position_m + 9.0;
+    state.vehicles.set_activity(failed, Activity::BrokenDown { stop_at_m });
+    state.motion.wake(failed);
+    let mut judge = Judge::default();
+    judge.watch(&mut traffic, 60.0);
+    // The judge has not seen the first vehicles arrive.
+    judge.faults.remove("pops in");
+    judge.verdict(&traffic).unwrap();
+    assert!(traffic.stats().recoveries > 0);
+}
+
 #[test]
 fn a_town_stays_sound_through_random_breakdowns_and_closures() {
     for seed in 1..=3 {

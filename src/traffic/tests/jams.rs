@@ -6,6 +6,8 @@ use glam::DVec2;
 
 use super::judge::Judge;
 use super::written;
+use crate::geom::Id;
+use crate::traffic::ids::VehicleId;
 
 fn flow(from: [i32; 2], to: [i32; 2], per_hour: u32) -> String {
     format!("[[traffic.flow]]\nfrom = {from:?}\nto = {to:?}\nper_hour = {per_hour}\nkind = 'car'\n")
@@ -35,20 +37,52 @@ fn the_farthest_street_of_a_district_with_one_way_out_gets_its_turn() {
     }
 }
 
+/// A roundabout that is entered from the west and the south, and left to the east and the north.
+fn roundabout(east: i32) -> String {
+    let ring: Vec<[f64; 2]> = (0..12).map(|at| (DVec2::from_angle(f64::from(at) * TAU / 12.0) * 30.0).into()).collect();
+    let mut text = format!("[[road]]\npoints = {ring:?}\nroundabout = true\n");
+    for points in [
+        [[-400 * east, 0], [-30 * east, 0]],
+        [[0, -400], [0, -30]],
+        [[30 * east, 0], [400 * east, 0]],
+        [[0, 30], [0, 400]],
+    ] {
+        text += &format!("[[road]]\npoints = {points:?}\noneway = true\n");
+    }
+    text
+}
+
+/// Those who are refused for an exit record their waits on it, which must not count as a jam there.
+#[test]
+fn an_empty_exit_keeps_nobody_off_a_roundabout() {
+    let mut traffic = written(&(roundabout(1) + &flow([-350, 0], [0, 350], 20)), &["traffic.vehicles=0"]);
+    let (network, elsewhere) = (traffic.network.clone(), VehicleId::from_index(999));
+    let place = DVec2::new(0.0, 200.0);
+    let (exit, _) = network.nearest_lane(network.link_position_within(place, 10.0).unwrap(), place).unwrap();
+    for _ in 0..12_000 {
+        let state = &mut traffic.state;
+        state.promises.remember_wait(&network, exit, 900.0, state.clock);
+        state.promises.promise(&network, exit, (elsewhere, 1e4), 900.0, state.clock);
+        traffic.step();
+    }
+    assert!(traffic.stats().demand.arrived > 0, "{:?}", traffic.stats());
+}
+
+#[test]
+fn the_fleet_does_not_gather_in_a_loop_that_has_no_way_out() {
+    let trap = "[[road]]\npoints = [[0, 0], [-150, -150]]\noneway = true\n\
+                [[road]]\npoints = [[-150, -150], [-150, -400], [-400, -400], [-400, -150]]\noneway = true\nclosed = true";
+    let mut traffic = written(&format!("traffic.vehicles = 60\n{}\n{trap}", super::grid_roads(3, 1)), &[]);
+    (0..72_000).for_each(|_| traffic.step());
+    let trapped = traffic.vehicles().filter(|view| view.pose.centre.truncate().max_element() < -120.0).count();
+    assert!((1..20).contains(&trapped), "{trapped}");
+}
+
 /// The west arm feeds the north exit, where a car breaks down. The south arm feeds the east exit, which stays free.
 #[test]
 fn a_jammed_exit_does_not_block_a_roundabout_for_the_others() {
-    let ring: Vec<[f64; 2]> = (0..12).map(|at| (DVec2::from_angle(f64::from(at) * TAU / 12.0) * 30.0).into()).collect();
     for (side, east) in [("right", 1), ("left", -1)] {
-        let mut text = format!("[[road]]\npoints = {ring:?}\nroundabout = true\n");
-        for points in [
-            [[-400 * east, 0], [-30 * east, 0]],
-            [[0, -400], [0, -30]],
-            [[30 * east, 0], [400 * east, 0]],
-            [[0, 30], [0, 400]],
-        ] {
-            text += &format!("[[road]]\npoints = {points:?}\noneway = true\n");
-        }
+        let mut text = roundabout(east);
         text += &(flow([-350 * east, 0], [0, 350], 500) + &flow([0, -350], [350 * east, 0], 500));
         text += "[[traffic.event]]\ntime = 60\nbreak_down = [0, 120]\nduration = 1200\n";
         let mut traffic = written(&text, &["traffic.vehicles=0", &format!("traffic.drive_on={side}")]);

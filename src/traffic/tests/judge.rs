@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::street_judge::{StreetJudge, is_same_vehicle};
 use crate::geom::Id;
 use crate::traffic::decide::following::{BindingConstraint, scan_constraints};
+use crate::traffic::decide::junction::request_admission;
 use crate::traffic::decide::wait_chain::waits_for;
+use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::{Blinker, Traffic, TripId, VehicleView};
 
 pub const SAMPLE_S: f32 = 0.2;
@@ -243,16 +245,29 @@ impl Judge {
 /// What the simulation says of a trip and of the heads of the queues that it waits for, for a failing test's message.
 pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
     let (network, state) = (&*traffic.network, &traffic.state);
+    let describe_room = |refusal| {
+        let Some(AdmissionRefusal::NoRoom(id)) = refusal else { return String::new() };
+        let (lane, holder) = (&network.lanes[id], state.promises.holder(network, id, state.clock.now()));
+        let holder = holder.map(|it| (state.vehicles.trip(it).id().0, state.vehicles[it].refusal));
+        let (booked_m, promised_m) =
+            (state.occupancy.queue(id).booked_m, state.promises.promised_m(network, id, None, state.clock.now()));
+        format!(
+            "; {booked_m:.1} of {:.1} m booked, {:?}, {promised_m:.1} promised to {holder:?}",
+            lane.capacity_m(),
+            lane.ring
+        )
+    };
     let describe = |id| {
         let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
         let (lane, cause) =
             (&network.lanes[own.lane], waits_for(network, state, id).map(|other| state.vehicles.trip(other).id().0));
         format!(
-            "{} {} {:?} at {:.0} for {:.0} s, waits for {cause:?}, {:?} {:?} {:?} {:?}, at {:.1} in {:.1}..{:.1} of {:?} ({}/{}, {:?}) via {:?} next {:?}",
+            "{} {} {:?} at {:.0} for {:.0} s, waits for {cause:?}, {:?} {:?} {:?} {:?}, at {:.1} in {:.1}..{:.1} of {:?} ({}/{}, {:?}) via {:?} next {:?} asks {:?}{}",
             state.vehicles.type_of(id).name, state.vehicles.trip(id).id().0, vehicle.activity, state.motion.axle(id), state.standing_s(id),
             vehicle.refusal, vehicle.lane_change_intent.map(|intent| intent.side), vehicle.shift, state.vehicles.trip(id).hold_back,
-            own.position_m, lane.clear_line_m, lane.stop_line_m, own.lane, lane.index, lane.lanes_in_edge, lane.ring, state.occupancy.occupants_of(id).filter_map(|(_, it)| it.via).map(|via| (via.index(), network.connectors[via].junction.index())).collect::<Vec<_>>(), state.routes.lane_plan(id).next_connector
-        ).replace(" None", " -").replace("LateralShift ", "")
+            own.position_m, lane.clear_line_m, lane.stop_line_m, own.lane, lane.index, lane.lanes_in_edge, lane.ring, state.occupancy.occupants_of(id).filter_map(|(_, it)| it.via).map(|via| (via.index(), network.connectors[via].junction.index())).collect::<Vec<_>>(), state.routes.lane_plan(id).next_connector,
+            request_admission(network, state, id).connectors.iter().map(|&via| network.connectors[via].to.index()).collect::<Vec<_>>(), if vehicle.may_overbook { " and may overbook" } else { "" }
+        ).replace(" None", " -").replace("LateralShift ", "") + &describe_room(vehicle.refusal)
     };
     let mut seen = BTreeSet::new();
     let chain = std::iter::successors(state.vehicles.find(trip), |&id| {

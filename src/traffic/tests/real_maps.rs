@@ -1,9 +1,11 @@
 //! An optional pass over real maps, in the folder that `SWITCHBACK_MAPS` names.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use glam::IVec2;
 use rayon::prelude::*;
 
 use super::judge::{Judge, longest_wait};
@@ -45,12 +47,38 @@ fn maps() -> Vec<(String, Scene, Arc<Network>)> {
     assert!(!paths.is_empty());
     let settings: Vec<SceneOverride> =
         words("SWITCHBACK_MAP_SET", "").iter().map(|text| text.parse().unwrap()).collect();
-    let build = |path: &PathBuf| {
+    let build = |path: &PathBuf, crop: Option<String>| {
+        let settings = [settings.clone(), crop.iter().map(|text| text.parse().unwrap()).collect()].concat();
         let scene = Scene::load(Some(path), &settings).unwrap();
         let network = Arc::new(BoundedBuilder::of(&scene).network(&scene.traffic).unwrap());
-        (name_of(path), scene, network)
+        (name_of(path) + &crop.map_or(String::new(), |text| format!(" with {text}")), scene, network)
     };
-    paths.iter().map(build).collect()
+    let whole = paths.iter().map(|path| (path, build(path, None)));
+    match numbers("SWITCHBACK_MAP_DISTRICTS", "0")[0] as usize {
+        0 => whole.map(|(_, map)| map).collect(),
+        count => {
+            let crops = whole.flat_map(|(path, (_, scene, network))| {
+                districts(&scene, &network).take(count).map(move |it| (path, it))
+            });
+            crops.map(|(path, crop)| build(path, Some(crop))).collect()
+        }
+    }
+}
+
+/// The `map.bounds` of squares of a map, from the one with the most roads to the one with the fewest. A square runs
+/// an hour in a moment, so that many seeds can be tried.
+fn districts(scene: &Scene, network: &Network) -> impl Iterator<Item = String> + use<> {
+    const SIDE_M: f64 = 900.0;
+    let mut links = BTreeMap::<[i32; 2], u32>::new();
+    for (_, link) in network.real_links() {
+        *links.entry((link.centre.point_at(0.0).truncate() / SIDE_M).floor().as_ivec2().into()).or_default() += 1;
+    }
+    let (mut cells, projection) = (Vec::from_iter(links), scene.projection.unwrap());
+    cells.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    cells.into_iter().map(move |(cell, _)| {
+        let [from, to] = [0, 1].map(|step| projection.unproject((IVec2::from(cell) + step).as_dvec2() * SIDE_M));
+        format!("map.bounds={:.4},{:.4},{:.4},{:.4}", from.x, from.y, to.x, to.y)
+    })
 }
 
 /// Runs one map at a density in vehicles for each connected lane-km, where 0 stands for the default number of vehicles.
@@ -63,7 +91,13 @@ fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u6
     let duration_s = numbers("SWITCHBACK_MAP_SECONDS", "120")[0];
     let judged_s = numbers("SWITCHBACK_MAP_JUDGED_SECONDS", "inf")[0].min(duration_s);
     let limit_s = if density > 10.0 { 900.0 } else { 600.0 };
+    // The cause of a wait is gone once a vehicle has been removed.
+    let mut last_long_wait = String::new();
     let mut advance = |traffic: &mut Traffic| {
+        let longest_ticks = traffic.state.vehicles.on_road().map(|id| traffic.state.motion.standing_ticks(id)).max();
+        if traffic.state.clock.seconds(longest_ticks.unwrap_or(0)) > 500.0 && traffic.stats().demand.removed == 0 {
+            last_long_wait = format!("at {:.0} s: {}", traffic.time_s(), longest_wait(traffic));
+        }
         match traffic.time_s() < judged_s {
             true => judge.watch(traffic, 10.0),
             false => (0..(10.0 / traffic.step_s()) as u32).for_each(|_| traffic.step()),
@@ -99,8 +133,9 @@ fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u6
     if judged_s > 0.0 {
         judge.verdict(&traffic)?;
     }
-    if stats.longest_standstill_s >= limit_s || drains && stats.vehicles > 0 {
-        return Err(format!("a standstill lasted {:.0} s: {}", stats.longest_standstill_s, longest_wait(&traffic)));
+    if stats.longest_standstill_s >= limit_s || stats.demand.removed > 0 || drains && stats.vehicles > 0 {
+        let (longest_s, removed) = (stats.longest_standstill_s, stats.demand.removed);
+        return Err(format!("a standstill lasted {longest_s:.0} s, and {removed} were removed: {last_long_wait}"));
     }
     // One diversion is no evidence of a rate.
     if diverted_share < 0.01 || busy.demand.diverted < 2 { Ok(()) } else { Err(format!("{:?}", busy.demand)) }

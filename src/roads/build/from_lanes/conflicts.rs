@@ -113,15 +113,17 @@ fn sweep_row<S: Simd>(
     mut report: impl FnMut(SweptConflict),
 ) {
     for b in 0..=a {
-        let mut of_largest = None;
+        let mut of_largest: Option<SweepOverlap> = None;
         'sizes: for own in sweeps[a].iter().rev().flatten() {
             for theirs in sweeps[b].iter().rev().flatten() {
                 let found = match of_largest {
                     Some(known) if own.size != theirs.size && !is_on_ring => Some(known),
-                    _ => conflict_zones(simd, own, theirs),
+                    // A smaller envelope lies within the larger one at every step.
+                    Some(known) => own.contact_within(simd, theirs, known.steps()),
+                    None => own.contact(simd, theirs),
                 };
                 of_largest = of_largest.or(found);
-                match found {
+                match found.map(conflict_zones) {
                     Some(conflicts) => report(SweptConflict { turns: [(a, own.size), (b, theirs.size)], conflicts }),
                     // If the largest vehicles on two connectors never touch, smaller vehicles cannot touch either.
                     None if of_largest.is_none() => break 'sizes,
@@ -132,14 +134,12 @@ fn sweep_row<S: Simd>(
     }
 }
 
-/// Finds the two conflicts between two sweeps: with `first` as the later vehicle, and with `second` as the later
-/// vehicle.
+/// The two conflicts between two sweeps: with the first as the later vehicle, and with the second.
 #[inline(always)]
-fn conflict_zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2]> {
-    let SweepOverlap { first_steps, last_steps, leads } = first.contact(simd, second)?;
-    Some([(0, 1), (1, 0)].map(|(later, earlier)| Conflict {
+fn conflict_zones(SweepOverlap { first_steps, last_steps, leads }: SweepOverlap) -> [Conflict; 2] {
+    [(0, 1), (1, 0)].map(|(later, earlier)| Conflict {
         entry_m: ConnectorTrack::along_m(first_steps[later] as usize),
         exit_m: ConnectorTrack::along_m(last_steps[earlier] as usize) + STEP_M,
         lead_m: leads[earlier] as f32 * STEP_M,
-    }))
+    })
 }

@@ -137,6 +137,11 @@ pub(super) struct SweepOverlap {
 impl SweepOverlap {
     const NONE: Self = Self { first_steps: [i32::MAX / 2; 2], last_steps: [-1; 2], leads: [i32::MIN / 2; 2] };
 
+    /// The steps of each sweep at which there is an overlap.
+    pub(super) fn steps(&self) -> [Range<usize>; 2] {
+        [0, 1].map(|sweep| self.first_steps[sweep] as usize..self.last_steps[sweep] as usize + 1)
+    }
+
     /// Takes in that the first sweep's step `own` overlaps the second's steps `first` and `last`.
     #[inline(always)]
     fn add(&mut self, own: i32, [first, last]: [i32; 2]) {
@@ -161,8 +166,19 @@ impl<'a> Sweep<'a> {
     /// Where this sweep and another overlap, if they do.
     #[inline(always)]
     pub(super) fn contact<S: Simd>(&self, simd: S, other: &Self) -> Option<SweepOverlap> {
+        self.contact_within(simd, other, [self.steps.clone(), other.steps.clone()])
+    }
+
+    /// The same, for sweeps that can overlap only at some steps of each.
+    #[inline(always)]
+    pub(super) fn contact_within<S: Simd>(
+        &self,
+        simd: S,
+        other: &Self,
+        steps: [Range<usize>; 2],
+    ) -> Option<SweepOverlap> {
         let mut contact = SweepOverlap::NONE;
-        self.scan(simd, other, |own, [first, last], touching| {
+        self.scan(simd, other, steps, |own, [first, last], touching| {
             contact.add(own, [first + touching.trailing_zeros() as i32, first + touching.ilog2() as i32]);
             contact.next_that_matters(own + 1, [first, last])
         });
@@ -173,7 +189,7 @@ impl<'a> Sweep<'a> {
     #[inline(always)]
     pub(super) fn overlapping_steps<S: Simd>(&self, simd: S, other: &Self) -> Vec<[usize; 2]> {
         let mut pairs = Vec::new();
-        self.scan(simd, other, |own, [first, last], touching| {
+        self.scan(simd, other, [self.steps.clone(), other.steps.clone()], |own, [first, last], touching| {
             let theirs = (first..=last).filter(|step| touching >> (step - first) & 1 == 1);
             pairs.extend(theirs.map(|step| [own as usize, step as usize]));
             own + 1
@@ -185,14 +201,22 @@ impl<'a> Sweep<'a> {
     /// Moves this sweep past one vector of the other's boxes at a time. At an overlap, `visit` gets this sweep's step,
     /// the vector's first and last steps, and a bit for each box touched. It returns the step to go on from.
     #[inline(always)]
-    fn scan<S: Simd>(&self, simd: S, other: &Self, mut visit: impl FnMut(i32, [i32; 2], u64) -> i32) {
+    fn scan<S: Simd>(
+        &self,
+        simd: S,
+        other: &Self,
+        [own_steps, their_steps]: [Range<usize>; 2],
+        mut visit: impl FnMut(i32, [i32; 2], u64) -> i32,
+    ) {
         // Even on the tightest bend, a nose moves less than twice as far as its axle, so a gap rules out the next steps.
         const MOST_PER_STEP_M: f32 = 2.0 * STEP_M;
         let (lanes, offset) = (S::f32s::LEN, self.steps.start as i32);
-        for start in other.steps.clone().step_by(lanes) {
+        let boxes = &self.boxes[..own_steps.end.saturating_sub(self.steps.start).min(self.boxes.len())];
+        let their_end = their_steps.end.min(other.steps.end);
+        for start in (their_steps.start.max(other.steps.start)..their_end).step_by(lanes) {
             let theirs = SimdBoxes::load(simd, other.poses, other.size, start);
-            let (count, mut own) = (lanes.min(other.steps.end - start), offset);
-            while let Some(own_box) = self.boxes.get((own - offset) as usize) {
+            let (count, mut own) = (lanes.min(their_end - start), offset.max(own_steps.start as i32));
+            while let Some(own_box) = boxes.get((own - offset) as usize) {
                 let gaps_m = theirs.gaps_m(own_box);
                 let touching = gaps_m.simd_lt(0.0).to_bitmask() & ((1 << count) - 1);
                 own = if touching != 0 {
