@@ -31,7 +31,9 @@ pub(crate) use lettering::add_lettering;
 pub(crate) use mesh::{Material, Mesh, MeshVertex, Quad, Surface};
 pub(crate) use oriented_box::{OrientedBox, Penetration};
 pub(crate) use polyline::Polyline;
-pub(crate) use ring::{capsule, encloses, longest_edge_direction, ring_edges, signed_area_m2, subtract_rings};
+pub(crate) use ring::{
+    capsule, encloses, longest_edge, longest_edge_direction, ring_edges, signed_area_m2, subtract_rings, triangulate,
+};
 pub(crate) use segment::Segment;
 pub(crate) use spatial_hash::SpatialHash;
 pub(crate) use tiles::{TileDetail, TileIndex, TileKey};

@@ -2,6 +2,8 @@
 
 use glam::{DVec2, Vec2};
 
+use super::Aabb;
+
 /// A rectangle on the map. One of no width is a line segment.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OrientedBox {
@@ -25,6 +27,11 @@ pub(crate) struct Penetration {
 impl OrientedBox {
     pub(crate) fn expanded(self, margin_m: f32) -> Self {
         Self { half_size_m: self.half_size_m + margin_m, ..self }
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        let reach_m = DVec2::new(self.reach_m(Vec2::X).into(), self.reach_m(Vec2::Y).into());
+        Aabb { min: self.centre - reach_m, max: self.centre + reach_m }
     }
 
     pub(crate) fn moved(self, offset: Vec2) -> Self {

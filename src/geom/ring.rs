@@ -1,7 +1,7 @@
 //! Functions on rings. A ring is a polygon on the map, given as its corners without the first corner repeated.
 
-use glam::DVec2;
-
+use earcut::Earcut;
+use glam::{DVec2, Vec3};
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
@@ -26,11 +26,24 @@ pub(crate) fn encloses(ring: &[DVec2], point: DVec2) -> bool {
     ring_edges(ring).filter(is_crossed).count() % 2 == 1
 }
 
+pub(crate) fn longest_edge(ring: &[DVec2]) -> Option<Segment> {
+    ring_edges(ring).max_by(|a, b| a.vector().length_squared().total_cmp(&b.vector().length_squared()))
+}
+
 /// The unit vector along a ring's longest edge.
 pub(crate) fn longest_edge_direction(ring: &[DVec2]) -> DVec2 {
-    let longest =
-        ring_edges(ring).map(Segment::vector).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-    longest.unwrap_or_default().normalize_or(DVec2::X)
+    longest_edge(ring).map_or(DVec2::X, |edge| edge.vector().normalize_or(DVec2::X))
+}
+
+/// Cuts a polygon with holes into triangles that face up. `place` gives the position in the mesh of each corner.
+pub(crate) fn triangulate(plan: &[Vec<DVec2>], place: impl Fn(DVec2) -> Vec3) -> Vec<[Vec3; 3]> {
+    let corners: Vec<Vec3> = plan.iter().flatten().map(|&at| place(at)).collect();
+    let ring_starts = plan.iter().scan(0, |end, ring| Some(std::mem::replace(end, *end + ring.len() as u32)));
+    let (hole_starts, mut indices): (Vec<u32>, Vec<u32>) = (ring_starts.skip(1).collect(), Vec::new());
+    let offsets = plan.iter().flatten().map(|&at| (at - plan[0][0]).to_array());
+    Earcut::new().earcut(offsets, &hole_starts, &mut indices);
+    let triangles = indices.as_chunks::<3>().0.iter().map(|three| three.map(|index| corners[index as usize]));
+    triangles.map(|[a, b, c]| if (b - a).cross(c - a).z > 0.0 { [a, b, c] } else { [a, c, b] }).collect()
 }
 
 /// An anticlockwise octagon that approximates the area within `radius_m` of a segment.

@@ -1,11 +1,27 @@
 //! Lays a paved surface over the land, in triangles that are small enough to follow it.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3, Vec3};
 
-use super::buildings::triangulate;
-use crate::geom::{Mesh, Surface};
+use crate::geom::{Aabb, Mesh, Surface, subtract_rings, triangulate};
+use crate::terrain::Ground;
 
 const MAX_EDGE_M: f32 = 4.5;
+/// A road that is further than this above or below a surface does not cut it.
+const SAME_LEVEL_M: f64 = 4.0;
+
+/// The parts of a polygon that lie more than a margin from the roads at its own heights.
+pub(super) fn clear_of_roads(
+    plan: &[Vec<DVec2>],
+    ground: &Ground,
+    margin_m: f64,
+    heights_m: Range<f64>,
+) -> Vec<Vec<Vec<DVec2>>> {
+    let (area, heights_m) =
+        (Aabb::from_points(plan[0].iter().copied()), heights_m.start - SAME_LEVEL_M..heights_m.end + SAME_LEVEL_M);
+    subtract_rings(plan, &ground.carriageway_outlines(area, margin_m, heights_m))
+}
 
 /// Covers a polygon with holes. `place` gives the position of a point of the surface, relative to `origin`.
 pub(super) fn add_draped_plan(

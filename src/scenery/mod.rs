@@ -19,11 +19,11 @@ use glam::{DVec2, DVec3};
 
 pub(crate) use self::buildings::mapped_doorways;
 use self::buildings::{
-    BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, TownBuilding, generated_doorway,
-    mesh_building, mesh_plaza, place_town_buildings,
+    BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, SPACE_WIDTH_M, TownBuilding,
+    generated_doorway, mesh_building, mesh_plaza, place_town_buildings,
 };
 use self::car_parks::MappedCarParks;
-pub(crate) use self::car_parks::{has_car_parks, mapped_car_park_rows};
+pub(crate) use self::car_parks::mapped_car_park_rows;
 use self::mapped::{BuildingIndex, MappedCover};
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::paths::mapped_footpaths;
@@ -36,7 +36,7 @@ use self::plants::{TreePit, Vegetation, mesh_tree_pit, plant_kerb_trees, plant_r
 pub(crate) use self::random::RngExt;
 pub(crate) use self::settlement::{Park, TownArea};
 pub(crate) use self::street::TownStreet;
-use crate::geom::{ClusteredMesh, Footpath, Frontage, TileDetail, TileIndex, TileKey, encloses};
+use crate::geom::{Aabb, CarParkRow, ClusteredMesh, Footpath, Frontage, TileDetail, TileIndex, TileKey, encloses};
 use crate::terrain::{ChunkKey, Ground, PolygonSet};
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
@@ -50,6 +50,8 @@ pub(crate) struct Scenery {
     tree_pits: TileIndex<TreePit>,
     /// The ground under buildings and their paving, where nothing grows.
     built: PolygonSet,
+    /// The ground that cars cross to reach a map's driveways, where no tree or bush grows.
+    map_driveways: PolygonSet,
     /// The plants, or `None` if nothing grows.
     vegetation: Option<Vegetation>,
 }
@@ -133,6 +135,7 @@ impl Scenery {
             map_car_parks: None,
             tree_pits: pits.into_iter().map(|pit| (pit.foot.truncate(), pit)).collect(),
             built,
+            map_driveways: PolygonSet::default(),
             vegetation: Some(Vegetation::new(trees, !towns.is_empty())),
         }
     }
@@ -157,6 +160,18 @@ impl Scenery {
         }
     }
 
+    /// Keeps trees and bushes out of the way to some of [`Self::mapped_driveways`].
+    #[must_use]
+    pub(crate) fn clear_of(mut self, driveways: &[CarParkRow]) -> Self {
+        const LONGEST_M: f64 = 16.0;
+        let way = Aabb { min: DVec2::new(-LONGEST_M, -SPACE_WIDTH_M), max: DVec2::splat(SPACE_WIDTH_M) };
+        for space in driveways.iter().flat_map(|row| &row.spaces) {
+            self.map_driveways
+                .add_ring(&way.corners().map(|corner| space.centre.truncate() + space.inward.rotate(corner)));
+        }
+        self
+    }
+
     /// The number of generated buildings. A map's buildings are not counted.
     pub(crate) fn building_count(&self) -> usize {
         self.town_buildings.all().len()
@@ -171,6 +186,12 @@ impl Scenery {
             driveways: buildings().filter_map(|building| building.forecourt).flat_map(|it| it.driveways()).collect(),
             car_park_rows: Vec::new(),
         }
+    }
+
+    /// The driveways of a map's houses, each as a row of one space.
+    pub(crate) fn mapped_driveways(&self, ground: &Ground) -> impl Iterator<Item = CarParkRow> {
+        let driveways = self.map_buildings.iter().flat_map(|map| map.driveways((ground, &self.built)));
+        driveways.map(|space| CarParkRow { spaces: vec![space], space_width_m: SPACE_WIDTH_M, opens_onto_street: true })
     }
 
     /// For each generated building, points along its walls.
@@ -246,13 +267,13 @@ impl Scenery {
     /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.
     pub(crate) fn plant_batch(&self, ground: &Ground, key: TileKey) -> PlantBatch {
         self.vegetation_shown_in(key)
-            .map(|vegetation| vegetation.tile_plants(ground, &self.built, key))
+            .map(|vegetation| vegetation.tile_plants(ground, &[&self.built, &self.map_driveways], key))
             .unwrap_or_default()
     }
 
     /// The grass, ferns and stones of a terrain chunk of level 0. Returns `None` if nothing grows in this scenery.
     pub(crate) fn grass_patch(&self, ground: &Ground, key: ChunkKey) -> Option<GrassPatch> {
-        Some(self.vegetation.as_ref()?.grass_patch(ground, &self.built, key))
+        Some(self.vegetation.as_ref()?.grass_patch(ground, &[&self.built], key))
     }
 
     fn vegetation_shown_in(&self, key: TileKey) -> Option<&Vegetation> {

@@ -176,7 +176,11 @@ impl Ground {
     /// spans `heights_m`.
     pub(crate) fn carriageway_outlines(&self, area: Aabb, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let mut outlines = Vec::new();
-        self.visit_segments(area.expanded(margin_m), |segment| outlines.extend(segment.outline(margin_m, &heights_m)));
+        self.visit_segments(area.expanded(margin_m), |segment| {
+            if segment.may_be_within(margin_m, area) {
+                outlines.extend(segment.outline(margin_m, &heights_m));
+            }
+        });
         outlines.retain(|&corners| Aabb::from_points(corners).intersects(area));
         outlines
     }
@@ -270,8 +274,11 @@ impl Ground {
                 let [low_m, high_m] = cell.bed_heights_m;
                 let depth_m = if is_fill { high_m + cover_m - extreme_m } else { extreme_m - low_m };
                 let gap_m = (roads.min - area.max).max(area.min - roads.max).max(DVec2::ZERO).length();
-                if depth_m > 0.0 && gap_m < max_reach_m(grid.spacing_m, depth_m) {
-                    for segment in cell.segments.iter().filter_map(for_pass) {
+                let reach_m = max_reach_m(grid.spacing_m, depth_m);
+                if depth_m > 0.0 && gap_m < reach_m {
+                    for segment in
+                        cell.segments.iter().filter(|it| it.may_be_within(reach_m, area)).filter_map(for_pass)
+                    {
                         segment.apply(pass, steepening, grid, extreme_m, heights);
                     }
                 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::vehicle_space::VehicleSpace;
 use super::walkway::{PERSON_RADIUS_M, WalkPoint};
 use super::walkways::Walkways;
-use crate::geom::{Aabb, CarParkRow, Driveway, GridIndex, OrientedBox, Segment};
+use crate::geom::{CarParkRow, Driveway, GridIndex, OrientedBox, Segment};
 
 const CELL_M: f64 = 16.0;
 /// Half the size of the largest car, however it stands in its space.
@@ -17,11 +17,6 @@ const BODY_CIRCLES_M: f64 = 1.25;
 
 fn body_in(space: &Driveway) -> OrientedBox {
     OrientedBox { centre: space.centre.truncate(), axis: space.inward.as_vec2(), half_size_m: HALF_CAR_M }
-}
-
-fn bounds_of(it: &OrientedBox) -> Aabb {
-    let reach_m = DVec2::new(it.reach_m(Vec2::X).into(), it.reach_m(Vec2::Y).into());
-    Aabb { min: it.centre - reach_m, max: it.centre + reach_m }
 }
 
 /// The ground that people can cover between two points of a path.
@@ -35,18 +30,15 @@ fn walked_between([from, to]: [WalkPoint; 2]) -> OrientedBox {
 
 /// The rows without the spaces that a walkway, a path to a door, a road or an earlier space reaches into.
 pub(super) fn usable_rows(space: &VehicleSpace, walkways: &Walkways, rows: &[CarParkRow]) -> Vec<CarParkRow> {
-    if rows.is_empty() {
-        return Vec::new();
-    }
     // Only the cells that have spaces are filled, since most walkways are nowhere near a car park.
     let mut wanted = GridIndex::<Vec<()>>::new(CELL_M);
-    rows.iter().flat_map(|row| &row.spaces).for_each(|it| wanted.insert_in_box(bounds_of(&body_in(it)), ()));
+    rows.iter().flat_map(|row| &row.spaces).for_each(|it| wanted.insert_in_box(body_in(it).bounds(), ()));
     let along_walkways = walkways.iter().flat_map(|walkway| walkway.points.array_windows().copied());
     let to_doors = walkways.doors.iter().map(|door| [walkways[door.walkway].point_at(door.foot_index), door.threshold]);
     let mut taken = GridIndex::<Vec<OrientedBox>>::new(CELL_M);
     for walked in along_walkways.chain(to_doors).map(walked_between) {
-        if wanted.items_near_box(bounds_of(&walked)).next().is_some() {
-            taken.insert_in_box(bounds_of(&walked), walked);
+        if wanted.items_near_box(walked.bounds()).next().is_some() {
+            taken.insert_in_box(walked.bounds(), walked);
         }
     }
     let is_off_roads = |it: &Driveway| {
@@ -57,10 +49,10 @@ pub(super) fn usable_rows(space: &VehicleSpace, walkways: &Walkways, rows: &[Car
     rows.par_iter_mut().for_each(|row| row.spaces.retain(is_off_roads));
     // A map may have one car park over another.
     for row in &mut rows {
-        let is_free = |body: OrientedBox| !taken.items_near_box(bounds_of(&body)).any(|other| other.overlaps(&body));
+        let is_free = |body: OrientedBox| !taken.items_near_box(body.bounds()).any(|other| other.overlaps(&body));
         row.spaces.retain(|it| is_free(body_in(it)));
         let bodies = row.spaces.iter().map(|it| body_in(it).expanded(-0.15));
-        bodies.for_each(|body| taken.insert_in_box(bounds_of(&body), body));
+        bodies.for_each(|body| taken.insert_in_box(body.bounds(), body));
     }
     rows
 }

@@ -28,7 +28,7 @@ pub(in crate::roads) use self::crossings::signal_control;
 pub(crate) use self::crossings::{CrossingControl, CrossingId};
 pub(crate) use self::doors::{DoorId, DoorKind, DoorPath, THRESHOLD_M};
 pub(crate) use self::driveways::DRIVEWAY_REACH_M;
-pub(crate) use self::parking_spaces::{ParkingRows, ParkingSpace, ParkingSpaceId, ParkingSpaces};
+pub(crate) use self::parking_spaces::{FREE_SPACES_TO_ENTER, ParkingRows, ParkingSpace, ParkingSpaceId, ParkingSpaces};
 use self::vehicle_space::VehicleSpace;
 pub(crate) use self::walkway::{PERSON_RADIUS_M, WalkNodeId, WalkPoint, WalkwayId};
 pub(crate) use self::walkways::Walkways;
@@ -51,11 +51,17 @@ impl Streetside {
             return Self::default();
         }
         let space = VehicleSpace::new(network);
-        let walkways =
-            frontage.map(|frontage| Walkways::new((network, &space), frontage, line_stops)).unwrap_or_default();
+        let lay_walkways =
+            || frontage.map(|frontage| Walkways::new((network, &space), frontage, line_stops)).unwrap_or_default();
         let (driveways, rows) = frontage.map(|it| (&it.driveways[..], &it.car_park_rows[..])).unwrap_or_default();
-        let rows = car_parks::usable_rows(&space, &walkways, rows);
-        let parking = ParkingSpaces::new(network, &space, (driveways, &rows), line_stops);
+        let lay_parking = |rows: &[_]| ParkingSpaces::new(network, &space, (driveways, rows), line_stops);
+        if rows.is_empty() {
+            let (walkways, parking) = rayon::join(lay_walkways, || lay_parking(&[]));
+            return Self { walkways, parking };
+        }
+        // The spaces of a car park make way for the walkways, which must therefore come first.
+        let walkways = lay_walkways();
+        let parking = lay_parking(&car_parks::usable_rows(&space, &walkways, rows));
         Self { walkways, parking }
     }
 }

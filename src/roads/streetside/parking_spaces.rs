@@ -1,5 +1,5 @@
 //! The parking spaces along each edge: one row in the bay beside it, and one of the driveways behind its pavement.
-//! The rows of a car park that no lane leads into come after those.
+//! The rows that no trip uses come after those: residents' rows at the kerb, and car parks that no lane leads into.
 
 use std::hash::BuildHasher;
 use std::ops::Index;
@@ -35,6 +35,10 @@ const BEND_SAMPLES_M: [f32; 6] = [-12.0, -8.0, -4.0, 0.0, 4.0, 8.0];
 /// Spaces serve a whole fleet only if one edge in this many has a row, and each vehicle has this many spaces.
 const MAX_EDGES_PER_ROW: usize = 4;
 const SPACES_PER_VEHICLE: u32 = 2;
+/// A vehicle drives forward into the last of this many free spaces.
+pub(crate) const FREE_SPACES_TO_ENTER: usize = 3;
+/// A row this short is mostly the way in and the way out, so on one side of a street it is left to the residents.
+const MAX_RESIDENTS_SPACES: usize = 6;
 /// In a car park, one car in this many has been backed into its space.
 const SPACES_PER_BACKED_IN: u64 = 3;
 
@@ -106,9 +110,15 @@ impl ParkingSpaces {
             at_kerb
                 .iter_mut()
                 .for_each(|space| space.has_way_out &= !own.iter().any(|it| it.is_blocked_from(space.position_m)));
-            [at_kerb, own.iter().map(|it| space_in(&it.driveway, it.position_m, it.left_m)).collect()]
+            let can_be_entered = at_kerb.iter().skip(FREE_SPACES_TO_ENTER - 1).any(|space| space.has_way_out);
+            let is_for_residents = !can_be_entered
+                || at_kerb.len() <= MAX_RESIDENTS_SPACES && network.links[network.edges[edge].link].forward == edge;
+            let mut residents = if is_for_residents { std::mem::take(&mut at_kerb) } else { Vec::new() };
+            residents.retain(|space| !own.iter().any(|it| it.is_blocked_from(space.position_m)));
+            ([at_kerb, own.iter().map(|it| space_in(&it.driveway, it.position_m, it.left_m)).collect()], residents)
         };
-        for rows in edges.map(lay_rows).collect::<Vec<_>>() {
+        let (used, residents): (Vec<_>, Vec<_>) = edges.map(lay_rows).unzip();
+        for rows in used {
             let [at_kerb, driveways] = rows.map(|row| parking.add_row(row));
             parking.rows.push(ParkingRows { at_kerb, driveways });
         }
@@ -119,6 +129,10 @@ impl ParkingSpaces {
             >= network.edges.len()
         {
             parking.fleet_served = parking.spaces.len() as u32 / SPACES_PER_VEHICLE;
+        }
+        for row in residents.into_iter().filter(|row| !row.is_empty()) {
+            let ids = parking.add_row(row);
+            parking.unreached_rows.push(ids);
         }
         let key = |space: &Driveway| space.centre.to_array().map(f64::to_bits);
         let reached: FxHashSet<_> = driveways.iter().map(|it| key(&it.driveway)).collect();
@@ -142,10 +156,20 @@ impl ParkingSpaces {
         IdRange::new(first..self.spaces.len())
     }
 
+    #[inline]
+    fn reached_count(&self) -> usize {
+        self.unreached_rows.first().map_or(self.spaces.len(), |row| row.indices().start)
+    }
+
     /// Whether no space can be driven into.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.unreached_rows.first().map_or(self.spaces.len(), |row| row.indices().start) == 0
+        self.reached_count() == 0
+    }
+
+    /// Whether a space is at the kerb, in a row whose vehicles never move.
+    pub(crate) fn is_for_residents(&self, id: ParkingSpaceId) -> bool {
+        id.index() >= self.reached_count() && !self[id].is_driveway
     }
 
     #[inline]

@@ -15,6 +15,7 @@ const WALL_TO_CAR_M: f64 = 2.7;
 const PATH_TO_CAR_M: f64 = 2.9;
 /// The middle of a house's driveway is this far in from the house's right corner.
 const CORNER_TO_DRIVEWAY_M: f64 = 1.0;
+const MIN_PATH_TO_DRIVEWAY_M: f64 = 2.6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::scenery) enum ForecourtParking {
@@ -59,6 +60,11 @@ impl Forecourt {
         self.strip([-self.side_gardens_m[0], self.width_m() + self.side_gardens_m[1]]).map(DVec3::truncate)
     }
 
+    /// The distance from the left to the middle of a driveway, which a narrow house has partly beside it.
+    pub(super) fn driveway_m(self) -> f64 {
+        (self.width_m() - CORNER_TO_DRIVEWAY_M).max(self.width_m() / 2.0 + MIN_PATH_TO_DRIVEWAY_M)
+    }
+
     /// The distance from the left to the middle of each parking space.
     pub(super) fn spaces_m(self) -> impl Iterator<Item = f64> {
         let half_m = self.width_m() / 2.0;
@@ -68,7 +74,7 @@ impl Forecourt {
             0
         };
         let from_path_m = (0..each_side).map(|rank| PATH_TO_CAR_M + SPACE_WIDTH_M * f64::from(rank));
-        let driveway_m = (self.parking == ForecourtParking::Driveway).then_some(self.width_m() - CORNER_TO_DRIVEWAY_M);
+        let driveway_m = (self.parking == ForecourtParking::Driveway).then(|| self.driveway_m());
         from_path_m.flat_map(move |aside_m| [half_m - aside_m, half_m + aside_m]).chain(driveway_m)
     }
 

@@ -15,5 +15,5 @@ pub(crate) use self::doorways::mapped_doorways;
 pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};
 pub(super) use self::forecourt::SPACE_WIDTH_M;
 pub(super) use self::from_map::MapBuildings;
-pub(super) use self::mesher::{mesh_building, mesh_plaza, triangulate};
+pub(super) use self::mesher::{mesh_building, mesh_plaza};
 pub(super) use self::town::{Plaza, TownBuilding, place_town_buildings};

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::geom::{Aabb, CarParkRow, Driveway, Segment, ring_edges};
+use crate::geom::{Aabb, CarParkRow, Driveway, Segment, longest_edge};
 use crate::roads::PAVEMENT_WIDTH_M;
 use crate::scenery::buildings::SPACE_WIDTH_M;
 use crate::scenery::mapped::{BuildingIndex, MappedPolygon};
@@ -28,7 +28,7 @@ const MAX_CROSS_FALL_M: f64 = 0.15;
 /// The rows run along the outline's longest edge. A car park that is too shallow for an aisle has one row, which cars
 /// enter from the street.
 pub(super) fn lay_rows(outline: &MappedPolygon, buildings: &BuildingIndex, ground: &Ground) -> Vec<CarParkRow> {
-    let Some(base) = ring_edges(&outline.outer).max_by(|a, b| a.length_m().total_cmp(&b.length_m())) else {
+    let Some(base) = longest_edge(&outline.outer) else {
         return Vec::new();
     };
     let along = base.direction();
@@ -42,18 +42,18 @@ pub(super) fn lay_rows(outline: &MappedPolygon, buildings: &BuildingIndex, groun
             ground.distance_to_road(site.place(middle + DVec2::Y * across_m), 2.0 * MAX_FROM_KERB_M).unwrap_or(f64::MAX)
         };
         let (nose_m, facing) = if to_road_m(-1.0) < to_road_m(1.0) { (far_m, 1.0) } else { (near_m, -1.0) };
-        return site.row(nose_m, facing, RowKind::OffStreet);
+        return site.row(nose_m, facing, RowAccess::OffStreet);
     }
     // Each aisle has a row on either side, and the noses of two aisles' rows meet.
     let bay_m = 2.0 * SPACE_LENGTH_M + AISLE_M;
     let bays = (near_m / bay_m).floor() as i32..=(far_m / bay_m).ceil() as i32;
     let rows = bays.flat_map(|bay| [(f64::from(bay) * bay_m, -1.0), (f64::from(bay + 1) * bay_m, 1.0)]);
-    let kind = |nose_m: f64| if nose_m == 0.0 { RowKind::AlongEdge } else { RowKind::Inner };
-    rows.flat_map(|(nose_m, facing)| site.row(nose_m, facing, kind(nose_m))).collect()
+    let access = |nose_m: f64| if nose_m == 0.0 { RowAccess::AlongEdge } else { RowAccess::Inner };
+    rows.flat_map(|(nose_m, facing)| site.row(nose_m, facing, access(nose_m))).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum RowKind {
+enum RowAccess {
     OffStreet,
     AlongEdge,
     /// The row leaves a way round its ends.
@@ -75,8 +75,8 @@ impl CarParkSite<'_> {
     }
 
     /// The unbroken runs of spaces whose far ends lie at `nose_m`. `facing` is the sign of the way that cars point.
-    fn row(&self, nose_m: f64, facing: f64, kind: RowKind) -> Vec<CarParkRow> {
-        let width_m = if kind == RowKind::OffStreet { SPACE_WIDTH_M } else { INNER_SPACE_WIDTH_M };
+    fn row(&self, nose_m: f64, facing: f64, access: RowAccess) -> Vec<CarParkRow> {
+        let width_m = if access == RowAccess::OffStreet { SPACE_WIDTH_M } else { INNER_SPACE_WIDTH_M };
         let count = ((self.extent.size().x + OUTLINE_TOLERANCE_M) / width_m) as usize;
         let first_m = self.extent.centre().x - (count as f64 - 1.0) * width_m / 2.0;
         let space = |rank: usize| {
@@ -88,10 +88,10 @@ impl CarParkSite<'_> {
                     && (is_paved(DVec2::X * AISLE_M) && is_paved(DVec2::NEG_X * AISLE_M)
                         || !is_paved(DVec2::Y * facing * AISLE_M))
             };
-            let can_be_reached = match kind {
-                RowKind::OffStreet => true,
-                RowKind::AlongEdge => has_aisle(),
-                RowKind::Inner => has_aisle() && has_way_round(),
+            let can_be_reached = match access {
+                RowAccess::OffStreet => true,
+                RowAccess::AlongEdge => has_aisle(),
+                RowAccess::Inner => has_aisle() && has_way_round(),
             };
             can_be_reached.then(|| self.space_at(middle, facing, width_m))?
         };
@@ -99,7 +99,8 @@ impl CarParkSite<'_> {
         let runs = spaces.split(Option::is_none).filter(|run| run.len() > 1);
         runs.map(|run| {
             let spaces: Vec<Driveway> = run.iter().flatten().copied().collect();
-            let opens_onto_street = kind == RowKind::OffStreet && spaces.iter().all(|it| self.has_way_to_street(it));
+            let opens_onto_street =
+                access == RowAccess::OffStreet && spaces.iter().all(|it| self.has_way_to_street(it));
             CarParkRow { spaces, space_width_m: width_m, opens_onto_street }
         })
         .collect()

@@ -3,9 +3,9 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use super::layout::{SPACE_LENGTH_M, THICKNESS_M};
-use crate::geom::{Aabb, CarParkRow, Material, Mesh, Quad, Segment, Surface, ring_edges, subtract_rings};
+use crate::geom::{Aabb, CarParkRow, Material, Mesh, Quad, Segment, Surface, ring_edges};
 use crate::roads::PAVEMENT_WIDTH_M;
-use crate::scenery::draping::add_draped_plan;
+use crate::scenery::draping::{add_draped_plan, clear_of_roads};
 use crate::scenery::mapped::MappedPolygon;
 use crate::terrain::Ground;
 
@@ -19,8 +19,6 @@ const KERB_WIDTH_M: f64 = 0.15;
 const KERB_LIFT_M: f32 = 0.015;
 const KERB_DEPTH_M: f32 = 0.4;
 const KERBSTONE_M: f64 = 4.5;
-/// A road that is further than this above or below the asphalt does not cut it.
-const SAME_LEVEL_M: f64 = 4.0;
 
 pub(super) fn mesh_car_park(
     (outline, rows): (&MappedPolygon, &[CarParkRow]),
@@ -32,12 +30,8 @@ pub(super) fn mesh_car_park(
     let heights_m = outline.outer.iter().map(|&at| ground.height(at, 0.0));
     let (low_m, high_m) = heights_m.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
     // The asphalt ends under a pavement.
-    let roads = ground.carriageway_outlines(
-        Aabb::from_points(outline.outer.iter().copied()),
-        PAVEMENT_WIDTH_M - KERB_WIDTH_M,
-        low_m - SAME_LEVEL_M..high_m + SAME_LEVEL_M,
-    );
-    for plan in subtract_rings(&Vec::from_iter(outline.rings().cloned()), &roads) {
+    let whole = Vec::from_iter(outline.rings().cloned());
+    for plan in clear_of_roads(&whole, ground, PAVEMENT_WIDTH_M - KERB_WIDTH_M, low_m..high_m) {
         add_draped_plan(mesh, &plan, ASPHALT, (origin, place));
         plan.iter().flat_map(|ring| ring_edges(ring)).for_each(|edge| add_kerb(mesh, edge, place));
     }

@@ -49,10 +49,6 @@ impl MappedCarParks {
     }
 }
 
-pub(crate) fn has_car_parks(features: &MapFeatures) -> bool {
-    car_parks(features).next().is_some()
-}
-
 pub(crate) fn mapped_car_park_rows(buildings: &BuildingIndex, ground: &Ground) -> Vec<CarParkRow> {
     let outlines: Vec<_> = car_parks(&buildings.features).collect();
     outlines.into_par_iter().flat_map_iter(|(_, outline)| lay_rows(outline, buildings, ground)).collect()

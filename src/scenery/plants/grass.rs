@@ -106,7 +106,7 @@ impl GrassCorner {
             || cover.paving_or_sand > 48
             || habitat.snow > 0.5
             || area.patch.is_over_tunnel(at, sample.foot.z)
-            || area.built.contains(at);
+            || area.is_built_on(at);
         let density =
             (grass_or_wood_fraction(habitat) + habitat.alpine * 0.75 + habitat.tundra * 0.6 + habitat.desert * 0.025)
                 * soil_fraction(habitat)

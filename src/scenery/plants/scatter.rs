@@ -19,7 +19,7 @@ pub(super) struct ScatterArea<'a> {
     pub ground: &'a Ground,
     pub patch: GroundPatch,
     /// The ground under buildings and their paving, where nothing grows.
-    pub built: &'a PolygonSet,
+    built: &'a [&'a PolygonSet],
 }
 
 /// The properties of the ground at a point where a plant might grow.
@@ -33,7 +33,7 @@ pub(super) struct GroundSample {
 }
 
 impl<'a> ScatterArea<'a> {
-    pub(super) fn new(ground: &'a Ground, built: &'a PolygonSet, key: ChunkKey) -> Self {
+    pub(super) fn new(ground: &'a Ground, built: &'a [&'a PolygonSet], key: ChunkKey) -> Self {
         Self { key, ground, patch: GroundPatch::sample(ground, key, KERBSIDE_M), built }
     }
 
@@ -75,7 +75,11 @@ impl<'a> ScatterArea<'a> {
             [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|direction| at + direction * crown_m);
         self.kerb_distance_m(at).is_none_or(|distance_m| distance_m > MIN_TRUNK_TO_KERB_M + foot_m)
             && !self.patch.is_over_tunnel(at, sample.foot.z)
-            && !crown.into_iter().any(|point| self.built.contains(point))
+            && !crown.into_iter().any(|point| self.is_built_on(point))
+    }
+
+    pub(super) fn is_built_on(&self, point: DVec2) -> bool {
+        self.built.iter().any(|set| set.contains(point))
     }
 }
 

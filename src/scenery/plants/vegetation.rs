@@ -46,7 +46,7 @@ impl Vegetation {
     }
 
     /// The plants and rocks of a tile that are large enough to be drawn at its distance. None stands on `built` ground.
-    pub(in crate::scenery) fn tile_plants(&self, ground: &Ground, built: &PolygonSet, key: TileKey) -> PlantBatch {
+    pub(in crate::scenery) fn tile_plants(&self, ground: &Ground, built: &[&PolygonSet], key: TileKey) -> PlantBatch {
         let area = ScatterArea::new(ground, built, ChunkKey::new(key.level as i8 + 1, key.cell));
         let mut plants = Vec::new();
         for tree in self.planted_trees.in_tile(key) {
@@ -74,7 +74,7 @@ impl Vegetation {
     }
 
     /// The grass, ferns and stones of a terrain chunk of level 0.
-    pub(in crate::scenery) fn grass_patch(&self, ground: &Ground, built: &PolygonSet, key: ChunkKey) -> GrassPatch {
+    pub(in crate::scenery) fn grass_patch(&self, ground: &Ground, built: &[&PolygonSet], key: ChunkKey) -> GrassPatch {
         let area = ScatterArea::new(ground, built, key);
         let mut litter = Vec::new();
         self.scatter_untended(

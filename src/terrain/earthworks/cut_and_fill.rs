@@ -100,6 +100,13 @@ impl RoadbedSegment {
         self.start + self.direction * (self.length_m / 2.0)
     }
 
+    /// Whether the carriageway may come within a distance of an area. There are no false negatives.
+    #[inline]
+    pub(crate) fn may_be_within(&self, distance_m: f64, area: Aabb) -> bool {
+        let reach = self.direction.abs() * (self.length_m / 2.0 + OVERRUN_M) + (self.half_width_m + distance_m);
+        (self.middle() + reach).cmpge(area.min).all() & (self.middle() - reach).cmple(area.max).all()
+    }
+
     /// The lowest and the highest height of the segment's bed, at any sample spacing.
     pub(super) fn bed_height_range_m(&self) -> [f64; 2] {
         let half_rise_m = self.grade.abs() * (self.length_m / 2.0 + triangle_reach_m(MAX_GRADED_SPACING_M));

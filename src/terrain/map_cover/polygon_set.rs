@@ -3,36 +3,48 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use crate::geom::{Aabb, Segment};
+use crate::geom::{Aabb, Segment, ring_edges};
 use crate::terrain::sampling::SampleGrid;
 
 /// The height of the east-west bands that edges are indexed by, so that a scanline looks at few edges.
 const BAND_HEIGHT_M: f64 = 32.0;
+/// A ring that is narrower than this is also indexed by the column in which it begins. A scanline enters and leaves
+/// every ring that lies wholly to its west, so those need not be looked at.
+const COLUMN_WIDTH_M: f64 = 128.0;
 
 /// A union of polygons. Anticlockwise rings add area, and clockwise rings are holes.
 #[derive(Debug, Default)]
 pub(crate) struct PolygonSet {
-    bands: FxHashMap<i64, Vec<Segment>>,
+    /// The edges by band, and by column if their ring is narrow.
+    edges: FxHashMap<(i64, Option<i64>), Vec<Segment>>,
     bounds: Option<Aabb>,
 }
 
 impl PolygonSet {
     pub(crate) fn add_ring(&mut self, ring: &[DVec2]) {
-        self.add_line(ring);
-        if let &[first, .., last] = ring {
-            self.add_line(&[last, first]);
-        }
+        let extent = Aabb::from_points(ring.iter().copied());
+        let column = (extent.size().x < COLUMN_WIDTH_M).then(|| column_of(extent.min.x));
+        ring_edges(ring).for_each(|edge| self.add_edge(edge, column));
     }
 
     /// Adds the edges of an open line. A set with open lines can be asked for its edges, but has no meaningful inside.
     pub(super) fn add_line(&mut self, points: &[DVec2]) {
-        for &[from, to] in points.array_windows() {
-            let edge = Segment::new(from, to);
-            self.bounds = Some(self.bounds.unwrap_or(Aabb::EMPTY).union(edge.aabb()));
-            for band in band_of(from.y.min(to.y))..=band_of(from.y.max(to.y)) {
-                self.bands.entry(band).or_default().push(edge);
-            }
+        points.array_windows().for_each(|&[from, to]| self.add_edge(Segment::new(from, to), None));
+    }
+
+    fn add_edge(&mut self, edge: Segment, column: Option<i64>) {
+        let extent = edge.aabb();
+        self.bounds = Some(self.bounds.unwrap_or(Aabb::EMPTY).union(extent));
+        for band in band_of(extent.min.y)..=band_of(extent.max.y) {
+            self.edges.entry((band, column)).or_default().push(edge);
         }
+    }
+
+    /// The edges in a band, of every ring or line that may reach between two values of x.
+    fn edges_in(&self, band: i64, [west, east]: [f64; 2]) -> impl Iterator<Item = &Segment> {
+        let bounds = self.bounds.unwrap_or(Aabb::EMPTY);
+        let columns = column_of(west.max(bounds.min.x) - COLUMN_WIDTH_M)..=column_of(east.min(bounds.max.x));
+        columns.map(Some).chain([None]).filter_map(move |column| self.edges.get(&(band, column))).flatten()
     }
 
     pub(super) fn may_touch(&self, area: Aabb) -> bool {
@@ -40,15 +52,15 @@ impl PolygonSet {
     }
 
     pub(crate) fn contains(&self, point: DVec2) -> bool {
-        self.crossings(point.y).filter(|&(x, _)| x <= point.x).map(|(_, turn)| turn).sum::<i32>() > 0
+        self.crossings(point.y, [point.x; 2]).filter(|&(x, _)| x <= point.x).map(|(_, turn)| turn).sum::<i32>() > 0
     }
 
     /// Every edge whose bounding box touches `area`. An edge may come more than once.
     pub(super) fn edges_near(&self, area: Aabb) -> impl Iterator<Item = Segment> {
         let bounds = self.bounds.unwrap_or(Aabb::EMPTY);
-        let bands = (band_of(area.min.y.max(bounds.min.y))..=band_of(area.max.y.min(bounds.max.y)))
-            .filter_map(|band| self.bands.get(&band));
-        bands.flatten().copied().filter(move |edge| edge.aabb().intersects(area))
+        let bands = band_of(area.min.y.max(bounds.min.y))..=band_of(area.max.y.min(bounds.max.y));
+        let edges = bands.flat_map(move |band| self.edges_in(band, [area.min.x, area.max.x]));
+        edges.copied().filter(move |edge| edge.aabb().intersects(area))
     }
 
     /// Calls `visit` with the index of every sample that is inside the set.
@@ -87,7 +99,8 @@ impl PolygonSet {
     /// Finds the column ranges of a scanline that are inside the set. They reach at most one column beyond the grid.
     fn inside_spans(&self, grid: &SampleGrid, row: f64, spans: &mut Vec<[f64; 2]>) {
         let (mut winding, mut within) = (0, Vec::new());
-        for (x, turn) in self.crossings(grid.first.y + row * grid.spacing_m) {
+        let span = [-1.0, grid.side as f64].map(|column| grid.first.x + column * grid.spacing_m);
+        for (x, turn) in self.crossings(grid.first.y + row * grid.spacing_m, span) {
             match (x - grid.first.x) / grid.spacing_m {
                 column if column <= -1.0 => winding += turn,
                 column if column < grid.side as f64 => within.push((column, turn)),
@@ -106,14 +119,9 @@ impl PolygonSet {
     }
 
     /// The x of each edge that crosses the scanline at `y`, with 1 if going east there enters a polygon and -1 if it
-    /// leaves.
-    fn crossings(&self, y: f64) -> impl Iterator<Item = (f64, i32)> {
-        let edges = self
-            .bands
-            .get(&band_of(y))
-            .into_iter()
-            .flatten()
-            .filter(move |Segment { from: a, to: b }| (a.y > y) != (b.y > y));
+    /// leaves. Rings that lie wholly outside `span` may be left out.
+    fn crossings(&self, y: f64, span: [f64; 2]) -> impl Iterator<Item = (f64, i32)> {
+        let edges = self.edges_in(band_of(y), span).filter(move |Segment { from: a, to: b }| (a.y > y) != (b.y > y));
         edges.map(move |Segment { from: a, to: b }| {
             (a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y), if a.y > y { 1 } else { -1 })
         })
@@ -124,9 +132,32 @@ fn band_of(y: f64) -> i64 {
     (y / BAND_HEIGHT_M).floor() as i64
 }
 
+fn column_of(x: f64) -> i64 {
+    (x / COLUMN_WIDTH_M).floor() as i64
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_point_is_inside_whichever_ring_encloses_it_whatever_their_widths() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut place = || DVec2::new(random.f64() - 0.5, random.f64() / 8.0) * 2000.0;
+        let boxes: Vec<_> = (0..60).map(|_| Aabb::around(place(), place().y * 0.4)).collect();
+        let mut polygons = PolygonSet::default();
+        boxes.iter().for_each(|it| polygons.add_ring(&it.corners()));
+        let grid = SampleGrid { first: DVec2::new(-301.0, 1.0), spacing_m: 7.0, side: 60 };
+        let mut inside = vec![false; grid.len()];
+        polygons.for_samples_inside(&grid, |index| inside[index] = true);
+        for (at, is_inside) in grid.points().zip(inside) {
+            assert_eq!(
+                [is_inside, polygons.contains(at)],
+                [boxes.iter().any(|it| it.nearest_point(at) == at); 2],
+                "{at}"
+            );
+        }
+    }
 
     #[test]
     fn overlapping_discs_with_a_hole_give_the_same_inside_by_rasterising_and_by_point_tests() {

@@ -11,7 +11,7 @@ use glam::{DVec3, Vec2};
 use crate::geom::{Id, IdRange, IdVec};
 use crate::roads::Renumbering;
 use crate::roads::network::EdgeId;
-use crate::roads::streetside::{ParkingRows, ParkingSpaceId, ParkingSpaces};
+use crate::roads::streetside::{FREE_SPACES_TO_ENTER, ParkingRows, ParkingSpaceId, ParkingSpaces};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::Appearance;
 use crate::traffic::settings::VehicleMix;
@@ -22,7 +22,7 @@ use crate::traffic::vehicle_type::VehicleKind;
 const FULL_AFTER_FULL: f32 = 0.74;
 const FULL_AFTER_FREE: f32 = 0.26;
 const FULL_DRIVEWAY_SHARE: f32 = 0.6;
-const FREE_SPACES_TO_ENTER: usize = 3;
+const FULL_RESIDENTS_SHARE: f32 = 0.85;
 /// A space that an edit moves by less than this keeps its vehicle.
 const SAME_SPACE_M: f64 = 0.1;
 
@@ -55,9 +55,12 @@ impl Parking {
                 let is_driveway = spaces[id].is_driveway;
                 let (chance, car_share) = match is_driveway {
                     true => (if mix.car > 0.0 { FULL_DRIVEWAY_SHARE } else { 0.0 }, light_share),
+                    false if spaces.is_for_residents(id) => (FULL_RESIDENTS_SHARE, mix.car),
                     false => (if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE }, mix.car),
                 };
-                is_full = light_share > 0.0 && spaces[id].has_way_out && random.f32() < chance;
+                is_full = light_share > 0.0
+                    && (spaces[id].has_way_out || spaces.is_for_residents(id))
+                    && random.f32() < chance;
                 let mut jitter = |most: f32| (random.f32() - 0.5) * 2.0 * most;
                 let (heading, offset) =
                     (spaces[id].heading, Vec2::new(jitter(if is_driveway { 0.1 } else { 0.3 }), jitter(0.05)));

@@ -9,6 +9,7 @@ use glam::DVec2;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
+use crate::geom::CarParkRow;
 use crate::geom::{Aabb, Frontage};
 use crate::roads::given::GivenNetwork;
 use crate::roads::node_edits::apply_node_edits;
@@ -47,6 +48,7 @@ pub(crate) struct BoundedBuilder {
     /// The index of the map's buildings, and its doorways and footpaths, which are kept in the same way.
     building_index: Arc<OnceLock<Arc<BuildingIndex>>>,
     mapped_frontage: Arc<OnceLock<Frontage>>,
+    mapped_driveways: Arc<OnceLock<Vec<CarParkRow>>>,
 }
 
 impl BoundedBuilder {
@@ -71,6 +73,7 @@ impl BoundedBuilder {
             mapped_land: Arc::default(),
             building_index: Arc::default(),
             mapped_frontage: Arc::default(),
+            mapped_driveways: Arc::default(),
         }
     }
 
@@ -184,9 +187,22 @@ impl BoundedBuilder {
         });
         let scenery = Scenery::lay_out_with_edits([before, ground], &planted, town.as_slice(), ground.settings().seed);
         match self.building_index().zip(self.map.as_ref()) {
-            Some((buildings, (_, degrees))) => scenery.with_map(Arc::clone(buildings), degrees.y),
+            Some((buildings, (_, degrees))) => {
+                scenery.with_map(Arc::clone(buildings), degrees.y).clear_of(self.mapped_driveways(ground))
+            }
             None => scenery,
         }
+    }
+
+    /// The driveways of a map's houses, which stay where they were first laid.
+    fn mapped_driveways(&self, ground: &Ground) -> &[CarParkRow] {
+        // The work is shared among threads, so it must not run while the cell is locked.
+        self.mapped_driveways.get().unwrap_or_else(|| {
+            let houses = self.building_index().zip(self.map.as_ref());
+            let houses = houses.map(|(index, (_, degrees))| Scenery::default().with_map(Arc::clone(index), degrees.y));
+            let rows = houses.iter().flat_map(|houses| houses.mapped_driveways(ground)).collect();
+            self.mapped_driveways.get_or_init(|| rows)
+        })
     }
 
     /// The doorways, footpaths, driveways and car parks, or none if nobody walks.
@@ -195,10 +211,13 @@ impl BoundedBuilder {
         if let Some(buildings) = self.building_index().filter(|_| traffic.has_pedestrians()) {
             // The work is shared among threads, so it must not run while the cell is locked.
             let lay = || {
+                let features = &buildings.features;
                 let needs_ground =
-                    !buildings.features.footways.is_empty() || scenery::has_car_parks(&buildings.features);
+                    !(features.footways.is_empty() && features.areas.is_empty() && features.buildings.is_empty());
                 let on_ground = |ground: Ground| {
-                    (scenery::mapped_footpaths(buildings, &ground), scenery::mapped_car_park_rows(buildings, &ground))
+                    let mut rows = scenery::mapped_car_park_rows(buildings, &ground);
+                    rows.extend_from_slice(self.mapped_driveways(&ground));
+                    (scenery::mapped_footpaths(buildings, &ground), rows)
                 };
                 let (doorways, (footpaths, car_park_rows)) = rayon::join(
                     || scenery::mapped_doorways(buildings),

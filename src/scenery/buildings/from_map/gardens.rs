@@ -3,18 +3,20 @@
 
 use std::ops::Range;
 
+use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
-use crate::geom::{Aabb, Segment};
+use crate::geom::{Aabb, Driveway, Segment};
 use crate::scenery::buildings::building::{BuildingDescription, Yard};
 use crate::scenery::buildings::doorways::walls_with_doors;
-use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking};
+use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SPACE_WIDTH_M};
 use crate::terrain::{Ground, PolygonSet};
 
 /// A forecourt needs its wall to lie between these distances from the kerb, and no further askew than this.
 const WALL_TO_KERB_M: Range<f64> = 2.9..20.0;
 const MAX_SKEW_M: f64 = 4.0;
-/// The same distances for a building that is no home. The least keeps a shop's tables off the pavement.
+/// Any other building is paved up to the street if its wall lies between these distances from the kerb. The least keeps
+/// a shop's tables off the pavement.
 const PAVED_TO_KERB_M: Range<f64> = 3.4..8.0;
 /// In front of a wall that is nearer to the kerb than this, a lawn would be a sliver, so the ground is paved.
 const MIN_GARDEN_M: f64 = 4.5;
@@ -33,6 +35,43 @@ const INSET_M: f64 = 0.2;
 /// The path to the door lies this far above the ground.
 const PATH_THICKNESS_M: f64 = 0.16;
 
+/// A car fits between the pavement and a wall that is this far from the kerb.
+const MIN_DRIVEWAY_M: f64 = 7.4;
+const DRIVEWAY_SHARE: f32 = 0.8;
+
+fn is_deep_enough_for_car(depths_m: [f64; 2]) -> bool {
+    depths_m[1] > MIN_DRIVEWAY_M
+}
+
+/// Whether a house with this outline may have a driveway, which is much quicker to tell than whether it has one.
+pub(super) fn may_have_driveway(ground: &Ground, outer: &[DVec2], seed: u64) -> bool {
+    Rng::with_seed(seed.rotate_left(32)).f32() < DRIVEWAY_SHARE
+        && nearest_wall(ground, outer, WALL_TO_KERB_M, f64::MIN..f64::MAX)
+            .is_some_and(|it| is_deep_enough_for_car(it.1))
+}
+
+/// The nearest of the walls that face a road within some distances and heights, with its distance at each end.
+fn nearest_wall(
+    ground: &Ground,
+    outer: &[DVec2],
+    within_m: Range<f64>,
+    heights_m: Range<f64>,
+) -> Option<(Segment, [f64; 2])> {
+    let area = Aabb::from_points(outer.iter().copied()).expanded(within_m.end);
+    let roads = ground.carriageway_outlines(area, 0.0, heights_m);
+    let depths_m = |wall: Segment| {
+        let reach = wall.outward() * within_m.end;
+        let depth_m = |start: DVec2| {
+            let kerbs = roads.iter().flat_map(|&[a, b, c, d]| [Segment::new(a, b), Segment::new(c, d)]);
+            let shares = kerbs.filter_map(|kerb| Some(Segment::new(start, start + reach).intersection(kerb)?.0));
+            Some(shares.reduce(f64::min)? * within_m.end).filter(|depth_m| within_m.contains(depth_m))
+        };
+        Some([depth_m(wall.from)?, depth_m(wall.to)?]).filter(|[left_m, right_m]| (left_m - right_m).abs() < MAX_SKEW_M)
+    };
+    let facing_streets = walls_with_doors(outer).filter_map(|wall| Some((wall, depths_m(wall)?)));
+    facing_streets.min_by(|a, b| a.1[0].total_cmp(&b.1[0]))
+}
+
 /// The land round a house: its roads, and the buildings and footways that stand on it.
 #[derive(Clone, Copy)]
 pub(super) struct PlotSurroundings<'a> {
@@ -42,9 +81,9 @@ pub(super) struct PlotSurroundings<'a> {
 
 impl PlotSurroundings<'_> {
     /// Adds whichever of a front garden with its door and a yard there is room for.
-    pub(super) fn add_gardens(self, building: &mut BuildingDescription) {
+    pub(super) fn add_gardens(self, building: &mut BuildingDescription, may_have_driveway: bool) {
         let Some((front, depths_m)) = self.nearest_to_street(building, WALL_TO_KERB_M) else { return };
-        building.forecourt = self.front_garden(front, depths_m);
+        building.forecourt = self.front_garden(front, depths_m, may_have_driveway);
         if let Some(Forecourt { corners: [.., right, left], .. }) = building.forecourt {
             let foot = left.midpoint(right);
             if building.doors.iter().all(|door| door.0.distance(foot) > 1.5) {
@@ -56,43 +95,24 @@ impl PlotSurroundings<'_> {
         building.yard = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m())).and_then(|back| self.yard(back));
     }
 
+    /// The space that [`Self::add_gardens`] would give a house that may have a driveway.
+    pub(super) fn driveway(self, building: &BuildingDescription) -> Option<Driveway> {
+        let (front, depths_m) = self.nearest_to_street(building, WALL_TO_KERB_M)?;
+        self.front_garden(front, depths_m, true)?.driveways().next()
+    }
+
     /// Paves the ground between the pavement and a building that is no home, if the two are close.
     pub(super) fn add_paving(self, building: &mut BuildingDescription) {
-        let forecourt = self
+        building.forecourt = self
             .nearest_to_street(building, PAVED_TO_KERB_M)
-            .and_then(|(wall, depths_m)| self.front_garden(wall, depths_m));
-        building.forecourt = forecourt.map(|it| Forecourt { is_garden: false, ..it });
+            .and_then(|(wall, depths_m)| self.paved_forecourt(wall, depths_m));
     }
 
     /// The wall that is nearest to a street, of those within some distances of one, and its distance at each end.
     fn nearest_to_street(self, building: &BuildingDescription, within_m: Range<f64>) -> Option<(Segment, [f64; 2])> {
-        let walls = walls_with_doors(&building.plan[0]);
-        let facing_streets = walls.filter_map(|wall| Some((wall, self.depths_to_kerb_m(wall, &within_m)?)));
-        facing_streets.min_by(|a, b| a.1[0].total_cmp(&b.1[0]))
-    }
-
-    /// The distance to the kerb from each end of a wall, if the wall faces a street across a forecourt.
-    fn depths_to_kerb_m(self, wall: Segment, within_m: &Range<f64>) -> Option<[f64; 2]> {
-        let depth_m = |start: DVec2| {
-            let mut out_m = 0.0;
-            loop {
-                let clear_m = self.ground.distance_to_road(start + wall.outward() * out_m, within_m.end - out_m)?;
-                out_m += clear_m;
-                if clear_m < 0.1 {
-                    // A tunnel or a viaduct is no street to this house.
-                    let (kerb, level_m) = (start + wall.outward() * out_m, self.ground.height(start, 0.0));
-                    let level = self.ground.carriageway_outlines(
-                        Aabb::around(kerb, 0.5),
-                        0.5,
-                        level_m - SAME_LEVEL_M..level_m + SAME_LEVEL_M,
-                    );
-                    return (!level.is_empty()).then_some(out_m);
-                }
-            }
-        };
-        let depths_m = [depth_m(wall.from)?, depth_m(wall.to)?];
-        let fits = depths_m.iter().all(|it| within_m.contains(it)) && (depths_m[0] - depths_m[1]).abs() < MAX_SKEW_M;
-        fits.then_some(depths_m)
+        // A tunnel or a viaduct is no street to this house.
+        let heights_m = building.ground_floor_m - SAME_LEVEL_M..building.ground_floor_m + 2.0 * SAME_LEVEL_M;
+        nearest_wall(self.ground, &building.plan[0], within_m, heights_m)
     }
 
     /// How far a line can run from a point before it meets anything, up to `most_m`.
@@ -121,26 +141,43 @@ impl PlotSurroundings<'_> {
         (0..4).all(is_gentle).then_some(corners)
     }
 
-    fn front_garden(self, wall: Segment, depths_m: [f64; 2]) -> Option<Forecourt> {
+    fn paved_forecourt(self, wall: Segment, depths_m: [f64; 2]) -> Option<Forecourt> {
         let lawn_m = depths_m[0].min(depths_m[1]) - KERB_CLEARANCE_M - PROBE_STEP_M / 2.0;
         if self.free_before_m(wall, lawn_m) < lawn_m {
             return None;
         }
+        let [near_left, near_right] = [(wall.from, depths_m[0]), (wall.to, depths_m[1])]
+            .map(|(end, depth_m)| end + wall.outward() * (depth_m - FORECOURT_TO_KERB_M));
+        Some(Forecourt {
+            corners: self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?,
+            is_garden: false,
+            side_gardens_m: [0.0; 2],
+            has_neighbour_on_right: false,
+            parking: ForecourtParking::None,
+        })
+    }
+
+    fn front_garden(self, wall: Segment, depths_m: [f64; 2], may_have_driveway: bool) -> Option<Forecourt> {
+        let paved = self.paved_forecourt(wall, depths_m)?;
         let ends = [(wall.from, depths_m[0], -wall.direction()), (wall.to, depths_m[1], wall.direction())];
-        let [near_left, near_right] =
-            ends.map(|(end, depth_m, _)| end + wall.outward() * (depth_m - FORECOURT_TO_KERB_M));
         let side_gardens_m = ends.map(|(end, depth_m, aside)| {
             let starts = [-1.0, depth_m - KERB_CLEARANCE_M - PROBE_STEP_M].map(|out_m| end + wall.outward() * out_m);
             starts.into_iter().fold(2.0 * MAX_SIDE_M, |most_m, start| self.free_m(start, aside, most_m)) / 2.0
         });
         let next_door = wall.to + wall.direction() * (2.0 * side_gardens_m[1] + PROBE_STEP_M / 2.0) - wall.outward();
-        let corners = self.on_ground([near_left, near_right, wall.to, wall.from], PATH_THICKNESS_M)?;
+        let has_driveway = may_have_driveway && is_deep_enough_for_car(depths_m) && {
+            let (at_m, lawn_m) = (paved.driveway_m(), depths_m[1] - KERB_CLEARANCE_M - PROBE_STEP_M);
+            let is_free = |aside_m: f64| {
+                self.free_m(wall.from + wall.direction() * (at_m + aside_m), wall.outward(), lawn_m) >= lawn_m
+            };
+            at_m + SPACE_WIDTH_M / 2.0 < wall.length_m() + side_gardens_m[1] && [-1.0, 1.0].into_iter().all(is_free)
+        };
         Some(Forecourt {
-            corners,
+            parking: if has_driveway { ForecourtParking::Driveway } else { ForecourtParking::None },
             is_garden: depths_m[0].min(depths_m[1]) >= MIN_GARDEN_M,
             side_gardens_m,
             has_neighbour_on_right: self.built.contains(next_door),
-            parking: ForecourtParking::None,
+            ..paved
         })
     }
 

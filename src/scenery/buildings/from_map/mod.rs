@@ -10,13 +10,15 @@ mod tests;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use self::density::BuildingDensity;
 use self::design::{MapBuildingDesign, PlotKind};
 use self::doors::place_doors;
-use self::gardens::PlotSurroundings;
+use self::gardens::{PlotSurroundings, may_have_driveway};
 use self::site::BuildingSite;
 use super::building::BuildingDescription;
-use crate::geom::{TileDetail, TileIndex, TileKey};
+use crate::geom::{Driveway, TileDetail, TileIndex, TileKey};
 use crate::scenery::mapped::{BuildingRole, MapFeatures, RegionalClimate};
 use crate::terrain::{Ground, PolygonSet};
 
@@ -54,10 +56,7 @@ impl MapBuildings {
         key: TileKey,
     ) -> impl Iterator<Item = BuildingDescription> {
         let describe = move |&(index, part): &(usize, usize)| {
-            let mapped = &self.features.buildings[index];
-            let site = BuildingSite::new(&mapped.outlines[part], ground, key)?;
-            let climate = RegionalClimate::at(self.latitude_deg, site.lowest_ground_m);
-            let design = MapBuildingDesign::new(mapped, &site, &self.density, climate, index as u64);
+            let (mapped, (site, design)) = (&self.features.buildings[index], self.design((index, part), ground, key)?);
             let plans = site.plans_clear_of_roads(ground, key, design.heights_m(&site));
             Some(plans.into_iter().map(move |plan| {
                 let mut building = design.building(&site, plan);
@@ -68,11 +67,40 @@ impl MapBuildings {
                     _ if key.detail() == TileDetail::Distant => {}
                     PlotKind::Bare => {}
                     PlotKind::Paved => PlotSurroundings { ground, built }.add_paving(&mut building),
-                    PlotKind::Gardens => PlotSurroundings { ground, built }.add_gardens(&mut building),
+                    PlotKind::Gardens => {
+                        let has_room = may_have_driveway(ground, &mapped.outlines[part].outer, index as u64);
+                        PlotSurroundings { ground, built }.add_gardens(&mut building, has_room);
+                    }
                 }
                 building
             }))
         };
         self.outlines.in_tile(key).filter_map(describe).flatten()
+    }
+
+    /// The spaces in the houses' front gardens, as the nearest tiles draw them.
+    pub(in crate::scenery) fn driveways(&self, (ground, built): (&Ground, &PolygonSet)) -> Vec<Driveway> {
+        let of_house = |&(index, part): &(usize, usize)| {
+            let outline = &self.features.buildings[index].outlines[part];
+            let key = may_have_driveway(ground, &outline.outer, index as u64)
+                .then(|| TileKey::containing(0, outline.centre()))?;
+            let (site, design) = self.design((index, part), ground, key).filter(|it| it.1.plot == PlotKind::Gardens)?;
+            let plan = site.plans_clear_of_roads(ground, key, design.heights_m(&site)).into_iter().next()?;
+            PlotSurroundings { ground, built }.driveway(&design.building(&site, plan))
+        };
+        self.outlines.all().par_iter().filter_map(of_house).collect()
+    }
+
+    fn design(
+        &self,
+        (index, part): (usize, usize),
+        ground: &Ground,
+        key: TileKey,
+    ) -> Option<(BuildingSite, MapBuildingDesign)> {
+        let mapped = &self.features.buildings[index];
+        let site = BuildingSite::new(&mapped.outlines[part], ground, key)?;
+        let climate = RegionalClimate::at(self.latitude_deg, site.lowest_ground_m);
+        let design = MapBuildingDesign::new(mapped, &site, &self.density, climate, index as u64);
+        Some((site, design))
     }
 }

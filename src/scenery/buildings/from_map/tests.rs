@@ -94,6 +94,25 @@ fn a_house_gets_a_garden_to_its_street_and_a_yard_that_keep_off_whatever_else_is
 }
 
 #[test]
+fn the_driveways_that_traffic_uses_are_those_that_are_drawn() {
+    let ground = Ground::new(land(|_| 100.0), &[road(Support::Ground, 100.0)]);
+    let house = |rank: u8| {
+        let (west_m, front_m) = (f64::from(rank) * 12.0 + 4.0, if rank < 8 { 47.0 } else { 51.0 });
+        let outline = rectangle([west_m, front_m - 8.0], [west_m + 8.0, front_m]);
+        MappedBuilding { used_as: crate::scenery::mapped::BuildingUse::House, ..building(outline, Vec::new()) }
+    };
+    let features = MapFeatures { buildings: (0..10).map(house).collect(), ..Default::default() };
+    let (map, mut built) = (MapBuildings::new(Arc::new(features), 48.0), PolygonSet::default());
+    // A footway crosses the first house's garden.
+    built.add_ring(&rectangle([0.0, 50.0], [13.0, 52.0]));
+    let drawn = map.in_tile((&ground, &built), TileKey::containing(0, DVec2::ONE));
+    let drawn = Vec::from_iter(drawn.filter_map(|it| it.forecourt?.driveways().next()).map(|it| it.centre));
+    let used = Vec::from_iter(map.driveways((&ground, &built)).iter().map(|it| it.centre));
+    assert!(used == drawn && used.len() > 3, "{used:?} {drawn:?}");
+    assert!(used.iter().all(|at| (16.0..100.0).contains(&at.x) && (at.y - 49.7).abs() < 0.1), "{used:?}");
+}
+
+#[test]
 fn a_house_or_a_shop_close_to_its_street_is_paved_up_to_the_pavement() {
     use crate::scenery::mapped::BuildingUse::{Commercial, House};
     let (ground, built) = (Ground::new(land(|_| 100.0), &[road(Support::Ground, 100.0)]), PolygonSet::default());

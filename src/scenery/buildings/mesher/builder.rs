@@ -1,10 +1,9 @@
 //! The state of meshing one building, and the shapes that several of its parts share.
 
-use earcut::Earcut;
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::geom::{Mesh, Quad, Segment, Surface, TileDetail, longest_edge_direction};
+use crate::geom::{Mesh, Quad, Segment, Surface, TileDetail, longest_edge_direction, triangulate};
 use crate::scenery::buildings::building::{BuildingDescription, FloorPlan};
 
 /// The painted boards under eaves, round a canopy and on a dormer's front.
@@ -76,17 +75,6 @@ impl<'a> BuildingMeshBuilder<'a> {
         let base = [foot - along - across, foot + along - across, foot + along + across, foot - along + across];
         self.mesh.extrude(Quad(base), height_m, surface);
     }
-}
-
-/// Cuts a plan into triangles that face up. `place` gives the position in the mesh of each corner.
-pub(in crate::scenery) fn triangulate(plan: &[Vec<DVec2>], place: impl Fn(DVec2) -> Vec3) -> Vec<[Vec3; 3]> {
-    let corners: Vec<Vec3> = plan.iter().flatten().map(|&at| place(at)).collect();
-    let ring_starts = plan.iter().scan(0, |end, ring| Some(std::mem::replace(end, *end + ring.len() as u32)));
-    let (hole_starts, mut indices): (Vec<u32>, Vec<u32>) = (ring_starts.skip(1).collect(), Vec::new());
-    let offsets = plan.iter().flatten().map(|&at| (at - plan[0][0]).to_array());
-    Earcut::new().earcut(offsets, &hole_starts, &mut indices);
-    let triangles = indices.as_chunks::<3>().0.iter().map(|three| three.map(|index| corners[index as usize]));
-    triangles.map(|[a, b, c]| if (b - a).cross(c - a).z > 0.0 { [a, b, c] } else { [a, c, b] }).collect()
 }
 
 /// The inscribed circles of some triangles, the largest first.

@@ -19,6 +19,7 @@ pub(super) const PAVING_DEPTH_M: f32 = 0.5;
 const BOUNDARY_TO_KERB_M: f32 = 2.9;
 /// The boundary is open this far to each side of a driveway's middle, since a car's nose swings as it turns in.
 const HALF_GATEWAY_M: f32 = 2.2;
+const PATH_OVERRUN_M: f32 = 1.2;
 /// Nothing stands within this distance of the line from the door to the pavement.
 const HALF_PATH_M: f32 = 1.4;
 
@@ -34,6 +35,12 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     for piece in [forecourt.paved()].into_iter().chain(driveways) {
         let corners = piece.map(|corner| builder.local(corner.truncate(), corner.z));
         add_paving(builder.mesh, corners);
+        // Where a street is narrower than at its widest, a path must go on to meet the pavement.
+        if forecourt.is_garden && builder.detail == TileDetail::Near {
+            let [left, right, .., far_left] = corners;
+            let onward = (left - far_left).with_z(0.0).normalize_or_zero() * PATH_OVERRUN_M;
+            add_paving(builder.mesh, [left + onward, right + onward, right, left]);
+        }
     }
     let (wall, rng) = (WallPlane::between(ground.0[3], ground.0[2]), &mut Rng::with_seed(!builder.building.seed));
     if forecourt.is_garden {

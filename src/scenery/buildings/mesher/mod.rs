@@ -23,7 +23,6 @@ mod yard;
 use glam::DVec3;
 
 use self::builder::BuildingMeshBuilder;
-pub(in crate::scenery) use self::builder::triangulate;
 use self::door::JOINERY_COLOURS;
 pub(in crate::scenery) use self::plaza::mesh_plaza;
 use self::wall_plane::WallPlane;

@@ -8,10 +8,10 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use super::forecourt::{PAVING, PAVING_DEPTH_M};
 use super::props::{IRON, POT, SHRUB, STEEL, add_bench, add_table_and_chairs};
 use super::wall_plane::WallPlane;
-use crate::geom::{Aabb, Material, Mesh, Quad, Segment, Surface, TileDetail, encloses, ring_edges, subtract_rings};
+use crate::geom::{Material, Mesh, Quad, Segment, Surface, TileDetail, encloses, ring_edges};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::Plaza;
-use crate::scenery::draping::add_draped_plan;
+use crate::scenery::draping::{add_draped_plan, clear_of_roads};
 use crate::terrain::Ground;
 
 /// The paving ends under a pavement, this far from the kerb.
@@ -21,8 +21,6 @@ const THICKNESS_M: f64 = 0.17;
 /// A pavement may end a little short of the paving. An apron, which lies below any road, covers the grass between them.
 const APRON_M: f64 = 0.5;
 const APRON_DROP_M: f32 = 0.12;
-/// A road that is further than this above or below the paving does not cut it.
-const SAME_LEVEL_M: f64 = 4.0;
 const POSTER_COLOURS: [u32; 8] = [0xC8402E, 0xE8C84A, 0x2E5A94, 0xE8E4D8, 0x3A7A5A, 0x24242A, 0xD8823A, 0x8A3A6A];
 
 /// Adds a plaza to a mesh whose positions are relative to `origin`.
@@ -36,9 +34,7 @@ pub(in crate::scenery) fn mesh_plaza(
     let place = |at: DVec2| (at.extend(ground.height(at, 0.0) + THICKNESS_M) - origin).as_vec3();
     let corners = plaza.outline.corners;
     let level_m = ground.height(plaza.anchor, 0.0);
-    let heights_m = level_m - SAME_LEVEL_M..level_m + SAME_LEVEL_M;
-    let roads = ground.carriageway_outlines(Aabb::from_points(corners), KERB_CLEARANCE_M, heights_m);
-    let parts = subtract_rings(&[corners.into()], &roads);
+    let parts = clear_of_roads(&[corners.into()], ground, KERB_CLEARANCE_M, level_m..level_m);
     let Some(plan) = parts.iter().find(|plan| encloses(&plan[0], plaza.anchor)) else { return };
     add_draped_plan(mesh, plan, PAVING, (origin, place));
     if detail != TileDetail::Near {
