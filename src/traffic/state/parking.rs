@@ -17,10 +17,9 @@ use crate::traffic::ids::Appearance;
 use crate::traffic::settings::VehicleMix;
 use crate::traffic::vehicle_type::VehicleKind;
 
-/// At the start, a space is as full or as empty as the one before it with these probabilities. That fills about half of
-/// the spaces, in rows with gaps that can be driven into.
-const FULL_AFTER_FULL: f32 = 0.74;
-const FULL_AFTER_FREE: f32 = 0.26;
+/// At the start, a space is full with these probabilities after none, one, two and more free ones. Most gaps can then be
+/// driven into, and none is so long that the street looks deserted.
+const FULL_AFTER_FREE_SPACES: [f32; FREE_SPACES_TO_ENTER + 1] = [0.78, 0.15, 0.1, 0.75];
 const FULL_DRIVEWAY_SHARE: f32 = 0.6;
 const FULL_RESIDENTS_SHARE: f32 = 0.85;
 /// A space that an edit moves by less than this keeps its vehicle.
@@ -50,17 +49,19 @@ impl Parking {
         let (mut vehicles, light_share) = (IdVec::default(), mix.car + mix.van);
         for row in spaces.rows() {
             let place = row.get(0).map(|first| spaces[first].centre.round().as_i64vec3());
-            let (mut random, mut is_full) = (Rng::with_seed(rustc_hash::FxBuildHasher.hash_one(place)), false);
+            let mut random = Rng::with_seed(rustc_hash::FxBuildHasher.hash_one(place));
+            let mut free_before = random.usize(..2);
             for id in row.iter() {
                 let is_driveway = spaces[id].is_driveway;
                 let (chance, car_share) = match is_driveway {
                     true => (if mix.car > 0.0 { FULL_DRIVEWAY_SHARE } else { 0.0 }, light_share),
                     false if spaces.is_for_residents(id) => (FULL_RESIDENTS_SHARE, mix.car),
-                    false => (if is_full { FULL_AFTER_FULL } else { FULL_AFTER_FREE }, mix.car),
+                    false => (FULL_AFTER_FREE_SPACES[free_before], mix.car),
                 };
-                is_full = light_share > 0.0
+                let is_full = light_share > 0.0
                     && (spaces[id].has_way_out || spaces.is_for_residents(id))
                     && random.f32() < chance;
+                free_before = if is_full { 0 } else { FREE_SPACES_TO_ENTER.min(free_before + 1) };
                 let mut jitter = |most: f32| (random.f32() - 0.5) * 2.0 * most;
                 let (heading, offset) =
                     (spaces[id].heading, Vec2::new(jitter(if is_driveway { 0.1 } else { 0.3 }), jitter(0.05)));
