@@ -192,16 +192,13 @@ impl Traffic {
     fn commit(&mut self, slices: Range<usize>) {
         let _scope = scope("traffic/commit");
         let Self { network, state, scratch, .. } = self;
-        // The first request of a tick to take any room needs no second check.
-        let mut earlier = scratch.slices[..slices.start].iter().flat_map(|it| &it.requests);
-        let mut may_be_outdated = earlier.any(|(_, request)| request.may_take_room());
         for slice in &scratch.slices[slices] {
             slice.slow.iter().for_each(|&(id, place)| state.standstills.sample(id, place, state.clock));
             for batch in slice.requests.chunks(BATCH_VEHICLES) {
                 prefetch::for_requests(network, state, batch);
                 for (id, request) in batch {
+                    let may_be_outdated = scratch.contention.record(network, state, (*id, request));
                     commit_request(network, state, (*id, request), may_be_outdated);
-                    may_be_outdated |= request.may_take_room();
                 }
             }
         }

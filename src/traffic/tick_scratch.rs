@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::commit::contention::JunctionContention;
 use super::decide::requests::DriverRequest;
 use super::ids::VehicleId;
 use super::motion::plan::NewPlan;
@@ -31,6 +32,7 @@ pub(super) struct TickScratch {
     /// The vehicles whose light has just turned green.
     pub released: Vec<VehicleId>,
     pub slices: Vec<SliceScratch>,
+    pub contention: JunctionContention,
 }
 
 /// The lists of one slice, each in the order of the vehicles' ids.
@@ -48,7 +50,7 @@ pub(super) struct SliceScratch {
 
 impl TickScratch {
     pub(super) fn new() -> Self {
-        Self { released: Vec::with_capacity(USUAL_DUE), slices: Vec::new() }
+        Self { released: Vec::with_capacity(USUAL_DUE), slices: Vec::new(), contention: JunctionContention::default() }
     }
 
     pub(super) fn set_slice_count(&mut self, count: usize) {

@@ -135,7 +135,7 @@ impl Link {
     }
 
     /// The junctions at the start and at the end of one of the link's edges.
-    pub(in crate::roads) fn junctions_along(&self, edge: EdgeId) -> [JunctionId; 2] {
+    pub(crate) fn junctions_along(&self, edge: EdgeId) -> [JunctionId; 2] {
         let [first, last] = self.junctions;
         if edge == self.forward { [first, last] } else { [last, first] }
     }

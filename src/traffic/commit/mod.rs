@@ -3,6 +3,7 @@
 //! The rules are in [`decide`](super::decide). The functions here carry their results out, through the owners' methods.
 
 pub(crate) mod breakdown;
+pub(crate) mod contention;
 pub(crate) mod junction;
 pub(crate) mod lane_change;
 pub(crate) mod manoeuvre;

@@ -1,7 +1,7 @@
 //! Carrying out the drivers' requests, one at a time and in a fixed order.
 //!
-//! All the requests of a tick were made from one snapshot, so two of them may want the same gap or the same room. Each
-//! request that takes space is therefore checked again, by the same rule, against the state as it is by then.
+//! All the requests of a tick were made from one snapshot, so two of them may want the same gap or the same room. A
+//! request that [may be outdated](super::contention) is therefore checked again, by the same rule, against the state as it is by then.
 
 use super::junction::commit_admission;
 use super::lane_change::commit_lane_change;
