@@ -160,7 +160,7 @@ impl Scenery {
         }
     }
 
-    /// Keeps trees and bushes out of the way to some of [`Self::mapped_driveways`].
+    /// Keeps trees and bushes off these driveways, and off the ground between them and their streets.
     #[must_use]
     pub(crate) fn clear_of(mut self, driveways: &[CarParkRow]) -> Self {
         const LONGEST_M: f64 = 16.0;

@@ -54,8 +54,8 @@ pub(crate) struct ParkingSpace {
     /// measured along itself.
     pub position_m: f32,
     pub left_m: f32,
-    /// Whether a vehicle here could get back into its lane before the kerb steps out, and before the stop line. The
-    /// spaces at the end of a row are left empty as the way out, and so are those in front of a driveway.
+    /// Whether a vehicle here could get back into its lane before the kerb steps out, and before the stop line. In a
+    /// row that trips use, the spaces at the end are left empty as the way out, and so are those in front of a driveway.
     pub has_way_out: bool,
     pub is_driveway: bool,
 }
@@ -65,9 +65,12 @@ pub(crate) struct ParkingSpace {
 pub(crate) struct ParkingRows {
     pub at_kerb: IdRange<ParkingSpaceId>,
     pub driveways: IdRange<ParkingSpaceId>,
+    /// The row at the kerb, if no trip uses it. `at_kerb` is then empty.
+    pub residents: IdRange<ParkingSpaceId>,
 }
 
 impl ParkingRows {
+    /// The two rows that trips use.
     pub(crate) fn both(self) -> [IdRange<ParkingSpaceId>; 2] {
         [self.at_kerb, self.driveways]
     }
@@ -120,7 +123,7 @@ impl ParkingSpaces {
         let (used, residents): (Vec<_>, Vec<_>) = edges.map(lay_rows).unzip();
         for rows in used {
             let [at_kerb, driveways] = rows.map(|row| parking.add_row(row));
-            parking.rows.push(ParkingRows { at_kerb, driveways });
+            parking.rows.push(ParkingRows { at_kerb, driveways, ..ParkingRows::default() });
         }
         if !network.regions.is_empty() {
             // An endless world's trips need a space only while they are in sight.
@@ -130,8 +133,9 @@ impl ParkingSpaces {
         {
             parking.fleet_served = parking.spaces.len() as u32 / SPACES_PER_VEHICLE;
         }
-        for row in residents.into_iter().filter(|row| !row.is_empty()) {
+        for (edge, row) in residents.into_iter().enumerate().filter(|(_, row)| !row.is_empty()) {
             let ids = parking.add_row(row);
+            parking.rows[edge].residents = ids;
             parking.unreached_rows.push(ids);
         }
         let key = |space: &Driveway| space.centre.to_array().map(f64::to_bits);

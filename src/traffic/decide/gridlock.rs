@@ -20,6 +20,12 @@ const LONGEST_VEHICLE_ROOM_M: f32 = 13.0;
 /// Circles of more lanes than this are not looked for.
 const MAX_CIRCLE_LANES: usize = 64;
 
+/// Whether a lane is so full that the next vehicle to join it may take the last room in a circle.
+#[inline]
+pub(crate) fn may_fill_up(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
+    unbooked_m(network, state, lane) < 2.0 * LONGEST_VEHICLE_ROOM_M
+}
+
 fn room_needed_m(state: &TrafficState, id: VehicleId) -> f32 {
     state.vehicles.type_of(id).body.length_m + JAM_GAP_M
 }
@@ -48,7 +54,7 @@ pub(crate) fn must_leave_room(
                 return room_left_m < room_needed_m(state, head.vehicle) && (is_overbooked || !has_waited_long);
             }
             Some(next) if next != own_lane && unbooked_m(network, state, next) < room_needed_m(state, head.vehicle) => {
-                is_overbooked |= unbooked_m(network, state, next) < 0.0;
+                is_overbooked |= unbooked_m(network, state, next) + network.lanes[next].overflow_m < 0.0;
                 current = next;
             }
             _ => return false,

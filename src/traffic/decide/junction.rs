@@ -35,7 +35,7 @@ pub(super) const EARLY_NOTICE_M: f32 = 70.0;
 /// After standing this long, a driver checks for room on its exit even while it has no right of way.
 pub(super) const LOOK_FOR_ROOM_S: f32 = 15.0;
 
-/// After standing this long, a driver no longer leaves its room to others, or it could be passed over for ever.
+/// After standing this long, a driver leaves its room only to an overbooked circle, or it could be passed over for ever.
 const LONG_WAIT_S: f32 = 100.0;
 
 /// A vehicle's request to cross the junctions ahead, with the answer that it gets in the state that was read.

@@ -49,21 +49,19 @@ pub(super) fn must_follow_on_ring(
             && network.lanes[lane].junction == last.junction
             && lane != state.occupancy.foremost(id).lane
     };
-    let last_in_each = || {
-        let incoming = network.junctions[last.junction].arms.iter().filter_map(|arm| arm.incoming);
-        incoming
-            .flat_map(|edge| network.edges[edge].lanes.iter())
-            .filter_map(|lane| Some(state.occupancy[state.occupancy.queue(lane).last?].vehicle))
-    };
-    let search = || {
-        let entered = Some(last.to).filter(|_| network.lanes[state.occupancy.foremost(id).lane].ring.is_none());
-        let is_backing_up = entered.is_some_and(|lane| is_backing_up(network, state, lane));
-        match is_backing_up {
-            true => last_in_each().find(|&other| is_bound_for_junction(other)),
-            false => find_among_predecessors(network, state, (id, asked), is_bound_for_junction),
-        }
-    };
-    (is_at_ring && last_in_each().any(is_bound_for_junction)).then(search)?
+    if !is_at_ring {
+        return None;
+    }
+    let incoming = network.junctions[last.junction].arms.iter().filter_map(|arm| arm.incoming);
+    let last_in_each =
+        incoming.flat_map(|edge| network.edges[edge].lanes.iter()).filter_map(|lane| state.occupancy.queue(lane).last);
+    let circulating =
+        last_in_each.map(|last| state.occupancy[last].vehicle).find(|&other| is_bound_for_junction(other))?;
+    let is_entering = network.lanes[state.occupancy.foremost(id).lane].ring.is_none();
+    match is_entering && is_backing_up(network, state, last.to) {
+        true => Some(circulating),
+        false => find_among_predecessors(network, state, (id, asked), is_bound_for_junction),
+    }
 }
 
 /// Whether a lane is part of a well-filled roundabout on which somebody stands and waits for room. A vehicle that joined

@@ -138,7 +138,8 @@ fn is_parked_beside(network: &Network, state: &TrafficState, stretch: &Occupant)
     const HALF_PARKED_M: f32 = 3.0;
     let near_m = stretch.tail_m() - REACH_M - HALF_PARKED_M..stretch.nose_m() + REACH_M + HALF_PARKED_M;
     let spaces = &state.parking.spaces;
-    let mut parked = state.parking.in_row(spaces.rows_of(network.lanes[stretch.lane].edge).at_kerb);
+    let rows = spaces.rows_of(network.lanes[stretch.lane].edge);
+    let mut parked = [rows.at_kerb, rows.residents].into_iter().flat_map(|row| state.parking.in_row(row));
     parked.any(|(space, ..)| near_m.contains(&spaces[space].position_m))
 }
 

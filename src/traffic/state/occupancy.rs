@@ -155,19 +155,14 @@ impl LaneOccupancy {
 
     /// The leader and the follower that a vehicle would have at a position on a lane.
     pub(crate) fn neighbours_at(&self, lane: LaneId, position_m: f32) -> (Option<OccupantId>, Option<OccupantId>) {
-        // A queue without obstacles is in the order of its positions. Most of it stands at the far end of the lane.
-        if self.queue(lane).obstacles == 0 {
-            let leader = self.back_to_front(lane).find(|(_, occupant)| occupant.position_m >= position_m);
-            return (leader.map(|(id, _)| id), leader.map_or(self.queue(lane).first, |(_, occupant)| occupant.behind));
-        }
         let follower = self.front_to_back(lane).find(|(_, occupant)| occupant.position_m < position_m);
         let mut leader = follower.map_or(self.queue(lane).last, |(_, occupant)| occupant.ahead);
-        // A vehicle that is queued ahead of a reservation may not have driven past it yet, and is then the nearer
-        // leader.
+        // A vehicle that is queued ahead of a reservation may not have driven past it yet, and one that leaves the lane
+        // may have passed its own leader. The one beyond is then the nearer leader.
+        let may_hide =
+            |&id: &OccupantId| matches!(self[id].role, OccupantRole::Reservation | OccupantRole::LeavingLane);
         let mut next = leader;
-        while let Some(beyond) =
-            next.filter(|&id| self[id].role == OccupantRole::Reservation).and_then(|id| self[id].ahead)
-        {
+        while let Some(beyond) = next.filter(may_hide).and_then(|id| self[id].ahead) {
             leader = leader.filter(|&id| self[id].tail_m() <= self[beyond].tail_m()).or(Some(beyond));
             next = Some(beyond);
         }

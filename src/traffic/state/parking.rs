@@ -17,9 +17,9 @@ use crate::traffic::ids::Appearance;
 use crate::traffic::settings::VehicleMix;
 use crate::traffic::vehicle_type::VehicleKind;
 
-/// At the start, a space is full with these probabilities after none, one, two and more free ones. Most gaps can then be
-/// driven into, and none is so long that the street looks deserted.
-const FULL_AFTER_FREE_SPACES: [f32; FREE_SPACES_TO_ENTER + 1] = [0.78, 0.15, 0.1, 0.75];
+/// At the start, a space is full with these probabilities after none, one, two and more free ones. That fills half of
+/// the spaces, with gaps that can be driven into and are not so long that a street looks deserted.
+const FULL_AFTER_FREE_SPACES: [f32; 6] = [0.73, 0.1, 0.1, 0.3, 0.5, 0.8];
 const FULL_DRIVEWAY_SHARE: f32 = 0.6;
 const FULL_RESIDENTS_SHARE: f32 = 0.85;
 /// A space that an edit moves by less than this keeps its vehicle.
@@ -61,7 +61,7 @@ impl Parking {
                 let is_full = light_share > 0.0
                     && (spaces[id].has_way_out || spaces.is_for_residents(id))
                     && random.f32() < chance;
-                free_before = if is_full { 0 } else { FREE_SPACES_TO_ENTER.min(free_before + 1) };
+                free_before = if is_full { 0 } else { (free_before + 1).min(FULL_AFTER_FREE_SPACES.len() - 1) };
                 let mut jitter = |most: f32| (random.f32() - 0.5) * 2.0 * most;
                 let (heading, offset) =
                     (spaces[id].heading, Vec2::new(jitter(if is_driveway { 0.1 } else { 0.3 }), jitter(0.05)));
@@ -111,7 +111,7 @@ impl Parking {
     /// The space along an edge, beyond a position, to drive into. A car takes a driveway if one is free. At
     /// the kerb, the last of a gap comes before any other, since that keeps the gaps long.
     pub(crate) fn space_to_enter(&self, edge: EdgeId, beyond_m: f32, kind: VehicleKind) -> Option<ParkingSpaceId> {
-        let ParkingRows { at_kerb: row, driveways } = self.spaces.rows_of(edge);
+        let ParkingRows { at_kerb: row, driveways, .. } = self.spaces.rows_of(edge);
         let is_free = |&id: &ParkingSpaceId| self.vehicles[id].is_none() && self.spaces[id].position_m > beyond_m;
         if let Some(driveway) = driveways.iter().find(is_free).filter(|_| kind == VehicleKind::Car) {
             return Some(driveway);

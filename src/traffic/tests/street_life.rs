@@ -240,6 +240,30 @@ fn only_the_slow_roads_that_ask_for_parking_have_it() {
 }
 
 #[test]
+fn a_short_street_has_residents_on_one_side_and_no_bus_turns_round_through_them() {
+    let text = "[[road]]\npoints = [[0, 0], [85, 0]]\nparking = true\n[[road]]\npoints = [[0, -200], [0, 200]]\n\
+                [[road]]\npoints = [[85, -200], [85, 200]]\n\
+                [[road]]\npoints = [[-200, 0], [0, 0]]\n[[road]]\npoints = [[85, 0], [285, 0]]\n\
+                [[traffic.flow]]\nfrom = [-180, 0]\nto = [260, 0]\nper_hour = 120\nkind = 'bus'";
+    let mut traffic = written(text, &["traffic.vehicles=0"]);
+    let (network, spaces) = (traffic.network.clone(), &traffic.state.parking.spaces);
+    let rows = Vec::from_iter(network.edges.ids().map(|edge| spaces.rows_of(edge)));
+    assert_eq!(rows.iter().filter(|it| !it.residents.is_empty()).count(), 1);
+    // Only the residents' vehicles are left to keep a bus from turning.
+    rows.iter().flat_map(|it| it.at_kerb.iter()).for_each(|space| traffic.state.parking.set(space, None));
+    let mut judge = Judge::default();
+    while !traffic.vehicles().any(|bus| (15.0..30.0).contains(&bus.pose.centre.x)) {
+        judge.watch(&mut traffic, SAMPLE_S);
+    }
+    for place in [[85.0, -100.0], [85.0, 100.0], [185.0, 0.0]] {
+        let link = network.link_position_within(place.into(), 10.0).unwrap().link;
+        traffic.command(crate::traffic::TrafficCommand::Close(link));
+    }
+    judge.watch(&mut traffic, 200.0);
+    assert!(!judge.faults.contains_key("touches a parked vehicle"), "{:?}", judge.faults);
+}
+
+#[test]
 fn a_vehicle_with_nowhere_to_park_goes_on_with_the_next_trip_and_never_fades() {
     let mut traffic = written(&format!("traffic.vehicles = 60\n{}", super::grid_roads(3, 1)), &[]);
     let mut judge = Judge::default();

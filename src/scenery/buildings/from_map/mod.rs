@@ -68,8 +68,8 @@ impl MapBuildings {
                     PlotKind::Bare => {}
                     PlotKind::Paved => PlotSurroundings { ground, built }.add_paving(&mut building),
                     PlotKind::Gardens => {
-                        let has_room = may_have_driveway(ground, &mapped.outlines[part].outer, index as u64);
-                        PlotSurroundings { ground, built }.add_gardens(&mut building, has_room);
+                        let is_candidate = may_have_driveway(ground, &mapped.outlines[part].outer, index as u64);
+                        PlotSurroundings { ground, built }.add_gardens(&mut building, is_candidate);
                     }
                 }
                 building
