@@ -37,7 +37,7 @@ pub(crate) fn must_leave_room(
     network: &Network,
     state: &TrafficState,
     (id, lane): (VehicleId, LaneId),
-    has_waited_long: bool,
+    has_waited_long: impl Fn() -> bool,
 ) -> bool {
     let own_lane = state.occupancy.foremost(id).lane;
     let room_left_m = unbooked_m(network, state, lane) - room_needed_m(state, id);
@@ -47,11 +47,10 @@ pub(crate) fn must_leave_room(
     }
     let (mut current, mut is_overbooked) = (lane, false);
     for _ in 0..MAX_CIRCLE_LANES {
-        let mut queue = state.occupancy.front_to_back(current).map(|(_, occupant)| occupant);
-        let Some(head) = queue.find(|occupant| !occupant.is_admitted_onward()) else { return false };
+        let Some(head) = state.occupancy.first_waiting(current) else { return false };
         match next_queueing_lane(network, state, head.vehicle) {
             Some(next) if next == lane => {
-                return room_left_m < room_needed_m(state, head.vehicle) && (is_overbooked || !has_waited_long);
+                return room_left_m < room_needed_m(state, head.vehicle) && (is_overbooked || !has_waited_long());
             }
             Some(next) if next != own_lane && unbooked_m(network, state, next) < room_needed_m(state, head.vehicle) => {
                 is_overbooked |= unbooked_m(network, state, next) + network.lanes[next].overflow_m < 0.0;

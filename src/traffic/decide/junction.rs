@@ -183,7 +183,7 @@ fn gather_connectors(
                 (_, None) => Some(connector.to),
                 (Some(_), Some(_)) => None,
             };
-            if let Some(lane) = joined.filter(|&lane| must_leave_room(network, state, (id, lane), has_waited_long())) {
+            if let Some(lane) = joined.filter(|&lane| must_leave_room(network, state, (id, lane), has_waited_long)) {
                 request.leaves_room = true;
                 return Err(AdmissionRefusal::NoRoom(lane));
             }

@@ -52,7 +52,7 @@ fn roundabout(east: i32) -> String {
     text
 }
 
-/// Those who are refused for an exit record their waits on it, which must not count as a jam there.
+/// A driver who is refused entry records its wait on its exit lane. That wait must not count as a jam there.
 #[test]
 fn an_empty_exit_keeps_nobody_off_a_roundabout() {
     let mut traffic = written(&(roundabout(1) + &flow([-350, 0], [0, 350], 20)), &["traffic.vehicles=0"]);

@@ -169,7 +169,7 @@ impl<'a> Sweep<'a> {
         self.contact_within(simd, other, [self.steps.clone(), other.steps.clone()])
     }
 
-    /// The same, for sweeps that can overlap only at some steps of each.
+    /// Finds where this sweep and another overlap, looking only at the given steps of each.
     #[inline(always)]
     pub(super) fn contact_within<S: Simd>(
         &self,
