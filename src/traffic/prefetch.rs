@@ -114,7 +114,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
         neighbour(state, foremost, |own| own.ahead);
     }
     let mut asked = SmallVec::<[_; BATCH_VEHICLES]>::new();
-    for &DueVehicle { id, trigger, .. } in batch {
+    for &DueVehicle { id, trigger, weighs_lanes, .. } in batch {
         let (vehicle, own) = (&state.vehicles[id], occupancy.foremost(id));
         let to_line_m = network.lanes[own.lane].stop_line_m - own.nose_m();
         let asks = (trigger != DecisionTrigger::PeriodicWhileSteady)
@@ -123,8 +123,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
             prefetch(&network.connectors[next]);
             asked.push(next);
         }
-        let weighs_lanes = trigger != DecisionTrigger::Woken || vehicle.lane_change_intent.is_some();
-        if weighs_lanes && occupancy.is_between_junctions(id) {
+        if (weighs_lanes || vehicle.lane_change_intent.is_some()) && occupancy.is_between_junctions(id) {
             neighbour(state, occupancy.chain(id).current, |own| own.behind);
             for lane in [true, false].into_iter().filter_map(|toward_kerb| network.lane_beside(own.lane, toward_kerb)) {
                 prefetch_lines(&network.lanes[lane], 0..1);
@@ -135,7 +134,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
             }
         }
     }
-    for &DueVehicle { id, .. } in batch.iter().filter(|due| due.trigger != DecisionTrigger::Woken) {
+    for &DueVehicle { id, .. } in batch.iter().filter(|due| due.weighs_lanes) {
         if let Some(behind) = occupancy.current(id).behind.filter(|_| !walks.is_empty()) {
             prefetch(&state.vehicles[occupancy[behind].vehicle].driver);
         }

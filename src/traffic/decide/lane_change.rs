@@ -14,6 +14,7 @@ use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::mobil::Mobil;
+use crate::traffic::state::lane_plan::LanePlan;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::LaneChangeIntent;
@@ -23,13 +24,13 @@ use crate::traffic::traffic_state::TrafficState;
 const BLINKER_S: f32 = 1.0;
 /// After a change the driver keeps its lane for this long, unless the route or an obstacle demands another.
 const COOLDOWN_S: f32 = 8.0;
-/// A slower driver than this looks for a faster lane only every other second, since little changes between looks.
+/// Traffic that is slower than this is queueing, on any road.
 const SLOW_M_S: f32 = 7.0;
 /// The bias toward a lane that the route or an obstacle demands, which outweighs every gain.
 const MANDATORY_BIAS_M_S2: f32 = 100.0;
 /// Buses and lorries have this much more bias toward the kerb, and so overtake only for a large gain.
 const HEAVY_KERB_BIAS_M_S2: f32 = 0.3;
-/// Below this speed limit a scenario's drivers have no bias toward the kerb, as SUMO's hardly have between junctions.
+/// A road with a lower speed limit than this is a town street.
 const TOWN_LIMIT_M_S: f32 = 17.0;
 /// The bias of a bus toward a bus lane, on whichever side that is. It is less than the bias toward the route's lanes.
 const BUS_LANE_BIAS_M_S2: f32 = 0.6;
@@ -74,6 +75,12 @@ pub(super) fn has_lanes_to_weigh(state: &TrafficState, id: VehicleId, lane: &Lan
     lane.lanes_in_edge > 1 && state.occupancy.is_between_junctions(id) && state.vehicles[id].shift.is_none()
 }
 
+/// Whether a driver looks for a better lane only every other second. In town or in a queue, little changes between looks.
+#[inline]
+pub(super) fn weighs_lanes_seldom(lane: &Lane, plan: &LanePlan, speed_m_s: f32) -> bool {
+    plan.suits(lane.index) & ((lane.speed_limit_m_s < TOWN_LIMIT_M_S) | (speed_m_s < SLOW_M_S))
+}
+
 /// Weighs the lanes on both sides of a vehicle against its own.
 #[inline]
 pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: VehicleId) -> LaneChangeRequest {
@@ -82,18 +89,14 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
     if !has_lanes_to_weigh(state, id, lane) {
         return LaneChangeRequest::default();
     }
-    let since_change_s = state.clock.seconds_since(vehicle.last_lane_change);
-    let skips_this_second = || {
-        since_change_s as u32 % 2 == 1 && state.motion.speed_m_s(id) < SLOW_M_S && vehicle.lane_change_intent.is_none()
-    };
-    let is_unwilling = since_change_s < COOLDOWN_S
-        || skips_this_second()
+    let is_unwilling = state.clock.seconds_since(vehicle.last_lane_change) < COOLDOWN_S
         || state.motion.is_standing(id)
         || !has_room_in_own_lane(network, state, own);
     if is_unwilling && !may_have_to_change(network, state, own) {
         return LaneChangeRequest::default();
     }
     let suitability = LaneSuitability::new(network, state, own);
+    // In town a scenario's drivers have no bias toward the kerb, as SUMO's hardly have between junctions.
     let may_keep_any_lane = state.routes.lane_plan(id).is_fixed && lane.speed_limit_m_s < TOWN_LIMIT_M_S;
     let mobil = Mobil {
         politeness: vehicle.driver.politeness_factor * state.settings.politeness,

@@ -3,7 +3,7 @@
 use super::following::{during_lane_change, scan_constraints};
 use super::junction::{EARLY_NOTICE_M, LOOK_FOR_ROOM_S, MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
 use super::kerb::{nears_parking_spot, to_exit_point_m};
-use super::lane_change::has_lanes_to_weigh;
+use super::lane_change::{has_lanes_to_weigh, weighs_lanes_seldom};
 use super::lane_suitability::may_have_to_change;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
@@ -156,7 +156,16 @@ fn wake_conditions(
     let is_steady = interval == ReplanInterval::WhenWoken && !stands_in_junction;
     let keeps_lane = !has_lanes_to_weigh(state, id, lane)
         || speed_m_s < STANDING_M_S && !may_have_to_change(network, state, foremost);
-    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, on_release, is_steady, keeps_lane, needs_update }
+    WakeConditions {
+        after_ticks,
+        after_m,
+        to_line_m: wake_line_m,
+        on_release,
+        is_steady,
+        keeps_lane,
+        weighs_lanes_seldom: weighs_lanes_seldom(lane, lane_plan, speed_m_s),
+        needs_update,
+    }
 }
 
 /// The distance until the vehicle enters a lane, clears a junction or a roundabout, or completes a lateral shift.

@@ -58,13 +58,13 @@ pub(crate) fn must_reconsider(state: &TrafficState, id: VehicleId) -> bool {
 pub(crate) fn decide(
     network: &Network,
     state: &TrafficState,
-    DueVehicle { id, trigger, .. }: DueVehicle,
+    DueVehicle { id, trigger, weighs_lanes, .. }: DueVehicle,
     mut ask: impl FnMut(DriverRequest),
 ) {
     let (vehicle, is_periodic) = (&state.vehicles[id], trigger != DecisionTrigger::Woken);
     match vehicle.activity {
         Activity::Driving => {
-            if is_periodic || vehicle.lane_change_intent.is_some() {
+            if weighs_lanes || vehicle.lane_change_intent.is_some() {
                 let request = request_lane_change(network, state, id);
                 let settles_lane = request.settles_lane();
                 if request.action.is_some() || request.give_up.is_some() || request.intent != vehicle.lane_change_intent

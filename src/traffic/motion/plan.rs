@@ -77,6 +77,8 @@ pub(crate) struct WakeConditions {
     pub is_steady: bool,
     /// Whether the vehicle has no other lane to weigh until something wakes it.
     pub keeps_lane: bool,
+    /// Whether the driver weighs other lanes only at every other periodic decision.
+    pub weighs_lanes_seldom: bool,
     /// Whether the vehicle's records must be updated before its next decision, even if it has crossed no boundary.
     pub needs_update: bool,
 }

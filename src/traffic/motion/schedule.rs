@@ -34,6 +34,8 @@ pub(crate) struct DueVehicle {
     pub trigger: DecisionTrigger,
     /// Whether the vehicle's lanes, claims or trip may have to be brought up to date first.
     pub needs_update: bool,
+    /// Whether it is time for the driver to weigh other lanes.
+    pub weighs_lanes: bool,
 }
 
 /// Each set has a bit for each of one block's vehicles.
@@ -45,6 +47,8 @@ pub(super) struct BlockSchedule {
     steady: u16,
     /// The vehicles that have no other lane to weigh until they are woken.
     keeping_lane: u16,
+    /// The vehicles that weigh other lanes only in every other period.
+    weighing_seldom: u16,
     /// The vehicles whose records are updated before their next decision.
     to_update: u16,
     /// The vehicles that are woken when a leader releases them.
@@ -99,6 +103,7 @@ impl BlockSchedule {
     pub(super) fn take_plan(&mut self, slot: usize, wake: &WakeConditions) {
         set_bit(&mut self.steady, slot, wake.is_steady);
         set_bit(&mut self.keeping_lane, slot, wake.keeps_lane);
+        set_bit(&mut self.weighing_seldom, slot, wake.weighs_lanes_seldom);
         set_bit(&mut self.to_update, slot, wake.needs_update);
         set_bit(&mut self.awaiting_release, slot, wake.on_release);
     }
@@ -134,8 +139,8 @@ pub(crate) struct SliceSchedule<'a> {
 }
 
 impl SliceSchedule<'_> {
-    /// Replaces `due` with the vehicles that decide on this tick, in the order of their ids. A steady vehicle with no
-    /// other lane to weigh is left out of its periodic decision, unless it may be at a standstill or `is_outdated`.
+    /// Replaces `due` with the vehicles that decide on this tick, in the order of their ids. A steady vehicle that
+    /// weighs no other lane is left out of its periodic decision, unless it may be at a standstill or `is_outdated`.
     #[inline]
     pub(crate) fn take_due(
         self,
@@ -161,15 +166,16 @@ impl SliceSchedule<'_> {
             let (block, schedule) = (self.first_block + usize::from(index), &mut self.blocks[usize::from(index)]);
             let woken = std::mem::take(&mut schedule.woken) & schedule.on_road;
             let is_periodic = std::mem::take(&mut schedule.is_periodic);
-            let (undisturbed, mut deciding) = (schedule.steady & !woken, woken);
+            let (undisturbed, mut deciding, mut weighing) = (schedule.steady & !woken, woken, 0);
             if is_periodic {
+                weighing = if (periods + block).is_multiple_of(2) { u16::MAX } else { !schedule.weighing_seldom };
                 let watches_standing = (periods + block).is_multiple_of(PERIODS_PER_STANDING_WATCH);
                 let watched_m_s = if watches_standing { 0.0 } else { STANDING_M_S }..SURE_PROGRESS_M_S;
                 let is_watched = |id: VehicleId| {
                     let speed_m_s = self.progress[progress_index(id)].speed_m_s;
                     (watched_m_s.start <= speed_m_s) & (speed_m_s < watched_m_s.end)
                 };
-                let idle = SlotMask(schedule.on_road & undisturbed & schedule.keeping_lane);
+                let idle = SlotMask(schedule.on_road & undisturbed & (schedule.keeping_lane | !weighing));
                 let bit_if_due = |id| u16::from(is_watched(id) | is_outdated(id)) << block_and_slot(id).1;
                 deciding = idle.vehicles(block).fold(schedule.on_road & !idle.0, |bits, id| bits | bit_if_due(id));
             }
@@ -177,7 +183,8 @@ impl SliceSchedule<'_> {
             for id in SlotMask(deciding).vehicles(block) {
                 let has_bit = |bits: u16| bits >> block_and_slot(id).1 & 1 == 1;
                 let trigger = if has_bit(undisturbed) { DecisionTrigger::PeriodicWhileSteady } else { disturbed };
-                due.push(DueVehicle { id, trigger, needs_update: has_bit(schedule.to_update & !undisturbed) });
+                let needs_update = has_bit(schedule.to_update & !undisturbed);
+                due.push(DueVehicle { id, trigger, needs_update, weighs_lanes: has_bit(weighing) });
             }
         }
     }

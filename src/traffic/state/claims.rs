@@ -35,7 +35,7 @@ impl Index<JunctionId> for JunctionClaims {
 impl JunctionClaims {
     /// Each list has room for a busy junction, so that a steady tick does not allocate.
     pub(super) fn new(network: &Network) -> Self {
-        Self(network.junctions.map(|junction| Vec::with_capacity(8 + 2 * junction.connectors.len())))
+        Self(network.junctions.map(|junction| Vec::with_capacity(8 + junction.connectors.len())))
     }
 
     #[inline]
