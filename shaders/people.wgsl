@@ -49,6 +49,39 @@ fn bend(point: PosedPoint, rest_z: f32, joint: vec2f, angle: f32) -> PosedPoint 
     return PosedPoint(vec3f(position.x, point.position.y, position.y), vec3f(normal.x, point.normal.y, normal.y));
 }
 
+// Gives a vertex of the standing figure a person's build, and fits it to that person's clothes.
+fn fitted(vertex: MeshVertex, tags: vec2i, seed: u32) -> vec3f {
+    let limb = u32(round(vertex.normal.w * 127.0));
+    let entry = vertex.surface.a;
+    let z = vertex.position.z;
+    let slight = f32(is_slight(seed));
+    var at = vertex.position;
+    if limb == LIMB_HEAD {
+        // Heads differ in width and in the taper of the jaw.
+        let jaw = 1.0 + (0.16 * trait_of(seed, 28u) - 0.04 - 0.08 * slight) * bell((z - 1.535) / 0.04);
+        let scale = vec3f(1.04, (1.02 + 0.09 * trait_of(seed, 29u)) * jaw, 1.06 + 0.04 * slight);
+        return (at - vec3f(0.0, 0.0, 1.7)) * scale + vec3f(0.012, 0.0, 1.694);
+    }
+    if limb == LIMB_TRUNK && entry == PALETTE_TOP {
+        // A slight figure has a waist and a bust, and a heavy one a belly.
+        at.y *= 1.0 - 0.1 * slight * bell((z - 1.1) / 0.1);
+        at.x += saturate(at.x * 12.0) * (0.028 * slight * bell((z - 1.26) / 0.06) + 0.06 * pow(trait_of(seed, 14u), 3.0) * bell((z - 1.06) / 0.13));
+    }
+    // The limbs are modelled in loose cloth, so bare ones and those in tight trousers are thinner, most of all at the joints.
+    let has_skirt = has_accessory(seed, ACCESSORY_SKIRT);
+    var thinning_m = 0.0;
+    if limb == LIMB_LEG && entry != PALETTE_SHOE {
+        let tightness = select(slight * trait_of(seed, 30u), 1.0, has_skirt);
+        thinning_m = tightness * (0.023 - 0.016 * bell((z - 0.34) / 0.12)) * ramp(0.8, 0.45, z);
+    } else if entry == PALETTE_FOREARM && has_short_sleeves(seed) {
+        thinning_m = 0.004 * saturate((z - 0.87) * 6.0);
+    }
+    at -= vertex.normal.xyz * thinning_m;
+    // Whatever a coat or a skirt covers is drawn in, so that it never swings out through the cloth.
+    let is_covered = entry == PALETTE_TROUSERS && tags.x == 0 && z > 0.7 && (has_skirt || has_accessory(seed, ACCESSORY_COAT));
+    return at * select(vec3f(1.0), vec3f(0.5, 0.8, 1.0), is_covered);
+}
+
 // A vertex at a share of a stride, relative to the point under the person. `tags` are its accessory and its side.
 fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> PosedPoint {
     let limb = u32(round(vertex.normal.w * 127.0));
@@ -57,20 +90,9 @@ fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> 
     // A leg is furthest forward at an angle of 0, bears the weight for half a turn, and then swings through.
     let angle = 6.2832 * phase + select(0.0, 3.1416, tags.y < 0);
     let reach = cos(angle) * vigour;
-    var point = PosedPoint(vertex.position, vertex.normal.xyz);
+    var point = PosedPoint(fitted(vertex, tags, person.seed), vertex.normal.xyz);
     // A person who stands shifts its weight from one leg to the other now and then. The left leg is positive.
     let weight = clamp(5.0 * slow_wave(person, 18u), -1.0, 1.0);
-    // Whatever a coat or a skirt covers is drawn in, so that it never swings out through the cloth.
-    let is_covered = vertex.surface.a == PALETTE_TROUSERS && tags.x == 0 && z > 0.7
-        && (has_accessory(person.seed, ACCESSORY_COAT) || has_accessory(person.seed, ACCESSORY_SKIRT));
-    point.position *= select(vec3f(1.0), vec3f(0.5, 0.8, 1.0), is_covered);
-    // A slight figure has a waist and a bust, and a heavy one a belly.
-    if limb == LIMB_TRUNK && vertex.surface.a == PALETTE_TOP {
-        let front = saturate(vertex.position.x * 12.0);
-        let slight = f32(is_slight(person.seed));
-        point.position.y *= 1.0 - 0.1 * slight * bell((z - 1.1) / 0.1);
-        point.position.x += front * (0.028 * slight * bell((z - 1.26) / 0.06) + 0.06 * pow(trait_of(person.seed, 14u), 3.0) * bell((z - 1.06) / 0.13));
-    }
     let is_loose = u32(tags.x) == ACCESSORY_SKIRT || u32(tags.x) == ACCESSORY_COAT;
     if limb == LIMB_LEG {
         let swing = saturate((cos(angle - 4.4) + 0.35) / 1.35);
@@ -156,23 +178,28 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     let entry = in.identity.x;
     // Hair lies in long strands, and cloth in shorter folds.
     let stretch = select(vec2f(0.45, 0.27), vec2f(1.6, 0.15), entry == PALETTE_HAIR);
-    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(entry != PALETTE_SKIN);
+    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(!is_bare(in.identity.y, entry));
     let filter_width_m = max(length(fwidth(in.at_rest)), 1e-4);
-    if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 || (in.indoors.x > 0.0 && any(in.indoors.yzw < vec3f(0.0))) {
+    // Long hair ends in locks of uneven length.
+    let lock = sin(in.at_rest.y * 170.0 + 2.0 * sin(in.at_rest.y * 430.0)) * saturate(1.5 - filter_width_m * 150.0);
+    let is_cut = in.identity.w == ACCESSORY_LONG_HAIR && in.at_rest.z < 1.375 + 0.1 * trait_of(in.identity.y, 31u) + 0.016 * lock;
+    if is_cut || in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 || (in.indoors.x > 0.0 && any(in.indoors.yzw < vec3f(0.0))) {
         discard;
     }
     let point = FigurePoint(in.at_rest, filter_width_m, in.identity.y);
-    var detail = FigureDetail(in.albedo.rgb * (1.0 + folds.a * 0.6), 0.0);
+    var detail = FigureDetail(in.albedo.rgb * (1.0 + folds.a * 0.35), 0.0);
     if in.identity.z == LIMB_HEAD && entry == PALETTE_SKIN {
         detail.albedo = face_albedo(in.albedo.rgb, point);
     } else if entry >= PALETTE_TOP && entry <= PALETTE_SHOE {
         detail = garment_detail(detail.albedo, entry, in.identity.z == LIMB_ARM, in.identity.w, point);
     } else if entry == PALETTE_HAIR {
-        detail.albedo *= hair_shade(point);
+        // Hair has a band of sheen where it curves over toward the sky.
+        let sheen = 0.035 * bell((in.normal.z - 0.5) / 0.22);
+        detail.albedo = (detail.albedo + sheen * hair_shade(point)) * hair_shade(point);
     }
-    let albedo = detail.albedo;
+    let albedo = detail.albedo * self_shade(entry, in.identity.z == LIMB_TRUNK, in.identity.z == LIMB_LEG, point);
     let daylight = daylight_indoors(in.indoors.x);
-    var surface = matt_surface(MODEL_MOVING, albedo * daylight, normalize(normalize(in.normal) + folds.rgb * 0.7 + vec3f(0.0, 0.0, detail.crease)));
+    var surface = matt_surface(MODEL_MOVING, albedo * daylight, normalize(normalize(in.normal) + folds.rgb * 0.25 + vec3f(0.0, 0.0, detail.crease)));
     surface.emission = albedo * indoor_lamplight() * ((1.0 - daylight) * (0.45 + 0.3 * in.normal.z));
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

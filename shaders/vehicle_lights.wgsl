@@ -4,6 +4,8 @@
 // The length of a headlight beam. src/render/resources/vehicle_instances.rs uses it as its culling margin at night.
 const BEAM_LENGTH_M = 45.0;
 const BEAM_HALF_WIDTH_M = 9.0;
+// The lamps lie on the rounded corners, about this far from the ends of the body.
+const LAMP_SETBACK_M = 0.14;
 const TAIL_GLOW_M = 5.0;
 const HEADLIGHT_COLOUR = vec3f(1.0, 0.95, 0.84);
 const TAIL_LIGHT_COLOUR = vec3f(1.0, 0.035, 0.015);
@@ -65,10 +67,12 @@ fn glare_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) ->
     let offsets = vehicle_uniforms.models[instance.state.x].lamps;
     let offset = select(offsets.zw, offsets.xy, is_head);
     let end = select(-1.0, 1.0, is_head);
-    let local = vec2f(end * vehicle.half_size.x, select(-offset.x, offset.x, index % 12u < 6u));
+    let local = vec2f(end * (vehicle.half_size.x - LAMP_SETBACK_M), select(-offset.x, offset.x, index % 12u < 6u));
     let lamp = vehicle.centre + vec3f(rotate_2d(local, vehicle.heading), offset.y + dot(local, vec2f(vehicle.grade, vehicle.bank)));
     let facing = -end * dot(normalize(lamp), vec3f(vehicle.heading, vehicle.grade));
-    let visibility = smoothstep(-0.1, 0.5, facing) * vehicle.paint.a * f32(has_lamps_at_night(vehicle.lamp_bits));
+    // From near by, the lens itself shows the light, and a glare that is seen from the side would float beside it.
+    let aside = ramp(18.0, 6.0, length(lamp));
+    let visibility = smoothstep(mix(-0.1, 0.55, aside), mix(0.5, 0.95, aside), facing) * vehicle.paint.a * f32(has_lamps_at_night(vehicle.lamp_bits));
     if is_head {
         let dazzle = pow(saturate(facing), 14.0);
         return glare_corner(

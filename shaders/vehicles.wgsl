@@ -137,7 +137,8 @@ fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
     } else if is_detailed && in.identity.x == MATERIAL_PLATE {
         albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.on_patch.y), in.identity.w, plate_filter_width);
     } else if is_detailed && in.identity.x == MATERIAL_HEAD_LAMP {
-        let shade = headlamp_shade(in.on_patch, patch_width);
+        let ray = normalize(in.ray_in_model);
+        let shade = headlamp_shade(in.on_patch, vec2f(-0.07 * ray.y * sign(in.in_model.y), 0.2 * ray.z), patch_width);
         albedo *= shade.x;
         emission *= mix(shade.y, 1.0, 0.4 * frame.night);
     } else if is_detailed && in.identity.x >= MATERIAL_BRAKE_LAMP && in.identity.x <= MATERIAL_RIGHT_BLINKER {

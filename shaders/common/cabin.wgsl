@@ -7,7 +7,12 @@ struct CabinView {
     see_through: f32,
 }
 
-const SEAT = vec4f(0.045, 0.045, 0.05, 0.0);
+const SEAT = vec4f(0.02, 0.022, 0.026, 0.0);
+
+// A cushion across the vehicle, which is round from the side and square from the front.
+fn nearer_cushion(hit: RayHit, ray: Ray, centre: vec3f, half_size: vec3f) -> RayHit {
+    return nearer_slice(hit, ray, centre, half_size * vec3f(1.0, 1.7, 1.0), centre.y + vec2f(-half_size.y, half_size.y), SEAT);
+}
 
 fn occupant_skin(random: vec4f) -> vec4f {
     return mix(vec4f(0.46, 0.28, 0.2, 0.0), vec4f(0.11, 0.055, 0.032, 0.0), random.x * random.x);
@@ -51,15 +56,17 @@ fn trace_cabin(model: VehicleModel, start: vec3f, direction: vec3f, is_driven: b
     var hit = RayHit(1e3, vec3f(0.0), vec4f(0.0));
     for (var side = -1.0; side < 2.0; side += 2.0) {
         let seat = vec3f(head.x - 0.17, head.y * side, head.z);
-        hit = nearer_ellipsoid(hit, ray, seat - vec3f(0.0, 0.0, 0.02), vec3f(0.06, 0.125, 0.095), SEAT);
-        hit = nearer_ellipsoid(hit, ray, seat - vec3f(-0.04, 0.0, 0.5), vec3f(0.12, 0.27, 0.4), SEAT);
+        hit = nearer_cushion(hit, ray, seat + vec3f(0.0, 0.0, 0.01), vec3f(0.045, 0.115, 0.08));
+        hit = nearer_box(hit, ray, seat + vec3f(0.0, sign(start.y - seat.y) * 0.06, -0.1), vec3f(0.006, 0.006, 0.06), vec4f(0.2));
+        hit = nearer_cushion(hit, ray, seat - vec3f(-0.02, 0.0, 0.5), vec3f(0.1, 0.23, 0.38));
     }
     // A bus has a row of seats every metre, and any other vehicle one more row at most.
     let row_x = head.x - 1.0 - clamp(round(head.x - 1.0 - (start + direction * 0.6).x), 0.0, max(floor(head.x - 1.0 - low.x), 0.0));
     let row = vec3f(row_x, abs(head.y) * sign(start.y), head.z - 0.2);
-    hit = nearer_ellipsoid(hit, ray, row, vec3f(0.08, 0.24, 0.26), SEAT);
+    hit = nearer_cushion(hit, ray, row - vec3f(0.0, 0.0, 0.1), vec3f(0.08, 0.33, 0.3));
     let seat_random = unpack4x8unorm(strong_hash_u32(seed + u32(row_x + 9.0) * 2u + u32(start.y > 0.0)));
-    if is_driven && high.x - low.x > 6.0 && fract(seat_random.x * 16.0) < 0.4 {
+    // The seat behind a bus's driver is screened off.
+    if is_driven && high.x - low.x > 6.0 && row_x < head.x - 1.5 && fract(seat_random.x * 16.0) < 0.4 {
         hit = nearer_occupant(hit, ray, vec3f(row_x + 0.2, row.y, head.z + 0.12), seat_random);
     }
     // One vehicle in four has a passenger in front, unless it is a bus.
@@ -74,8 +81,9 @@ fn trace_cabin(model: VehicleModel, start: vec3f, direction: vec3f, is_driven: b
             hit = nearer_ellipsoid(hit, ray, head + vec3f(0.5, side * 0.16, -0.28), vec3f(0.055, 0.03, 0.045), occupant_skin(random));
         }
     }
-    hit = nearer_ellipsoid(hit, ray, head + vec3f(0.52, 0.0, -0.33), vec3f(0.04, 0.18, 0.17), SEAT * 0.4);
-    hit = nearer_box(hit, ray, vec3f(head.x + 0.5, 0.0, high.z - 0.06), vec3f(0.015, 0.11, 0.028), SEAT * 0.3);
+    hit = nearer_ellipsoid(hit, ray, head + vec3f(0.52, 0.0, -0.33), vec3f(0.04, 0.18, 0.17), SEAT * 0.6);
+    hit = nearer_cushion(hit, ray, vec3f(head.x + 0.95, 0.0, low.z - 0.1), vec3f(0.33, high.y, 0.08));
+    hit = nearer_box(hit, ray, vec3f(head.x + 0.5, 0.0, high.z - 0.06), vec3f(0.015, 0.11, 0.028), SEAT * 0.5);
     let is_open = hit.distance > 1e2 && exit.z > low.z && exit.z < high.z && !is_pillar;
     // The light comes in through the windscreen and through the window that is looked through.
     let light = 0.5 + 0.2 * hit.normal.z + 0.2 * hit.normal.x - 0.4 * dot(hit.normal, direction);

@@ -49,7 +49,7 @@ fn face_albedo(skin: vec3f, point: FigurePoint) -> vec3f {
     face *= 1.0 - 0.38 * bell(length((eye - vec2f(0.0, 0.002)) / vec2f(0.019, 0.012)));
     let open = ellipse(eye, vec2f(0.0125, 0.0048), point);
     face = mix(face, vec3f(0.015), ellipse(eye - vec2f(0.0, 0.0016), vec2f(0.0145, 0.0056), point) * 0.85);
-    face = mix(face, vec3f(0.42, 0.39, 0.36), open);
+    face = mix(face, vec3f(0.17, 0.16, 0.15) + 0.35 * skin, open);
     face = mix(face, vec3f(0.022, 0.016, 0.012), min(ellipse(eye - vec2f(0.0, 0.001), vec2f(0.0058), point), open));
     let brow = vec2f(eye.x, at.y - 1.633 + 9.0 * eye.x * eye.x);
     face = mix(face, hair, 0.85 * ellipse(brow, vec2f(0.02, 0.0036 - 0.001 * slight), point));
@@ -106,6 +106,17 @@ fn top_albedo(cloth: vec3f, point: FigurePoint) -> vec3f {
     return mix(albedo, palette_colour(seed, PALETTE_SKIN) * 0.94, inside(neckline_m - at.y, point));
 }
 
+// The share of the light that gets under a chin or a hem. The shadow maps are too coarse to show that.
+fn self_shade(entry: u32, is_on_trunk: bool, is_on_leg: bool, point: FigurePoint) -> f32 {
+    if is_on_trunk && entry == PALETTE_SKIN {
+        return 1.0 - 0.45 * smoothstep(1.455, 1.505, point.at.z) * saturate(0.8 + point.at.x * 10.0);
+    }
+    let has_skirt = has_accessory(point.seed, ACCESSORY_SKIRT);
+    let hem_m = select(select(0.92, 0.66, has_accessory(point.seed, ACCESSORY_COAT)), 0.54, has_skirt);
+    let is_under_hem = is_on_leg || (entry == PALETTE_TROUSERS && !has_skirt);
+    return 1.0 - 0.5 * f32(is_under_hem) * smoothstep(hem_m - select(0.14, 0.05, hem_m > 0.9), hem_m, point.at.z);
+}
+
 fn garment_detail(cloth: vec3f, entry: u32, is_on_arm: bool, accessory: u32, point: FigurePoint) -> FigureDetail {
     let at = point.at;
     let seed = point.seed;
@@ -113,8 +124,7 @@ fn garment_detail(cloth: vec3f, entry: u32, is_on_arm: bool, accessory: u32, poi
         let sole = select(cloth * 0.5, vec3f(0.4), trait_of(seed, 10u) < 0.5);
         return FigureDetail(mix(cloth, sole, inside(at.z - 0.022, point)), 0.0);
     }
-    let is_bare = (entry == PALETTE_FOREARM && has_short_sleeves(seed)) || (entry == PALETTE_SHIN && has_accessory(seed, ACCESSORY_SKIRT));
-    if is_bare {
+    if is_bare(seed, entry) {
         return FigureDetail(palette_colour(seed, PALETTE_SKIN), 0.0);
     }
     // Cloth gathers in creases at the joints, the waist and the ankles.

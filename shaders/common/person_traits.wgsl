@@ -48,6 +48,11 @@ fn has_short_sleeves(seed: u32) -> bool {
     return trait_of(seed, 8u) < 0.3 && !has_accessory(seed, ACCESSORY_COAT);
 }
 
+fn is_bare(seed: u32, entry: u32) -> bool {
+    return entry == PALETTE_SKIN || (entry == PALETTE_FOREARM && has_short_sleeves(seed))
+        || (entry == PALETTE_SHIN && has_accessory(seed, ACCESSORY_SKIRT));
+}
+
 fn colour_of_hex(hex: u32) -> vec3f {
     return linear_from_srgb(unpack4x8unorm(hex).zyx) * 0.72;
 }
@@ -58,9 +63,9 @@ fn palette_colour(seed: u32, entry: u32) -> vec3f {
         0x6A4634u, 0x9CB0C4u, 0x2E5A50u, 0xB8788Au, 0x30343Au, 0xE4E0D4u,
     );
     var trousers = array(0x27364Eu, 0x1A1B1Eu, 0x3C5270u, 0x45474Cu, 0x9C8C6Cu, 0x1E2638u, 0x5A7090u, 0x4A3C30u);
-    var hair = array(0x16120Fu, 0x2C1E14u, 0x4A3120u, 0x1C1612u, 0xA8874Eu, 0x74482Au, 0x9A9894u, 0x35261Au);
+    var hair = array(0x2A231Eu, 0x42301Fu, 0x5C402Au, 0x332922u, 0xA8874Eu, 0x7C5030u, 0x9A9894u, 0x4C3826u);
     let darkness = trait_of(seed, 4u);
-    let skin = mix(colour_of_hex(0xE0B498u), colour_of_hex(0x5A3A28u), smoothstep(0.2, 1.0, darkness));
+    let skin = mix(colour_of_hex(0xD2A48Au), colour_of_hex(0x5E4032u), smoothstep(0.2, 1.0, darkness));
     let top = colour_of_hex(tops[u32(trait_of(seed, 5u) * 16.0)]);
     let legs = colour_of_hex(trousers[u32(trait_of(seed, 6u) * 8.0)]);
     let accent = colour_of_hex(tops[u32(trait_of(seed, 7u) * 16.0)]);

@@ -58,8 +58,8 @@ fn room_random(point: PanePoint, bays_per_room: u32) -> vec4f {
 // The share of the rooms that are lit. They light up one by one at dusk, and most go dark in the small hours.
 fn lit_share(in_the_evening: f32) -> f32 {
     // The sun's direction serves as the clock: it is lowest at midnight, and in the east after midnight.
-    let asleep = smoothstep(0.3, 0.56, -frame.sun_direction.z + saturate(frame.sun_direction.x) * 0.3);
-    return frame.night * in_the_evening * (1.0 - 0.6 * asleep);
+    let asleep = smoothstep(0.4, 0.6, -frame.sun_direction.z + saturate(frame.sun_direction.x) * 0.3);
+    return frame.night * in_the_evening * (1.0 - 0.7 * asleep);
 }
 
 fn room_lamp(random: vec4f, share: f32, least_radiance: f32) -> vec3f {
@@ -106,11 +106,18 @@ fn room_interior(point: PanePoint) -> Interior {
     let room = mix(vec4f(0.62, 0.56, 0.48, 1.0), trace_room(room_uv, point.direction, random), interior_detail(point));
     let curtain = saturate((abs(room_uv.x - 0.5) - 0.06 - 0.3 * fract(random.z * 7.0)) / width.x + 0.5);
     let blind = saturate((room_uv.y - 0.45 - fract(random.w * 5.0)) / width.y + 0.5);
-    let cloth = CURTAIN_ALBEDO * (1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - width.x * 110.0) * (1.0 - blind));
-    let near = mix_interiors(
-        Interior(room.rgb * 0.022, room.rgb * lamp * room.a),
-        Interior(cloth * (0.25 + 0.3 * random.y), cloth * lamp * 1.1),
+    let pleats = sin(room_uv.x * 190.0 + 2.0 * sin(room_uv.x * 47.0)) * saturate(1.0 - width.x * 110.0);
+    let slats = sin(room_uv.y * 330.0) * saturate(1.0 - width.y * 190.0);
+    let dye = mix(vec3f(1.0), 0.35 + fract(random.yzw * 13.0) * vec3f(0.9, 0.6, 0.6), step(0.6, fract(random.x * 11.0)) * (1.0 - blind));
+    let cloth = CURTAIN_ALBEDO * dye * (1.0 + 0.25 * mix(pleats, slats, blind));
+    let behind = mix_interiors(
+        Interior(room.rgb * 0.035, room.rgb * lamp * room.a),
+        Interior(cloth * (0.4 + 0.4 * random.y), cloth * lamp * 1.1),
         max(curtain, blind),
     );
+    // Most windows that passers-by could look into have a net, over the whole pane or its lower half.
+    let privacy = fract(random.y * 9.0) / select(0.3, 0.7, point.uv.y < 1.0);
+    let net = (0.62 + 0.22 * pleats) * saturate((select(0.56, 1.0, privacy < 0.6) - room_uv.y) / width.y + 0.5) * step(privacy, 1.0);
+    let near = mix_interiors(behind, Interior(vec3f(0.36, 0.36, 0.35), lamp * 0.45), net);
     return filtered_interior(near, point, share);
 }

@@ -36,15 +36,23 @@ fn destination_shade(at: vec2f, seed: u32, filter_width_m: f32) -> f32 {
     return mix(lit * dotted, 0.3, saturate(filter_width_m * DOTS_PER_M - 1.0));
 }
 
-// The reflectance (x) and the share of the lamp's light (y) at a point of a headlamp: two projectors in chrome bowls,
-// over a running light. The mean stands in for them as they get smaller than a pixel.
-fn headlamp_shade(uv: vec2f, filter_width: f32) -> vec2f {
-    let radius = length(vec2f((fract(uv.x * 2.0) - 0.5) * 1.25, uv.y - 0.58));
-    let lens = ramp(0.25, 0.21, radius);
-    let bowl = ramp(0.4, 0.36, radius) * (0.35 + 2.0 * max(radius - 0.2, 0.0));
+// The reflectance (x) and the share of the lamp's light (y) at a point of a headlamp: three projectors in a faceted
+// reflector, under a dark hood and over a running light. They lie behind the cover, and so are seen shifted by `recess`.
+// The mean stands in for them as they get smaller than a pixel.
+fn headlamp_shade(uv: vec2f, recess: vec2f, filter_width: f32) -> vec2f {
+    let within = uv + recess;
+    let from_lens = abs(vec2f((fract(within.x * 3.0) - 0.5) * 0.8, within.y - 0.52));
+    let squared = from_lens * from_lens;
+    let radius = sqrt(length(squared));
+    let lens = ramp(0.26, 0.22, radius);
+    // The reflector is concave, so its lower half mirrors the sky and its upper half the road.
+    let facets = 0.7 + 0.3 * sin(within.x * 110.0) * saturate(1.0 - filter_width * 25.0);
+    let reflector = facets * mix(0.03, 0.3, ramp(0.85, 0.3, within.y));
+    let glass = mix(0.1, 0.42, saturate(0.5 + 2.0 * (within.y - 0.52)));
     let running_light = ramp(0.17, 0.13, uv.y);
-    let detailed = vec2f(mix(0.05 + bowl, 0.08, lens), max(2.2 * running_light, lens * (2.6 - 9.0 * radius)));
-    return mix(detailed, vec2f(0.35, 0.8), saturate(filter_width * 5.0 - 0.5));
+    let albedo = mix(mix(reflector, glass, lens) * (1.0 - 0.85 * ramp(0.05, 0.01, abs(radius - 0.26))), 0.6, running_light);
+    let detailed = vec2f(albedo, max(2.2 * running_light, lens * (2.6 - 7.0 * radius)));
+    return mix(detailed, vec2f(0.25, 0.8), saturate(filter_width * 5.0 - 0.5));
 }
 
 // The brightness of a ribbed lens, whose rim is a light guide.

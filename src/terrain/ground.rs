@@ -151,6 +151,10 @@ impl Ground {
         self.cover.as_ref().is_none_or(|cover| cover.settled.contains(point))
     }
 
+    pub(crate) fn is_in_mapped_water(&self, point: DVec2) -> bool {
+        self.cover.as_ref().is_some_and(|cover| cover.water.covers(point))
+    }
+
     /// The cleared share of each sample: 0 in open country and 1 in a clearing.
     pub(super) fn cleared_shares(&self, grid: &SampleGrid) -> Vec<f32> {
         let mut shares = vec![0.0; grid.len()];

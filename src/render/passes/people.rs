@@ -24,7 +24,7 @@ const SHADOW_LOD: usize = 2;
 /// People fade out over this last part of the distance at which they are drawn.
 const FADE_M: f32 = 60.0;
 /// People do not step aside for the camera, so they fade out where their heads would fill its view.
-const NEAR_FADE_M: Range<f32> = 0.8..1.1;
+const NEAR_FADE_M: Range<f32> = 0.5..0.6;
 const HEAD_HEIGHT_M: f32 = 1.5;
 /// A person this far outside the view may still cast a shadow into it.
 const CULL_MARGIN_M: f32 = 6.0;

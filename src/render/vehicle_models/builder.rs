@@ -30,7 +30,7 @@ const UNDERSIDE: Surface = Surface::matte(0x0C0C0D);
 const WHEEL_VARIANTS: [i8; 2] = [64, i8::MAX];
 /// The gap between a tyre and its wheel arch.
 const ARCH_CLEARANCE_M: f32 = 0.045;
-const ARCH_SEGMENTS: u8 = 12;
+const ARCH_SEGMENTS: u8 = 16;
 /// The distance from a panel to a patch on it, which is enough to prevent z-fighting.
 const PATCH_OFFSET_M: f32 = 0.005;
 /// Half the width of a number plate, and its height. `vehicles.wgsl` has the same.

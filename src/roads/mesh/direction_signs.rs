@@ -147,6 +147,13 @@ fn add_sign(sign: &mut RoadFixture, style: &SignStyle, rows: &[(Vec2, &str)], po
         sign.add_bar(vec3(-0.06, y, -2.0), vec3(-0.06, y, top_m), 0.035 + 0.04 * row_m);
     }
     sign.mesh.cuboid(vec3(-0.02, -half_width_m, style.lowest_m), vec3(0.0, half_width_m, top_m), STEEL);
+    for z in [style.lowest_m + 0.2 * row_m, top_m - 0.35 * row_m] {
+        sign.mesh.cuboid(
+            vec3(-0.06, -half_width_m, z),
+            vec3(-0.02, half_width_m, z + 0.15 * row_m),
+            STEEL.shaded(0.75),
+        );
+    }
     let rectangle = |low: Vec2, high: Vec2, layer: u8| {
         Quad(
             [low, low.with_x(high.x), high, low.with_y(high.y)]

@@ -139,6 +139,7 @@ fn add_guide_line(network: &Network, junction: &Junction, connector: &Connector,
 /// Paves the wedge between the way onto a roundabout and the way off it, if the arm has both.
 fn add_splitter_island(network: &Network, junction: &Junction, arm: &Arm, tile: &mut RoadTile) -> Option<()> {
     const STEP_M: f32 = 0.75;
+    const NOSE_CHAMFER_M: f64 = 0.3;
     let connectors = || junction.connectors.iter().map(|id| &network.connectors[id]);
     let is_on_ring = |lane| network.links[network.edges[network.lanes[lane].edge].link].roundabout;
     let entry = connectors().rfind(|it| Some(network.lanes[it.from].edge) == arm.incoming && is_on_ring(it.to))?;
@@ -156,13 +157,18 @@ fn add_splitter_island(network: &Network, junction: &Junction, arm: &Arm, tile: 
         it.ends.iter().all(|end| ring.nearest(end.truncate()).1 > f64::from(LANE_TO_ISLAND_M) + 0.3)
     };
     let is_open = |it: &CrossSection| arm.outward.perp_dot((it.ends[1] - it.ends[0]).truncate()) > 0.2;
-    let sections: Vec<CrossSection> = sections.take_while(is_off_ring).filter(is_open).collect();
+    let mut sections: Vec<CrossSection> = sections.take_while(is_off_ring).filter(is_open).collect();
     (sections.len() > 2).then(|| {
+        // The two points beside the ring are cut off.
+        let last = sections.len() - 1;
+        let [left, right] = sections[last].ends;
+        let inset_m = (left.distance(right) - sections[last - 1].ends[0].distance(sections[last - 1].ends[1])) / 2.0;
+        let inset_m = (inset_m + NOSE_CHAMFER_M).clamp(0.0, left.distance(right) / 3.0);
+        sections[last].ends = [left.move_towards(right, inset_m), right.move_towards(left, inset_m)];
         tile.add_strip(&sections, RoadFinish::Setts);
         let outline = sections.iter().map(|it| it.ends[0]).chain(sections.iter().rev().map(|it| it.ends[1]));
-        for &[from, to] in outline.chain([sections[0].ends[0]]).collect::<Vec<_>>().array_windows() {
-            tile.add_line(&Polyline::new(vec![from, to]), (2.0 * LINE_WIDTH_M, PAINT_LIFT_M), RoadFinish::Paint);
-        }
+        let outline = Polyline::new(outline.chain([sections[0].ends[0]]).collect());
+        tile.add_line(&outline, (2.0 * LINE_WIDTH_M, PAINT_LIFT_M), RoadFinish::Kerb);
     })
 }
 

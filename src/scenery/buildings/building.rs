@@ -32,6 +32,8 @@ pub(in crate::scenery) struct BuildingDescription {
     pub roof: Roof,
     pub forecourt: Option<Forecourt>,
     pub yard: Option<Yard>,
+    /// The boundary of the whole plot. Without one, the front garden and the yard each have their own.
+    pub boundary: Option<Vec<BoundaryRun>>,
     /// The foot of each door that a shaded facade has, with the direction that it faces.
     pub doors: Vec<(DVec3, DVec2)>,
     /// The seed of the small details that the mesher chooses, such as chimneys and the colours of doors.
@@ -126,6 +128,14 @@ pub(in crate::scenery) enum RoofShape {
     Hipped {
         pitch: f32,
     },
+}
+
+/// A straight length of fence, wall or hedge, whose ends are on the ground.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::scenery) struct BoundaryRun {
+    pub ends: [DVec3; 2],
+    /// Whether it can be seen over.
+    pub is_low: bool,
 }
 
 /// The fenced ground behind a building.

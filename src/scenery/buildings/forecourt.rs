@@ -6,6 +6,12 @@ use crate::geom::Driveway;
 
 /// The distance from a forecourt's edge to the kerb. The edge lies under the pavement, which hides the join.
 pub(super) const FORECOURT_TO_KERB_M: f64 = 1.6;
+/// A garden's boundary stands this far from the kerb.
+pub(super) const BOUNDARY_TO_KERB_M: f64 = 2.9;
+/// Nothing stands within this distance of the line from the door to the pavement.
+pub(super) const HALF_PATH_M: f64 = 1.4;
+/// The boundary is open this far to each side of a driveway's middle, since a car's nose swings as it turns in.
+const HALF_GATEWAY_M: f64 = 2.2;
 /// The path through a front garden is this wide.
 const PATH_WIDTH_M: f64 = 1.5;
 /// The spaces are this wide, so that a car can turn into one between two others.
@@ -76,6 +82,14 @@ impl Forecourt {
         let from_path_m = (0..each_side).map(|rank| PATH_TO_CAR_M + SPACE_WIDTH_M * f64::from(rank));
         let driveway_m = (self.parking == ForecourtParking::Driveway).then(|| self.driveway_m());
         from_path_m.flat_map(move |aside_m| [half_m - aside_m, half_m + aside_m]).chain(driveway_m)
+    }
+
+    /// The distances from the left between which nothing may stand: the way to the door, and then any driveway.
+    pub(super) fn openings_m(self) -> impl Iterator<Item = [f64; 2]> {
+        let middle_m = self.width_m() / 2.0;
+        let to_door = (middle_m, if self.is_garden { HALF_PATH_M } else { middle_m });
+        let driveways = self.spaces_m().map(|at_m| (at_m, HALF_GATEWAY_M));
+        [to_door].into_iter().chain(driveways).map(|(at_m, half_m)| [at_m - half_m, at_m + half_m])
     }
 
     pub(in crate::scenery) fn parking_rings(self) -> impl Iterator<Item = [DVec2; 4]> {

@@ -110,6 +110,12 @@ impl MappedWater {
         self.harbour_walls.add_ring(ring);
     }
 
+    /// Whether the map itself has water at a point. A sea that only the elevation data shows does not count.
+    pub(in crate::terrain) fn covers(&self, point: DVec2) -> bool {
+        self.lakes.iter().map(|lake| &lake.area).chain([&self.flowing]).any(|area| area.contains(point))
+            || self.sea.contains(point) && self.near_coastline.as_ref().is_none_or(|near| near.contains(point))
+    }
+
     /// Levels the water, and raises the harbour walls out of it.
     pub(in crate::terrain) fn carve(&self, field: &HeightField, grid: &SampleGrid, heights: &mut [f64]) {
         self.level_water(field, grid, heights);

@@ -24,7 +24,7 @@ const DOUBLE_PARKED_OFFSET_M: f32 = 0.02;
 pub(crate) const PARKING_SHIFT_M: f32 = 15.0;
 const STRAIGHTENING_M: f32 = 2.5;
 /// A driver who has been sent on to this many streets for a space stops at the kerb.
-const MAX_SPACE_SEARCHES: u8 = 8;
+const MAX_SPACE_SEARCHES: u8 = 12;
 /// A fleet that is shrinking frees no spaces, so its drivers try only this many streets.
 const MAX_SEARCHES_WHILE_SHRINKING: u8 = 2;
 

@@ -31,6 +31,10 @@ const SIGHT_CENTRE_M: f32 = 1.2;
 const ARRIVAL_M: f32 = 0.3;
 /// A person asks to cross from this far before the place where the crossing starts.
 const ASKING_M: f32 = 1.2;
+/// A person who is held up this far before that place waits there, and does not push into the group at the kerb.
+const QUEUEING_M: f32 = 3.5;
+/// The distance between the centres of strangers who wait together.
+const WAITING_SPACING_M: f32 = 0.8;
 /// A person who waits stands still once it is this near to its chosen spot, or has waited this long.
 const AT_SPOT_M: f32 = 0.25;
 const SETTLING_S: f32 = 4.0;
@@ -159,7 +163,8 @@ fn advance_along_route(context: &mut WalkContext, person: &mut Person, position:
         }
         let next_crossing = context.state.pedestrian_claims.walkways().crossing_of(end.walkway);
         if let Some(crossing) = next_crossing.filter(|_| person.claim.is_none()) {
-            if to_end_m > end.half_width_m + ASKING_M && person.waiting_s == 0.0 {
+            let asking_m = if person.blocked_s > 0.0 { QUEUEING_M } else { ASKING_M };
+            if to_end_m > end.half_width_m + asking_m && person.waiting_s == 0.0 {
                 return WalkStatus::Walking;
             }
             if !ask_to_cross(context.network, context.state, crossing, person.waiting_s) {
@@ -217,10 +222,11 @@ fn walker_of(person: &Person, local: Vec2, is_waiting: bool) -> Walker {
     let (middle, half_width_m) = segment.middle_at(along_m);
     let left_m = segment.along.perp_dot(local - middle);
     let squeeze = SQUEEZE_AFTER_S.into_iter().find(|&(after_s, _)| person.blocked_s > after_s);
+    let walking_spacing_m = (2.0 * PERSON_RADIUS_M + 0.05) * squeeze.map_or(1.0, |(_, share)| share);
     Walker {
         wish: (goal - local).normalize_or(segment.along),
         desired_speed_m_s,
-        spacing_m: (2.0 * PERSON_RADIUS_M + 0.05) * squeeze.map_or(1.0, |(_, share)| share),
+        spacing_m: if is_waiting { WAITING_SPACING_M } else { walking_spacing_m },
         along: segment.along,
         room_m: [half_width_m - left_m, half_width_m + left_m].map(|room_m| room_m.max(0.0)),
     }

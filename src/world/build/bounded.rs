@@ -9,8 +9,7 @@ use glam::DVec2;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
-use crate::geom::CarParkRow;
-use crate::geom::{Aabb, Frontage};
+use crate::geom::{Aabb, CarParkRow, Frontage};
 use crate::roads::given::GivenNetwork;
 use crate::roads::node_edits::apply_node_edits;
 use crate::roads::{
@@ -186,10 +185,13 @@ impl BoundedBuilder {
             parks: &town.parks,
         });
         let scenery = Scenery::lay_out_with_edits([before, ground], &planted, town.as_slice(), ground.settings().seed);
+        self.with_map(scenery).clear_of(self.mapped_driveways(ground))
+    }
+
+    /// Adds whatever the scene's map shows to some scenery.
+    fn with_map(&self, scenery: Scenery) -> Scenery {
         match self.building_index().zip(self.map.as_ref()) {
-            Some((buildings, (_, degrees))) => {
-                scenery.with_map(Arc::clone(buildings), degrees.y).clear_of(self.mapped_driveways(ground))
-            }
+            Some((buildings, (_, degrees))) => scenery.with_map(Arc::clone(buildings), degrees.y),
             None => scenery,
         }
     }
@@ -198,9 +200,7 @@ impl BoundedBuilder {
     fn mapped_driveways(&self, ground: &Ground) -> &[CarParkRow] {
         // The work is shared among threads, so it must not run while the cell is locked.
         self.mapped_driveways.get().unwrap_or_else(|| {
-            let houses = self.building_index().zip(self.map.as_ref());
-            let houses = houses.map(|(index, (_, degrees))| Scenery::default().with_map(Arc::clone(index), degrees.y));
-            let rows = houses.iter().flat_map(|houses| houses.mapped_driveways(ground)).collect();
+            let rows = self.with_map(Scenery::default()).mapped_driveways(ground).collect();
             self.mapped_driveways.get_or_init(|| rows)
         })
     }

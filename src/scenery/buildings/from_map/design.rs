@@ -171,6 +171,7 @@ impl MapBuildingDesign {
             roof: self.roof,
             forecourt: None,
             yard: None,
+            boundary: None,
             doors: Vec::new(),
             seed: self.seed,
         };

@@ -6,7 +6,8 @@ use std::ops::Range;
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
-use crate::geom::{Aabb, Driveway, Segment};
+use super::plot::Plot;
+use crate::geom::{Aabb, Driveway, Segment, longest_edge};
 use crate::scenery::buildings::building::{BuildingDescription, Yard};
 use crate::scenery::buildings::doorways::walls_with_doors;
 use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SPACE_WIDTH_M};
@@ -50,6 +51,11 @@ pub(super) fn may_have_driveway(ground: &Ground, outer: &[DVec2], seed: u64) -> 
             .is_some_and(|it| is_deep_enough_for_car(it.1))
 }
 
+/// The heights of the roads that are streets to a building, which a tunnel or a viaduct is not.
+fn street_heights_m(building: &BuildingDescription) -> Range<f64> {
+    building.ground_floor_m - SAME_LEVEL_M..building.ground_floor_m + 2.0 * SAME_LEVEL_M
+}
+
 /// The nearest of the walls that face a road within some distances and heights, with its distance at each end.
 fn nearest_wall(
     ground: &Ground,
@@ -80,19 +86,25 @@ pub(super) struct PlotSurroundings<'a> {
 }
 
 impl PlotSurroundings<'_> {
-    /// Adds whichever of a front garden with its door and a yard there is room for.
+    /// Adds whichever of a front garden with its door, a yard and a boundary round them there is room for.
     pub(super) fn add_gardens(self, building: &mut BuildingDescription, may_have_driveway: bool) {
-        let Some((front, depths_m)) = self.nearest_to_street(building, WALL_TO_KERB_M) else { return };
-        building.forecourt = self.front_garden(front, depths_m, may_have_driveway);
+        let facing_street = self.nearest_to_street(building, WALL_TO_KERB_M);
+        let Some(front) = facing_street.map(|it| it.0).or_else(|| longest_edge(&building.plan[0])) else { return };
+        building.forecourt =
+            facing_street.and_then(|(_, depths_m)| self.front_garden(front, depths_m, may_have_driveway));
         if let Some(Forecourt { corners: [.., right, left], .. }) = building.forecourt {
             let foot = left.midpoint(right);
             if building.doors.iter().all(|door| door.0.distance(foot) > 1.5) {
                 building.doors.push((foot, front.outward()));
             }
         }
+        let plot = Plot::new((self.ground, self.built), &building.plan[0], front, street_heights_m(building));
         let opposite =
             walls_with_doors(&building.plan[0]).filter(|wall| wall.direction().dot(front.direction()) < -0.9);
-        building.yard = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m())).and_then(|back| self.yard(back));
+        let back = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m()));
+        let room_m = |back: Segment| plot.as_ref().map_or(MAX_YARD_M, |plot| plot.depth_behind_m(back));
+        building.yard = back.and_then(|back| self.yard(back, room_m(back)));
+        building.boundary = plot.map(|plot| plot.boundary(building));
     }
 
     /// The space that [`Self::add_gardens`] would give a house that may have a driveway.
@@ -110,9 +122,7 @@ impl PlotSurroundings<'_> {
 
     /// The wall that is nearest to a street, of those within some distances of one, and its distance at each end.
     fn nearest_to_street(self, building: &BuildingDescription, within_m: Range<f64>) -> Option<(Segment, [f64; 2])> {
-        // A tunnel or a viaduct is no street to this house.
-        let heights_m = building.ground_floor_m - SAME_LEVEL_M..building.ground_floor_m + 2.0 * SAME_LEVEL_M;
-        nearest_wall(self.ground, &building.plan[0], within_m, heights_m)
+        nearest_wall(self.ground, &building.plan[0], within_m, street_heights_m(building))
     }
 
     /// How far a line can run from a point before it meets anything, up to `most_m`.
@@ -181,8 +191,9 @@ impl PlotSurroundings<'_> {
         })
     }
 
-    fn yard(self, wall: Segment) -> Option<Yard> {
-        let depth_m = Some(self.free_before_m(wall, 2.0 * MAX_YARD_M) / 2.0).filter(|&depth_m| depth_m > MIN_YARD_M)?;
+    fn yard(self, wall: Segment, most_m: f64) -> Option<Yard> {
+        let depth_m = Some(self.free_before_m(wall, 2.0 * most_m.min(MAX_YARD_M)) / 2.0)
+            .filter(|&depth_m| depth_m > MIN_YARD_M)?;
         let (behind, inset) = (wall.outward() * (depth_m - INSET_M), wall.direction() * INSET_M);
         let [left, right] = [wall.to - inset, wall.from + inset];
         Some(Yard { corners: self.on_ground([left, right, right + behind, left + behind], 0.0)? })

@@ -4,6 +4,7 @@ mod density;
 mod design;
 mod doors;
 mod gardens;
+mod plot;
 mod site;
 #[cfg(test)]
 mod tests;

@@ -127,3 +127,49 @@ fn a_house_or_a_shop_close_to_its_street_is_paved_up_to_the_pavement() {
         );
     }
 }
+
+#[test]
+fn a_plot_is_enclosed_but_for_its_gateways_and_keeps_off_roads_buildings_and_water() {
+    let (field, mut cover) = (land(|_| 100.0), crate::terrain::Landcover::default());
+    let pond = rectangle([60.0, 20.0], [128.0, 34.0]);
+    cover.water.add_area(&field, [&pond].into_iter());
+    let ground = Ground::new(field, &[road(Support::Ground, 100.0)]).with_landcover(cover);
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..40 {
+        let outlines = Vec::from_iter((0..6).map(|rank| {
+            let (middle, turn) =
+                (DVec2::new(12.0 + 20.0 * f64::from(rank), 42.0 + 4.0 * random.f64()), random.f64() * 0.2);
+            Vec::from_iter(
+                rectangle([-5.0, -4.0], [5.0, 4.0]).iter().map(|&at| middle + DVec2::from_angle(turn).rotate(at)),
+            )
+        }));
+        let mut built = PolygonSet::default();
+        outlines.iter().for_each(|ring| built.add_ring(ring));
+        let house = |outline| MappedBuilding {
+            used_as: crate::scenery::mapped::BuildingUse::House,
+            ..building(outline, Vec::new())
+        };
+        let features = MapFeatures { buildings: outlines.into_iter().map(house).collect(), ..Default::default() };
+        let map = MapBuildings::new(Arc::new(features), 48.0);
+        let houses = Vec::from_iter(map.in_tile((&ground, &built), TileKey::containing(0, DVec2::ONE)));
+        let openings = houses
+            .iter()
+            .filter_map(|it| it.forecourt)
+            .flat_map(|it| it.parking_rings().chain([it.paved().map(DVec3::truncate)]));
+        let openings = Vec::from_iter(openings);
+        assert!(houses.len() == 6 && openings.len() > 6);
+        for (rank, house) in houses.iter().enumerate() {
+            let runs = house.boundary.as_ref().unwrap();
+            let length_m: f64 = runs.iter().map(|run| run.ends[0].distance(run.ends[1])).sum();
+            assert!(length_m > if rank == 0 { 80.0 } else { 35.0 }, "{length_m} m round house {rank}");
+            for at in runs
+                .iter()
+                .flat_map(|run| (0..=8).map(|step| run.ends[0].lerp(run.ends[1], f64::from(step) / 8.0).truncate()))
+            {
+                assert!(!built.contains(at) && ground.distance_to_road(at, KERB_CLEARANCE_M).is_none(), "{at}");
+                assert!(!openings.iter().any(|ring| crate::geom::encloses(ring, at)), "{at} is in the way");
+                assert!(!Aabb::from_points(pond.iter().copied()).expanded(-2.5).contains(at), "{at} is in the pond");
+            }
+        }
+    }
+}

@@ -30,13 +30,19 @@ pub(super) fn add_door(mesh: &mut Mesh, plane: WallPlane, x: f32, joinery: Surfa
     plane.add_projecting_box(mesh, x - 0.73..x + 0.73, -FOOTING_M..0.04, 0.3, STONE.shaded(0.75));
 }
 
-/// Adds a glazed door with a push bar, which stands in a shop's window. Its middle is at `x`.
+/// Adds a pair of glazed doors, which stand in a shop's window and hide its display. Their middle is at `x`.
 pub(super) fn add_shop_door(mesh: &mut Mesh, plane: WallPlane, x: f32, joinery: Surface) {
-    for jamb_m in [x - 0.58, x + 0.5] {
-        plane.add_projecting_box(mesh, jamb_m..jamb_m + 0.08, -FOOTING_M..2.2, 0.1, joinery);
+    const HEIGHT_M: f32 = 2.1;
+    const NOTICE: Surface = Surface::matte(0xE4E0D4);
+    mesh.quad(plane.rectangle(x - 0.7..x + 0.7, 0.0..HEIGHT_M, 1), FANLIGHT);
+    for stile in [x - 0.8..x - 0.66, x - 0.06..x + 0.06, x + 0.66..x + 0.8] {
+        plane.add_projecting_box(mesh, stile, -FOOTING_M..HEIGHT_M, 0.07, joinery);
     }
-    for z in [-FOOTING_M..0.25, 2.08..2.2] {
-        plane.add_projecting_box(mesh, x - 0.5..x + 0.5, z, 0.08, joinery);
+    for z in [-FOOTING_M..0.3, HEIGHT_M - 0.12..HEIGHT_M] {
+        plane.add_projecting_box(mesh, x - 0.7..x + 0.7, z, 0.06, joinery);
     }
-    plane.add_projecting_box(mesh, x - 0.5..x + 0.5, 1.0..1.05, 0.12, ZINC.shaded(1.8));
+    for handle_m in [x - 0.05, x + 0.025] {
+        plane.add_projecting_box(mesh, handle_m..handle_m + 0.025, 0.85..1.3, 0.13, ZINC.shaded(2.0));
+    }
+    mesh.quad(plane.rectangle(x + 0.25..x + 0.46, 1.3..1.58, 2), NOTICE);
 }

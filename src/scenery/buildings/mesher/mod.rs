@@ -5,6 +5,7 @@ mod builder;
 mod door;
 mod flat_roof;
 mod forecourt;
+mod garden_plants;
 mod modelled_facade;
 mod pitched_roof;
 mod plaza;
@@ -69,5 +70,8 @@ pub(in crate::scenery) fn mesh_building(
     }
     if let Some(yard) = &building.yard {
         yard::add_yard(builder, yard);
+    }
+    if let Some(runs) = building.boundary.as_ref().filter(|_| detail != TileDetail::Distant) {
+        boundary::add_plot_boundary(builder, runs);
     }
 }

@@ -8,7 +8,7 @@ use super::builder::{BuildingMeshBuilder, FASCIA};
 use super::door::{STONE, ZINC};
 use super::straight_skeleton::straight_skeleton;
 use super::wall_plane::WallPlane;
-use crate::geom::{Material, Quad, Surface, TileDetail};
+use crate::geom::{Material, Mesh, Quad, Surface, TileDetail};
 use crate::scenery::RngExt;
 
 /// How far the eaves reach beyond the walls.
@@ -93,16 +93,24 @@ fn add_slope(builder: &mut BuildingMeshBuilder, slope: Quad, edges: SlopeEdges) 
         return;
     }
     if edges.has_eaves {
-        builder.mesh.quad(slope.reversed(), FASCIA);
+        add_eaves(builder.mesh, slope);
     }
-    // Only roofs over four corners get gutters and ridge tiles, since a city's larger roofs would need too many triangles.
-    let lines = [(edges.has_eaves, [0, 1], 0.085, ZINC), (edges.has_ridge, [3, 2], 0.1, roof.covering.shaded(0.8))];
-    for (_, [from, to], radius_m, surface) in
-        lines.into_iter().filter(|line| line.0 && roof.has_fittings && builder.building.four_corners().is_some())
-    {
-        let (along, length_m) = (slope.0[to] - slope.0[from]).normalize_and_length();
-        builder.mesh.lathe(slope.0[from] - Vec3::Z * 0.02, along, &[(radius_m, 0.0), (radius_m, length_m)], 5, surface);
+    if edges.has_ridge && roof.has_fittings && builder.building.four_corners().is_some() {
+        let (along, length_m) = (slope.0[2] - slope.0[3]).normalize_and_length();
+        let profile = [(0.1, 0.0), (0.1, length_m)];
+        builder.mesh.lathe(slope.0[3] - Vec3::Z * 0.02, along, &profile, 5, roof.covering.shaded(0.8));
     }
+}
+
+/// Adds a slope's underside, the board along its lower edge, and a gutter on that board.
+fn add_eaves(mesh: &mut Mesh, slope: Quad) {
+    const BOARD_M: f32 = 0.17;
+    let board = WallPlane::between(slope.0[0], slope.0[1]);
+    mesh.quad(Quad(slope.0.map(|corner| corner - Vec3::Z * BOARD_M)).reversed(), FASCIA.shaded(0.8));
+    mesh.quad(board.rectangle(0.0..board.width_m, -BOARD_M..0.0, 0), FASCIA);
+    let gutter = [(0.0, -0.1), (0.08, -0.08), (0.11, 0.0), (0.0, -0.01)]
+        .map(|(out_m, up_m)| [-out_m, board.width_m + out_m].map(|x| board.moved_out(out_m).point(x, up_m, 0)).into());
+    mesh.loft(&gutter, false, ZINC.shaded(0.7));
 }
 
 /// Adds the boards along the verges of a gable, and a window in it if no neighbour hides it.

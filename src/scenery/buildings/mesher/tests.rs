@@ -26,6 +26,7 @@ fn house(shape: RoofShape, technique: FacadeTechnique) -> BuildingDescription {
         roof: Roof { shape, covering, has_fittings: true, has_steeple: false },
         forecourt: None,
         yard: None,
+        boundary: None,
         doors: Vec::new(),
         seed: 1,
     }

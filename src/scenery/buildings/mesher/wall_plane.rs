@@ -74,3 +74,9 @@ impl WallPlane {
         mesh.quad(back.reversed(), surface);
     }
 }
+
+/// Positions from zero to a length, both included, that are about `spacing_m` apart.
+pub(super) fn spaced(length_m: f32, spacing_m: f32) -> impl DoubleEndedIterator<Item = f32> {
+    let steps = (length_m / spacing_m).round().max(1.0);
+    (0..=steps as u16).map(move |step| length_m * f32::from(step) / steps)
+}

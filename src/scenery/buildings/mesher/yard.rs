@@ -5,7 +5,8 @@ use glam::{DVec3, Vec3};
 
 use super::boundary::PlotBoundary;
 use super::builder::BuildingMeshBuilder;
-use super::forecourt::add_paving;
+use super::forecourt::add_paving_in_lawn;
+use super::garden_plants::add_shrubs_along;
 use super::props::add_garden_prop;
 use super::wall_plane::WallPlane;
 use crate::geom::{Material, Mesh, Surface, TileDetail};
@@ -24,9 +25,11 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     let ([near_left, near_right, far_right, far_left], terrace) = (yard.corners.map(local), yard.terrace().map(local));
     let (boundary, detail, mesh) = (PlotBoundary::tall(rng), builder.detail, &mut *builder.mesh);
     for ends in [[near_left, far_left], [far_left, far_right], [far_right, near_right]] {
-        boundary.add_between(mesh, ends, detail);
+        if builder.building.boundary.is_none() {
+            boundary.add_between(mesh, ends, detail);
+        }
     }
-    add_paving(mesh, terrace.map(|corner| corner + Vec3::Z * TERRACE_HEIGHT_M));
+    add_paving_in_lawn(mesh, terrace.map(|corner| corner + Vec3::Z * TERRACE_HEIGHT_M));
     // Seen from within the yard, the far fence runs from left to right, and the house's wall the other way.
     let (back, house) = (WallPlane::between(far_left, far_right), WallPlane::between(terrace[1], terrace[0]));
     if rng.chance(0.55) {
@@ -40,6 +43,8 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
             1.0,
             rng,
         );
+        let side = WallPlane::between(near_left, far_left);
+        add_shrubs_along(mesh, side, 3.5..side.width_m - 3.0, 0.5, rng);
         if rng.chance(0.3) {
             add_washing(mesh, WallPlane::between(far_left.lerp(near_left, 0.5), far_right.lerp(near_right, 0.5)), rng);
         }

@@ -209,6 +209,7 @@ impl LotPlacer<'_> {
             roof: style.roof,
             forecourt: to_kerb_m.map(|to_kerb_m| self.forecourt(&footprint, to_kerb_m, &style)),
             yard: None,
+            boundary: None,
             doors: Vec::new(),
             seed: self.rng.u64(..),
         };
