@@ -6,12 +6,13 @@ use glam::DVec2;
 
 use super::density::{BuildingDensity, HOUSE_M2, stated_height_m};
 use super::site::BuildingSite;
-use crate::geom::{Material, Surface};
+use crate::geom::{Material, Segment, Surface};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{
     BuildingDescription, Facade, FacadeTechnique, FloorPlan, Glazing, Roof, RoofShape, STOREY_M, ShopFronts,
 };
 use crate::scenery::mapped::{BuildingRole, BuildingUse, MappedBuilding, RegionalClimate};
+use crate::terrain::PolygonSet;
 
 /// A building of unknown use is taken for a shed if its footprint is smaller than this area.
 const SHED_M2: f64 = 32.0;
@@ -19,6 +20,10 @@ const SHED_M2: f64 = 32.0;
 const CENTRAL_BUILT_FRACTION: f64 = 0.24;
 /// The depths of building that one ridge can span.
 const GABLE_SPANS_M: std::ops::Range<f64> = 2.0..14.0;
+/// A terraced house is mapped with the wing behind it, so one ridge may span a little more.
+const MAX_TERRACE_DEPTH_M: f64 = 17.0;
+/// A ridge rises no further than this above its eaves, so a deep roof is shallower.
+const MAX_GABLE_RISE_M: f64 = 4.6;
 /// The least height of the walls of a building that is raised above the ground.
 const MIN_RAISED_HEIGHT_M: f64 = 0.5;
 
@@ -157,8 +162,8 @@ impl MapBuildingDesign {
         self.underside_m.map_or(site.lowest_ground_m, |underside_m| underside_m - headroom_m)..self.eaves_m + headroom_m
     }
 
-    /// Describes the building that has this design and stands on one plan of the site.
-    pub(super) fn building(&self, site: &BuildingSite, plan: FloorPlan) -> BuildingDescription {
+    /// Describes the building that has this design and stands on one plan of the site, among the `built` ground.
+    pub(super) fn building(&self, site: &BuildingSite, plan: FloorPlan, built: &PolygonSet) -> BuildingDescription {
         let mut building = BuildingDescription {
             plan,
             base_m: self.underside_m.unwrap_or(site.lowest_ground_m - site.footing_m),
@@ -177,8 +182,13 @@ impl MapBuildingDesign {
         };
         if let RoofShape::Gabled { pitch } = self.roof.shape {
             match building.four_corners().filter(|&corners| suits_one_ridge(corners)) {
-                // The ridge follows the front wall, so the front must be one of the long walls.
-                Some([a, b, c, _]) => building.plan[0].rotate_left((a.distance(b) < b.distance(c)).into()),
+                // The ridge follows the front wall.
+                Some(corners) => {
+                    building.plan[0].rotate_left(wall_along_ridge(corners, built));
+                    let span_m = building.plan[0][1].distance(building.plan[0][2]);
+                    building.roof.shape =
+                        RoofShape::Gabled { pitch: pitch.min((2.0 * MAX_GABLE_RISE_M / span_m) as f32) };
+                }
                 None => building.roof.shape = RoofShape::Hipped { pitch },
             }
         }
@@ -233,6 +243,16 @@ fn suits_one_ridge([a, b, c, d]: [DVec2; 4]) -> bool {
     let depth_m = a.distance(b).min(b.distance(c));
     let has_right_angle = (b - a).normalize_or_zero().dot((c - b).normalize_or_zero()).abs() < 0.25;
     has_right_angle && GABLE_SPANS_M.contains(&depth_m) && (a + c).distance(b + d) < 0.2 * depth_m
+}
+
+/// Which of the first two walls a ridge is parallel to. It runs along a terrace, from one party wall to the other, and
+/// otherwise along the building.
+fn wall_along_ridge(corners: [DVec2; 4], built: &PolygonSet) -> usize {
+    let wall = |rank: usize| Segment::new(corners[rank], corners[(rank + 1) % 4]);
+    let long = usize::from(wall(0).length_m() < wall(1).length_m());
+    let is_party_wall = |rank: usize| built.contains(wall(rank).midpoint() + wall(rank).outward() * 0.5);
+    let is_terraced = wall(long).length_m() < MAX_TERRACE_DEPTH_M && (is_party_wall(long) || is_party_wall(long + 2));
+    long ^ usize::from(is_terraced)
 }
 
 /// The wall colours, the roof colours and the usual roof pitch of a climate.

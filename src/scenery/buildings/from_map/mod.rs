@@ -60,7 +60,7 @@ impl MapBuildings {
             let (mapped, (site, design)) = (&self.features.buildings[index], self.design((index, part), ground, key)?);
             let plans = site.plans_clear_of_roads(ground, key, design.heights_m(&site));
             Some(plans.into_iter().map(move |plan| {
-                let mut building = design.building(&site, plan);
+                let mut building = design.building(&site, plan, built);
                 if key.detail() == TileDetail::Near {
                     building.doors = place_doors(&mapped.outlines[part], &building, ground);
                 }
@@ -87,7 +87,7 @@ impl MapBuildings {
                 .then(|| TileKey::containing(0, outline.centre()))?;
             let (site, design) = self.design((index, part), ground, key).filter(|it| it.1.plot == PlotKind::Gardens)?;
             let plan = site.plans_clear_of_roads(ground, key, design.heights_m(&site)).into_iter().next()?;
-            PlotSurroundings { ground, built }.driveway(&design.building(&site, plan))
+            PlotSurroundings { ground, built }.driveway(&design.building(&site, plan, built))
         };
         self.outlines.all().par_iter().filter_map(of_house).collect()
     }

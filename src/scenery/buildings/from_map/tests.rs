@@ -173,3 +173,22 @@ fn a_plot_is_enclosed_but_for_its_gateways_and_keeps_off_roads_buildings_and_wat
         }
     }
 }
+
+#[test]
+fn a_ridge_runs_along_a_terrace_and_along_the_length_of_a_house_that_stands_alone() {
+    use crate::scenery::buildings::building::RoofShape;
+    let ground = Ground::new(land(|_| 100.0), &[]);
+    for (spacing_m, ridge) in [(5.0, DVec2::X), (9.0, DVec2::Y)] {
+        let outline =
+            |rank: u8| rectangle([f64::from(rank) * spacing_m, 10.0], [f64::from(rank) * spacing_m + 5.0, 21.0]);
+        let mut built = PolygonSet::default();
+        (0..12).for_each(|rank| built.add_ring(&outline(rank)));
+        let house = |rank| MappedBuilding { flat_roof: Some(false), ..building(outline(rank), Vec::new()) };
+        let features = MapFeatures { buildings: (0..12).map(house).collect(), ..Default::default() };
+        let map = MapBuildings::new(Arc::new(features), 48.0);
+        let houses = map.in_tile((&ground, &built), TileKey::containing(0, DVec2::ONE));
+        let gabled = houses.filter(|it| matches!(it.roof.shape, RoofShape::Gabled { .. }));
+        let ridges = Vec::from_iter(gabled.map(|it| (it.plan[0][1] - it.plan[0][0]).normalize().abs()));
+        assert!(ridges.len() > 4 && ridges.iter().all(|it| it.abs_diff_eq(ridge, 1e-9)), "{ridges:?}");
+    }
+}

@@ -74,7 +74,7 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
 
 /// Adds paving whose corners run anticlockwise. It must lie above the uneven lawn, so low plants slope down from its edges.
 pub(super) fn add_paving_in_lawn(mesh: &mut Mesh, corners: [Vec3; 4]) {
-    const GROUND_COVER: Surface = Surface::new(Material::Foliage, 0x5A7038);
+    const GROUND_COVER: Surface = Surface::new(Material::Foliage, 0x4A5E34);
     const SLOPE_WIDTH_M: f32 = 0.7;
     let foot = |rank: usize| {
         let [before, after] = [3, 1].map(|step| (corners[rank] - corners[(rank + step) % 4]).normalize_or_zero());
