@@ -112,7 +112,8 @@ impl MappedWater {
 
     /// Whether the map itself has water at a point. A sea that only the elevation data shows does not count.
     pub(in crate::terrain) fn covers(&self, point: DVec2) -> bool {
-        self.lakes.iter().map(|lake| &lake.area).chain([&self.flowing]).any(|area| area.contains(point))
+        let covers = |area: &PolygonSet| area.may_touch(Aabb::around(point, 0.0)) && area.contains(point);
+        self.lakes.iter().map(|lake| &lake.area).chain([&self.flowing]).any(covers)
             || self.sea.contains(point) && self.near_coastline.as_ref().is_none_or(|near| near.contains(point))
     }
 

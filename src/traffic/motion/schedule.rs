@@ -22,9 +22,9 @@ pub(crate) const PERIODS_PER_STANDING_WATCH: usize = 4;
 pub(crate) enum DecisionTrigger {
     /// Something has changed, so the vehicle asks for its junction and plans again.
     Woken,
-    /// The vehicle asks for its junction, weighs other lanes, checks whether it is stuck, and plans again.
+    /// The vehicle asks for its junction, may weigh other lanes, checks whether it is stuck, and plans again.
     Periodic,
-    /// The vehicle's plan still holds, so it only weighs other lanes.
+    /// The vehicle's plan still holds, so at most it weighs other lanes.
     PeriodicWhileSteady,
 }
 

@@ -31,8 +31,6 @@ const SIGHT_CENTRE_M: f32 = 1.2;
 const ARRIVAL_M: f32 = 0.3;
 /// A person asks to cross from this far before the place where the crossing starts.
 const ASKING_M: f32 = 1.2;
-/// A person who is held up this far before that place waits there, and does not push into the group at the kerb.
-const QUEUEING_M: f32 = 3.5;
 /// The distance between the centres of strangers who wait together.
 const WAITING_SPACING_M: f32 = 0.8;
 /// A person who waits stands still once it is this near to its chosen spot, or has waited this long.
@@ -163,8 +161,7 @@ fn advance_along_route(context: &mut WalkContext, person: &mut Person, position:
         }
         let next_crossing = context.state.pedestrian_claims.walkways().crossing_of(end.walkway);
         if let Some(crossing) = next_crossing.filter(|_| person.claim.is_none()) {
-            let asking_m = if person.blocked_s > 0.0 { QUEUEING_M } else { ASKING_M };
-            if to_end_m > end.half_width_m + asking_m && person.waiting_s == 0.0 {
+            if to_end_m > end.half_width_m + ASKING_M && person.waiting_s == 0.0 {
                 return WalkStatus::Walking;
             }
             if !ask_to_cross(context.network, context.state, crossing, person.waiting_s) {

@@ -33,7 +33,7 @@ impl Index<JunctionId> for JunctionClaims {
 }
 
 impl JunctionClaims {
-    /// Each list has room for a busy junction, so that a steady tick does not allocate.
+    /// Each list has room for a busy junction, so that a steady tick does not allocate. More would stay empty in a large grid.
     pub(super) fn new(network: &Network) -> Self {
         Self(network.junctions.map(|junction| Vec::with_capacity(8 + junction.connectors.len())))
     }

@@ -250,7 +250,10 @@ fn suits_one_ridge([a, b, c, d]: [DVec2; 4]) -> bool {
 fn wall_along_ridge(corners: [DVec2; 4], built: &PolygonSet) -> usize {
     let wall = |rank: usize| Segment::new(corners[rank], corners[(rank + 1) % 4]);
     let long = usize::from(wall(0).length_m() < wall(1).length_m());
-    let is_party_wall = |rank: usize| built.contains(wall(rank).midpoint() + wall(rank).outward() * 0.5);
+    // A footway, or the part of the house that a road has cut off, is too narrow to hold both places.
+    let is_party_wall = |rank: usize| {
+        [0.5, 3.2].iter().all(|&out_m| built.contains(wall(rank).midpoint() + wall(rank).outward() * out_m))
+    };
     let is_terraced = wall(long).length_m() < MAX_TERRACE_DEPTH_M && (is_party_wall(long) || is_party_wall(long + 2));
     long ^ usize::from(is_terraced)
 }

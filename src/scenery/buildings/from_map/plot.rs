@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use crate::geom::{Aabb, Segment, encloses, ring_edges};
 use crate::scenery::buildings::building::{BoundaryRun, BuildingDescription};
 use crate::scenery::buildings::doorways::{MAPPED_REACH_M, walls_with_doors};
-use crate::scenery::buildings::forecourt::BOUNDARY_TO_KERB_M;
+use crate::scenery::buildings::forecourt::{BOUNDARY_TO_KERB_M, HALF_PATH_M};
 use crate::terrain::{Ground, PolygonSet};
 
 /// A plot reaches this far from its house where nothing stops it, and this far to meet a street.
@@ -15,12 +15,12 @@ const USUAL_REACH_M: f64 = 11.0;
 const MAX_REACH_M: f64 = 18.0;
 /// A longer building is no one home.
 const MAX_HOUSE_M: f64 = 70.0;
-/// The free ground is probed along lines this far apart, in steps of this length.
+/// The free ground is probed along lines this far apart.
 const PROBE_SPACING_M: f64 = 5.0;
-const PROBE_STEP_M: f64 = 1.0;
-/// Two houses that are nearer than twice this share one boundary. Others keep theirs this far short of the middle.
-const SHARED_WITHIN_M: f64 = 3.0;
-const INSET_M: f64 = 0.5;
+/// The free ground is probed along such a line in steps of this length.
+pub(super) const PROBE_STEP_M: f64 = 1.0;
+/// Houses that touch share one boundary. Others keep theirs this far short of the middle between them.
+const SHORT_OF_MIDDLE_M: f64 = 0.25;
 /// The boundary is laid out in pieces of about this length, and then joined into straight runs.
 const PIECE_M: f64 = 1.3;
 const MAX_RUN_M: f64 = 9.0;
@@ -28,15 +28,14 @@ const MIN_RUN_M: f64 = 1.0;
 const STRAIGHT_WITHIN_M: f64 = 0.12;
 /// There is no room for a boundary between a pavement and a wall that is nearer to it than this.
 const MIN_FRONT_M: f64 = 1.3;
-/// The boundary is open this far to each side of the way to a door.
-const HALF_GATE_M: f64 = 1.3;
 /// A run is straight, so it may be no steeper than this.
-const MAX_GRADE: f64 = 0.25;
+const MAX_RUN_GRADE: f64 = 0.25;
 
 pub(super) struct Plot<'a> {
     ground: &'a Ground,
     built: &'a PolygonSet,
     outline: &'a [DVec2],
+    front: Segment,
     /// The edges of the strips that the roads take, with their pavements.
     road_edges: Vec<Segment>,
     /// The unit vector along the front of the house. The next two fields are measured along it (x) and inward (y).
@@ -70,7 +69,8 @@ impl<'a> Plot<'a> {
         let area = Aabb::from_points(outline.iter().copied()).expanded(1.5 * MAX_REACH_M);
         let roads = ground.carriageway_outlines(area, BOUNDARY_TO_KERB_M, heights_m);
         let road_edges = roads.iter().flat_map(|corners| ring_edges(corners)).collect();
-        let mut plot = Self { ground, built, outline, road_edges, along, extent: house, is_neighbours: [false; 4] };
+        let mut plot =
+            Self { ground, built, outline, front, road_edges, along, extent: house, is_neighbours: [false; 4] };
         // The sides come last, so that they are probed along the gardens too, and keep out of the neighbours'.
         for side in [0, 2, 1, 3] {
             plot.extend(side);
@@ -107,8 +107,8 @@ impl<'a> Plot<'a> {
             (to_neighbour_m, meets_street) =
                 (taken.next().unwrap_or(to_neighbour_m), meets_street || to_street_m.is_some());
         }
-        let is_shared = to_neighbour_m < 2.0 * SHARED_WITHIN_M;
-        let half_m = to_neighbour_m / 2.0 - if is_shared { 0.0 } else { INSET_M };
+        let is_shared = to_neighbour_m < PROBE_STEP_M;
+        let half_m = to_neighbour_m / 2.0 - if is_shared { 0.0 } else { SHORT_OF_MIDDLE_M };
         let reach_m = half_m.min(if meets_street { MAX_REACH_M } else { USUAL_REACH_M });
         // Of two opposite directions, exactly one has a positive part along this line, which few streets are square to.
         self.is_neighbours[side] = is_shared && outward.dot(DVec2::new(1.0, 0.37)) > 0.0;
@@ -129,14 +129,18 @@ impl<'a> Plot<'a> {
 
     /// The ground that people and cars cross on their way to the building.
     fn gateways(&self, building: &BuildingDescription) -> Vec<[DVec2; 4]> {
-        let to_doors = walls_with_doors(self.outline).filter_map(|wall| {
-            let (door, path, aside) =
-                (wall.midpoint(), wall.outward() * MAPPED_REACH_M, wall.direction() * HALF_GATE_M);
+        let way_out = |wall: Segment, length_m: f64| {
+            let (door, path, aside) = (wall.midpoint(), wall.outward() * length_m, wall.direction() * HALF_PATH_M);
+            [door + path - aside, door + path + aside, door + aside, door - aside]
+        };
+        let is_in_use = |wall: &Segment| {
             // A door may also open onto a footway, which is built ground.
-            let mut ahead = (1..=MAPPED_REACH_M as u8).map(|step| door + wall.outward() * f64::from(step));
-            (self.share_to_street(Segment::new(door, door + path)).is_some() || ahead.any(|at| self.built.contains(at)))
-                .then_some([door + path - aside, door + path + aside, door + aside, door - aside])
-        });
+            let ahead = |out_m: f64| wall.midpoint() + wall.outward() * out_m;
+            self.share_to_street(Segment::new(ahead(0.0), ahead(MAPPED_REACH_M))).is_some()
+                || (1..=MAPPED_REACH_M as u8).any(|out_m| self.built.contains(ahead(out_m.into())))
+        };
+        let to_doors = walls_with_doors(self.outline).filter(is_in_use).map(|wall| way_out(wall, MAPPED_REACH_M));
+        let to_doors = to_doors.chain([way_out(self.front, MAX_HOUSE_M)]);
         let forecourt = building.forecourt.iter().flat_map(|it| it.openings_m().map(|across_m| it.strip(across_m)));
         to_doors.chain(forecourt.map(|corners| corners.map(DVec3::truncate))).collect()
     }
@@ -176,7 +180,7 @@ impl<'a> Plot<'a> {
     fn on_ground(&self, run: Segment, is_low: bool) -> Option<BoundaryRun> {
         let ends = [run.from, run.to].map(|at| at.extend(self.ground.height(at, 0.0)));
         let is_wet = [run.from, run.midpoint(), run.to].into_iter().any(|at| self.ground.is_in_mapped_water(at));
-        let is_gentle = (ends[1].z - ends[0].z).abs() < MAX_GRADE * run.length_m();
+        let is_gentle = (ends[1].z - ends[0].z).abs() < MAX_RUN_GRADE * run.length_m();
         (run.length_m() > MIN_RUN_M && is_gentle && !is_wet).then_some(BoundaryRun { ends, is_low })
     }
 }

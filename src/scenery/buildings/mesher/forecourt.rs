@@ -39,7 +39,9 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
             // Where a street is narrower than at its widest, a path must go on to meet the pavement.
             let [left, right, far_right, far_left] = corners;
             let onward = (left - far_left).with_z(0.0).normalize_or_zero() * PATH_OVERRUN_M;
-            add_paving_in_lawn(builder.mesh, [left + onward, right + onward, right, left]);
+            if builder.detail == TileDetail::Near {
+                add_paving_in_lawn(builder.mesh, [left + onward, right + onward, right, left]);
+            }
             add_paving_in_lawn(builder.mesh, [left, right, far_right, far_left]);
         } else {
             builder.mesh.extrude(Quad(corners.map(|corner| corner - Vec3::Z * PAVING_DEPTH_M)), PAVING_DEPTH_M, PAVING);

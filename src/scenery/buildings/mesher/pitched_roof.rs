@@ -93,8 +93,9 @@ fn add_slope(builder: &mut BuildingMeshBuilder, slope: Quad, edges: SlopeEdges) 
         return;
     }
     if edges.has_eaves {
-        add_eaves(builder.mesh, slope);
+        add_eaves(builder.mesh, slope, roof.has_fittings);
     }
+    // Only roofs over four corners get ridge tiles, since a city's larger roofs would need too many triangles.
     if edges.has_ridge && roof.has_fittings && builder.building.four_corners().is_some() {
         let (along, length_m) = (slope.0[2] - slope.0[3]).normalize_and_length();
         let profile = [(0.1, 0.0), (0.1, length_m)];
@@ -102,13 +103,16 @@ fn add_slope(builder: &mut BuildingMeshBuilder, slope: Quad, edges: SlopeEdges) 
     }
 }
 
-/// Adds a slope's underside, the board along its lower edge, and a gutter on that board.
-fn add_eaves(mesh: &mut Mesh, slope: Quad) {
+/// Adds a slope's underside, the board along its lower edge, and perhaps a gutter on that board.
+fn add_eaves(mesh: &mut Mesh, slope: Quad, has_gutter: bool) {
     const BOARD_M: f32 = 0.17;
     let board = WallPlane::between(slope.0[0], slope.0[1]);
     mesh.quad(Quad(slope.0.map(|corner| corner - Vec3::Z * BOARD_M)).reversed(), FASCIA.shaded(0.8));
     mesh.quad(board.rectangle(0.0..board.width_m, -BOARD_M..0.0, 0), FASCIA);
-    let gutter = [(0.0, -0.1), (0.08, -0.08), (0.11, 0.0), (0.0, -0.01)]
+    if !has_gutter {
+        return;
+    }
+    let gutter = [(0.0, -0.11), (0.11, -0.01), (0.0, 0.0)]
         .map(|(out_m, up_m)| [-out_m, board.width_m + out_m].map(|x| board.moved_out(out_m).point(x, up_m, 0)).into());
     mesh.loft(&gutter, false, ZINC.shaded(0.7));
 }

@@ -24,8 +24,8 @@ pub(super) fn add_yard(builder: &mut BuildingMeshBuilder, yard: &Yard) {
     let local = |corner: DVec3| builder.local(corner.truncate(), corner.z);
     let ([near_left, near_right, far_right, far_left], terrace) = (yard.corners.map(local), yard.terrace().map(local));
     let (boundary, detail, mesh) = (PlotBoundary::tall(rng), builder.detail, &mut *builder.mesh);
-    for ends in [[near_left, far_left], [far_left, far_right], [far_right, near_right]] {
-        if builder.building.boundary.is_none() {
+    if builder.building.boundary.is_none() {
+        for ends in [[near_left, far_left], [far_left, far_right], [far_right, near_right]] {
             boundary.add_between(mesh, ends, detail);
         }
     }
