@@ -230,13 +230,17 @@ pub(super) fn for_lane_plans(network: &Network, state: &TrafficState, batch: &[(
     admitted.iter().for_each(|&id| prefetch(&state.routes[id]));
     admitted.iter().filter_map(|&id| state.routes[id].edges.last()).for_each(prefetch);
     let edges = admitted.iter().flat_map(|&id| state.routes[id].edges.iter().rev().take(JUNCTIONS_AHEAD + 1));
-    let edges = edges.map(|&edge| &network.edges[edge]);
-    edges.clone().for_each(prefetch);
-    let lanes = edges.flat_map(|edge| edge.lanes.iter());
-    for lane in lanes.clone() {
-        prefetch(&network.lanes[lane]);
-        prefetch(state.occupancy.queue(lane));
+    for &edge in edges.clone() {
+        prefetch(&network.edges[edge]);
+        prefetch(&network.lane_turns.edges[edge]);
     }
-    let connectors = lanes.flat_map(|lane| network.lanes[lane].connectors.iter()).map(|via| &network.connectors[via]);
-    connectors.for_each(prefetch);
+    for &edge in edges {
+        network.edges[edge].lanes.iter().for_each(|lane| prefetch(state.occupancy.queue(lane)));
+        let mut connectors = network.lane_turns.edges[edge].connectors.iter();
+        connectors
+            .next()
+            .into_iter()
+            .chain(connectors.next_back())
+            .for_each(|via| prefetch(&network.lane_turns.turns[via]));
+    }
 }

@@ -227,5 +227,6 @@ fn ask_to_be_let_in(state: &TrafficState, own: &Occupant, follower: Option<Occup
 /// Whether a driver has let another in since it last moved. It then goes next, so that the two queues merge in turn.
 fn has_just_let_one_in(state: &TrafficState, id: VehicleId) -> bool {
     let stood_s = state.standing_s(id);
-    stood_s > 0.0 && state.vehicles.trip(id).last_let_in.is_some_and(|tick| state.clock.seconds_since(tick) < stood_s)
+    stood_s > 0.0
+        && state.vehicles.trip(id).last_let_in.is_some_and(|tick| state.clock.seconds_since(tick.get()) < stood_s)
 }

@@ -1,8 +1,7 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
 use super::room::unbooked_m;
-use crate::geom::IdRange;
-use crate::roads::network::{ConnectorId, EdgeId, Lane, LaneId};
+use crate::roads::network::{ConnectorId, EdgeId, Lane, LaneId, LaneTurn};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::real::Real;
@@ -144,9 +143,7 @@ pub(crate) fn best_connector(
 /// from `lane`, which saves looking through the junctions beyond.
 #[inline]
 fn costs_to_choose_by(network: &Network, state: &TrafficState, lane: LaneId, route: RouteAhead) -> LaneCosts {
-    let leads_on = |via: &ConnectorId| {
-        route.edges.last().is_some_and(|&next| network.edges[next].lanes.contains(network.connectors[*via].to))
-    };
+    let leads_on = |via: &ConnectorId| route.edges.last() == Some(&network.lane_turns.turns[*via].to_edge);
     let has_choice = network.lanes[lane].connectors.iter().filter(leads_on).count() > 1;
     if has_choice { entry_costs(network, state, route, 1) } else { [0.0; MAX_LANES] }
 }
@@ -197,7 +194,7 @@ fn entry_costs(network: &Network, state: &TrafficState, route: RouteAhead, junct
     let at_end = exit_costs(network, edge, beyond, &next_entry_costs);
     let room_per_change_m =
         if route.vehicle_type.size() == EnvelopeSize::Heavy { 1.5 * ROOM_PER_CHANGE_M } else { ROOM_PER_CHANGE_M };
-    let room_m = room_to_change_m(network, edge);
+    let room_m = network.lane_turns.edges[edge].room_to_change_m;
     let possible_changes = (room_m / room_per_change_m).max(0.0);
     // A lane change is the more awkward the shorter the edge is.
     let cost_per_change = 100.0 / (length_m - 25.0).max(1.0);
@@ -225,20 +222,13 @@ fn has_stop(state: &TrafficState, lane: LaneId) -> bool {
     state.occupancy.first_waiting(lane).is_some_and(|head| state.routes.lane_plan(head.vehicle).stops_here)
 }
 
-/// The length of an edge over which all of its lanes are clear of both junctions. Nobody changes lanes on a roundabout.
-fn room_to_change_m(network: &Network, edge: EdgeId) -> f32 {
-    let lanes = || network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
-    let start_m = lanes().map(|lane| lane.clear_line_m).fold(0.0, Real::max);
-    lanes().map(|lane| if lane.ring.is_some() { 0.0 } else { lane.stop_line_m - start_m }).fold(f32::MAX, Real::min)
-}
-
 /// The number of lane changes that a vehicle can make within a length of lane, if it slows right down.
 fn crawling_changes(vehicle_type: &VehicleType, room_m: f32) -> f32 {
     (room_m - vehicle_type.body.length_m - FIRST_CRAWL_MARGIN_M) / (vehicle_type.min_lane_change_m + CRAWL_MARGIN_M)
 }
 
 pub(crate) fn has_room_to_change(network: &Network, vehicle_type: &VehicleType, edge: EdgeId) -> bool {
-    crawling_changes(vehicle_type, room_to_change_m(network, edge)) >= 1.0
+    crawling_changes(vehicle_type, network.lane_turns.edges[edge].room_to_change_m) >= 1.0
 }
 
 /// How well each lane of the edge on which a route starts suits that route.
@@ -284,14 +274,14 @@ pub(crate) fn has_room_for_route(
 
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.
 fn exit_costs(network: &Network, edge: EdgeId, route: RouteAhead, entry_costs: &LaneCosts) -> LaneCosts {
-    let mut costs = [0.0; MAX_LANES];
-    let (lanes, cost_of) = (network.edges[edge].lanes, connector_costs(network, edge, route, entry_costs));
-    for (index, lane) in lanes.iter().enumerate() {
-        costs[index] = match &cost_of {
-            None if route.ends_at_kerb && index > 0 => DEAD_END_COST,
-            None => 0.0,
-            Some(cost_of) => network.lanes[lane].connectors.iter().map(cost_of).fold(DEAD_END_COST, Real::min),
-        };
+    let mut costs = [DEAD_END_COST; MAX_LANES];
+    let Some(cost_of) = turn_costs(network, edge, route, entry_costs) else {
+        costs[..if route.ends_at_kerb { 1 } else { MAX_LANES }].fill(0.0);
+        return costs;
+    };
+    for turn in network.lane_turns.edges[edge].connectors.iter().map(|id| network.lane_turns.turns[id]) {
+        let cost = &mut costs[usize::from(turn.from_index)];
+        *cost = Real::min(*cost, cost_of(turn));
     }
     costs
 }
@@ -307,23 +297,20 @@ fn ring_lane_cost(network: &Network, route: RouteAhead, lane_index: u8) -> f32 {
     }
 }
 
-/// The cost of following the route by each connector at the end of `edge`, or `None` if the route ends there.
+/// The cost of following the route by each turn at the end of `edge`, or `None` if the route ends there.
 #[inline(always)]
-fn connector_costs(
+fn turn_costs(
     network: &Network,
     edge: EdgeId,
     route: RouteAhead,
     entry_costs: &LaneCosts,
-) -> Option<impl Fn(ConnectorId) -> f32> {
-    let next_lanes = network.edges[*route.edges.last()?].lanes;
-    let is_ring = |lanes: IdRange<LaneId>| lanes.get(0).is_some_and(|lane| network.lanes[lane].ring.is_some());
-    let enters_wide_ring = next_lanes.len() > 1 && is_ring(next_lanes) && !is_ring(network.edges[edge].lanes);
-    Some(move |id: ConnectorId| {
-        let connector = &network.connectors[id];
-        let is_option = next_lanes.contains(connector.to) & connector.access.allows(route.vehicle_type.class);
-        let index = if is_option { next_lanes.offset_of(connector.to) } else { 0 };
-        let for_ring = if enters_wide_ring { ring_lane_cost(network, route, index as u8) } else { 0.0 };
-        let cost = entry_costs[index] + for_ring + CROSSING_COST * f32::from(connector.lanes_crossed);
+) -> Option<impl Fn(LaneTurn) -> f32> {
+    let (&next, edges) = (route.edges.last()?, &network.lane_turns.edges);
+    let enters_wide_ring = edges[next].is_ring && !edges[edge].is_ring && network.edges[next].lanes.len() > 1;
+    Some(move |turn: LaneTurn| {
+        let is_option = (turn.to_edge == next) & turn.access.allows(route.vehicle_type.class);
+        let for_ring = if enters_wide_ring { ring_lane_cost(network, route, turn.to_index) } else { 0.0 };
+        let cost = entry_costs[usize::from(turn.to_index)] + for_ring + CROSSING_COST * f32::from(turn.lanes_crossed);
         cost + DEAD_END_COST * f32::from(u8::from(!is_option))
     })
 }
@@ -335,7 +322,7 @@ fn cheapest_connector(
     route: RouteAhead,
     entry_costs: &LaneCosts,
 ) -> Option<ConnectorId> {
-    let cost_of = connector_costs(network, network.lanes[lane].edge, route, entry_costs)?;
-    let options = network.lanes[lane].connectors.iter().map(|id| (Some(id), cost_of(id)));
+    let cost_of = turn_costs(network, network.lanes[lane].edge, route, entry_costs)?;
+    let options = network.lanes[lane].connectors.iter().map(|id| (Some(id), cost_of(network.lane_turns.turns[id])));
     options.fold((None, DEAD_END_COST), |best, other| if other.1 < best.1 { other } else { best }).0
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::num::NonZero;
 use std::ops::Index;
 
 use crate::geom::{Id, IdVec};
@@ -132,7 +133,7 @@ pub(crate) struct Trip {
     pub parked_as: Option<Appearance>,
     pub courtesy: Option<Courtesy>,
     /// The tick at which the last vehicle that the driver made room for began its lane change.
-    pub last_let_in: Option<Tick>,
+    pub last_let_in: Option<NonZero<Tick>>,
     pub hold_back: Option<HoldBack>,
     /// The duration of a breakdown that the vehicle is to have at the first place where it blocks no junction.
     pub pending_breakdown_s: Option<f32>,
@@ -415,7 +416,7 @@ impl Vehicles {
     pub(crate) fn complete_courtesy(&mut self, id: VehicleId, merging_vehicle: VehicleId, now: Tick) {
         self.edit_trip(id, |trip| {
             if trip.courtesy.take_if(|courtesy| courtesy.merging_vehicle == merging_vehicle).is_some() {
-                trip.last_let_in = Some(now);
+                trip.last_let_in = NonZero::new(now);
             }
         });
     }

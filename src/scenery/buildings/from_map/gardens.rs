@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
 use super::plot::{PROBE_STEP_M, Plot};
-use crate::geom::{Aabb, Driveway, Segment, TileKey, longest_edge};
+use crate::geom::{Aabb, Driveway, Segment, longest_edge};
 use crate::scenery::buildings::building::{BuildingDescription, Yard};
 use crate::scenery::buildings::doorways::walls_with_doors;
 use crate::scenery::buildings::forecourt::{FORECOURT_TO_KERB_M, Forecourt, ForecourtParking, SPACE_WIDTH_M};
@@ -34,9 +34,6 @@ const SAME_LEVEL_M: f64 = 3.0;
 const INSET_M: f64 = 0.2;
 /// The path to the door lies this far above the ground.
 const PATH_THICKNESS_M: f64 = 0.16;
-
-/// In a coarser tile only the gardens are fenced, which takes far fewer triangles than whole plots do.
-const COARSEST_PLOT_LEVEL: u8 = 1;
 
 /// A car fits between the pavement and a wall that is this far from the kerb.
 const MIN_DRIVEWAY_M: f64 = 7.4;
@@ -89,7 +86,7 @@ pub(super) struct PlotSurroundings<'a> {
 
 impl PlotSurroundings<'_> {
     /// Adds whichever of a front garden with its door, a yard and a boundary round them there is room for.
-    pub(super) fn add_gardens(self, building: &mut BuildingDescription, may_have_driveway: bool, key: TileKey) {
+    pub(super) fn add_gardens(self, building: &mut BuildingDescription, may_have_driveway: bool) {
         let facing_street = self.nearest_to_street(building, WALL_TO_KERB_M);
         let Some(front) = facing_street.map(|it| it.0).or_else(|| longest_edge(&building.plan[0])) else { return };
         building.forecourt =
@@ -100,12 +97,7 @@ impl PlotSurroundings<'_> {
                 building.doors.push((foot, front.outward()));
             }
         }
-        let plot = match key.level {
-            ..=COARSEST_PLOT_LEVEL => {
-                Plot::new((self.ground, self.built), &building.plan[0], front, street_heights_m(building))
-            }
-            _ => None,
-        };
+        let plot = Plot::new((self.ground, self.built), &building.plan[0], front, street_heights_m(building));
         let opposite =
             walls_with_doors(&building.plan[0]).filter(|wall| wall.direction().dot(front.direction()) < -0.9);
         let back = opposite.max_by(|a, b| a.length_m().total_cmp(&b.length_m()));

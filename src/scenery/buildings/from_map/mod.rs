@@ -70,7 +70,7 @@ impl MapBuildings {
                     PlotKind::Paved => PlotSurroundings { ground, built }.add_paving(&mut building),
                     PlotKind::Gardens => {
                         let is_candidate = may_have_driveway(ground, &mapped.outlines[part].outer, index as u64);
-                        PlotSurroundings { ground, built }.add_gardens(&mut building, is_candidate, key);
+                        PlotSurroundings { ground, built }.add_gardens(&mut building, is_candidate);
                     }
                 }
                 building
