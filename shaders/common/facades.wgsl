@@ -6,6 +6,8 @@
 
 // The trim bit for shutters beside the windows.
 const TRIM_SHUTTERS = 1u;
+// The trim bit that leaves the windows out, where a door stands.
+const TRIM_BLANK = 2u;
 // The trim of a dark frame with one mullion.
 const TRIM_DARK_FRAMES = 0x68u;
 const WINDOW_FRAME_ALBEDO = vec3f(0.62, 0.61, 0.58);
@@ -159,6 +161,7 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, at: FacadePoint) -> Facad
     // The plinth is dark, and an ornate building has a banded ground floor.
     albedo *= 1.0 - 0.35 * saturate((0.14 - uv.y) / width.y + 0.5);
     albedo *= 1.0 - 0.35 * filtered_pulse_train(uv.y * 7.0, 0.0, 0.08, width.y * 7.0) * f32(is_ornate && uv.y < 1.0);
+    let bare = flat_facade(albedo, 0.0);
     // Rain runs off the ends of the sill, and leaves dirt below them.
     let streaks = window_coverage(uv, opening.x + 0.03, 0.0, opening.y, width) - 0.7 * window_coverage(uv, opening.x - 0.02, 0.0, opening.y, width);
     albedo *= 1.0 - 0.3 * streaks * saturate(fract(uv.y) / opening.y) * pixel_noise(floor(uv) * 13.0);
@@ -172,7 +175,7 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, at: FacadePoint) -> Facad
     let window = shade_window(at, select(trim, TRIM_DARK_FRAMES, is_ribbon), opening, select(wall, SILL_ALBEDO * 1.2, is_brick));
     var surface = mix_facades(flat_facade(albedo, 0.0), window, window_coverage(uv, opening.x, opening.y, opening.z, width));
     let sill = filtered_pulse_train(uv.x - 0.5 * at.recess.x, max(0.465 - opening.x, 0.0), min(0.535 + opening.x, 1.0), width.x);
-    surface = with_ledge(surface, at, sill, opening.y - 0.028, opening.y, SILL_ALBEDO);
+    surface = mix_facades(with_ledge(surface, at, sill, opening.y - 0.028, opening.y, SILL_ALBEDO), bare, f32((trim & TRIM_BLANK) != 0u));
     if is_ornate {
         surface = with_ledge(surface, at, f32(uv.y > 0.5), 0.02, 0.07, mix(wall, WINDOW_FRAME_ALBEDO, 0.5));
     }

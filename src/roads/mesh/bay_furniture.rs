@@ -8,11 +8,11 @@ use super::tile::RoadTile;
 use crate::geom::{Material, Quad, Surface, add_lettering};
 use crate::roads::Side;
 use crate::roads::network::Link;
-use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, POLE_SETBACK_M, lane_edge_at, shifted};
+use crate::roads::streetside::cross_section::{KERB_HEIGHT_M, POLE_SETBACK_M, kerb_at, shifted};
 
 const BOLLARD: Surface = Surface::new(Material::Metal, 0x26292C);
 const SIGN_BLUE: Surface = Surface::matte(0x1C4C9C);
-/// The distances beyond the end of a bay at which the sign and then the bollards stand. The kerb steps back before them.
+/// The distances beyond the end of a bay at which the sign and then the bollards stand.
 const BEYOND_BAY_M: [f64; 4] = [4.5, 6.0, 7.5, 9.0];
 const BOLLARD_PROFILE: [(f32, f32); 7] =
     [(0.075, -0.2), (0.07, 0.16), (0.05, 0.2), (0.045, 0.8), (0.062, 0.84), (0.05, 0.92), (0.0, 0.95)];
@@ -28,7 +28,7 @@ pub(super) fn add_bay_furniture(
     for (end_m, sense) in [(spaces_m.start, -1.0), (spaces_m.end, 1.0)].into_iter().filter(|end| is_in_tile(end.0)) {
         let is_entry = (sense < 0.0) == (side == context.network.drive_on);
         for (rank, beyond_m) in BEYOND_BAY_M.into_iter().enumerate() {
-            let kerb = lane_edge_at(link, end_m + sense * beyond_m, side);
+            let kerb = kerb_at(link, end_m + sense * beyond_m, side);
             let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M).with_z(kerb.position.z + KERB_HEIGHT_M);
             let mut fixture = RoadFixture::new(foot, link.centre.direction_at(end_m) * sense);
             if rank == 0 && is_entry {

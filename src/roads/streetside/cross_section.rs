@@ -145,6 +145,15 @@ pub(in crate::roads) fn kerb_point(link: &Link, at: usize, side: Side) -> KerbPo
     }
 }
 
+/// The point of the kerb at any distance along a link.
+pub(in crate::roads) fn kerb_at(link: &Link, along_m: f64, side: Side) -> KerbPoint {
+    let distances_m = link.centre.distances_m();
+    let next = distances_m.partition_point(|&at_m| at_m < along_m).clamp(1, distances_m.len() - 1);
+    let [before, after] = [next - 1, next].map(|at| kerb_point(link, at, side));
+    let share = f64::inverse_lerp(before.along_m, after.along_m, along_m).clamp(0.0, 1.0);
+    KerbPoint { position: before.position.lerp(after.position, share), along_m, ..before }
+}
+
 /// Spaces points evenly along a link, with half a space at each end. Yields the number and the centre-line index of each.
 pub(in crate::roads) fn evenly_spaced_points(link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
     let count = (link.centre.length_m() / spacing_m).round();

@@ -62,7 +62,7 @@ impl MapBuildings {
             Some(plans.into_iter().map(move |plan| {
                 let mut building = design.building(&site, plan, built);
                 if key.detail() == TileDetail::Near {
-                    building.doors = place_doors(&mapped.outlines[part], &building, ground);
+                    building.doors = place_doors(&mapped.outlines[part], &building, (ground, built));
                 }
                 match design.plot {
                     _ if key.detail() == TileDetail::Distant => {}

@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{DVec2, DVec3};
 
+use super::doors::may_face_footway;
 use crate::geom::{Aabb, Segment, encloses, ring_edges};
 use crate::scenery::buildings::building::{BoundaryRun, BuildingDescription};
 use crate::scenery::buildings::doorways::{MAPPED_REACH_M, walls_with_doors};
@@ -25,6 +26,7 @@ const SHORT_OF_MIDDLE_M: f64 = 0.25;
 const PIECE_M: f64 = 1.3;
 const MAX_RUN_M: f64 = 9.0;
 const MIN_RUN_M: f64 = 1.0;
+const MIN_TALL_STRETCH_M: f64 = 4.0;
 const STRAIGHT_WITHIN_M: f64 = 0.12;
 /// There is no room for a boundary between a pavement and a wall that is nearer to it than this.
 const MIN_FRONT_M: f64 = 1.3;
@@ -134,10 +136,8 @@ impl<'a> Plot<'a> {
             [door + path - aside, door + path + aside, door + aside, door - aside]
         };
         let is_in_use = |wall: &Segment| {
-            // A door may also open onto a footway, which is built ground.
-            let ahead = |out_m: f64| wall.midpoint() + wall.outward() * out_m;
-            self.share_to_street(Segment::new(ahead(0.0), ahead(MAPPED_REACH_M))).is_some()
-                || (1..=MAPPED_REACH_M as u8).any(|out_m| self.built.contains(ahead(out_m.into())))
+            let path = Segment::new(wall.midpoint(), wall.midpoint() + wall.outward() * MAPPED_REACH_M);
+            self.share_to_street(path).is_some() || may_face_footway(self.built, *wall)
         };
         let to_doors = walls_with_doors(self.outline).filter(is_in_use).map(|wall| way_out(wall, MAPPED_REACH_M));
         let to_doors = to_doors.chain([way_out(self.front, MAX_HOUSE_M)]);
@@ -166,7 +166,13 @@ impl<'a> Plot<'a> {
                 }
             }
         }
-        runs.into_iter().filter_map(|(run, is_low)| self.on_ground(run, is_low)).collect()
+        let runs = Vec::from_iter(runs.into_iter().filter_map(|(run, is_low)| self.on_ground(run, is_low)));
+        let stretches = runs.chunk_by(|a, b| a.ends[1].distance(b.ends[0]) < PIECE_M);
+        let length_m =
+            |stretch: &[BoundaryRun]| stretch.iter().map(|run| run.ends[0].distance(run.ends[1])).sum::<f64>();
+        // A short piece belongs beside a gate, but a tall one looks stray.
+        let is_kept = |stretch: &&[BoundaryRun]| stretch[0].is_low || length_m(stretch) > MIN_TALL_STRETCH_M;
+        stretches.filter(is_kept).flatten().copied().collect()
     }
 
     fn is_clear(&self, piece: Segment, gateways: &[[DVec2; 4]]) -> bool {

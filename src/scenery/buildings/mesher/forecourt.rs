@@ -74,16 +74,15 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     }
 }
 
-/// Adds paving whose corners run anticlockwise. It must lie above the uneven lawn, so low plants slope down from its edges.
+/// Adds paving whose corners run anticlockwise. It must lie above the uneven lawn, so its edges slope down into that.
 pub(super) fn add_paving_in_lawn(mesh: &mut Mesh, corners: [Vec3; 4]) {
-    const GROUND_COVER: Surface = Surface::new(Material::Foliage, 0x4A5E34);
     const SLOPE_WIDTH_M: f32 = 0.7;
     let foot = |rank: usize| {
         let [before, after] = [3, 1].map(|step| (corners[rank] - corners[(rank + step) % 4]).normalize_or_zero());
         corners[rank] + (before + after) * SLOPE_WIDTH_M - Vec3::Z * PAVING_DEPTH_M
     };
     mesh.quad(Quad(corners), PAVING);
-    mesh.loft(&[(0..4).map(foot).collect(), corners.into()], true, GROUND_COVER);
+    mesh.loft(&[(0..4).map(foot).collect(), corners.into()], true, PAVING.shaded(0.8));
 }
 
 fn add_space_lines(builder: &mut BuildingMeshBuilder, forecourt: &Forecourt) {

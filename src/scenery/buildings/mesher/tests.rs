@@ -107,3 +107,22 @@ fn a_pitched_roof_has_a_chimney_unless_it_is_distant_or_has_no_fittings() {
         assert!(!rises_above_ridge(true, TileDetail::Distant) && !rises_above_ridge(false, TileDetail::Near));
     }
 }
+
+#[test]
+fn the_window_behind_a_door_is_left_out_on_whichever_floor_that_is() {
+    for (sill_m, floor) in [(0.2, 0.0), (3.0, 1.0)] {
+        let mut building = house(RoofShape::Flat, SHADED);
+        building.doors.push((DVec3::new(10.0, 0.0, sill_m), DVec2::NEG_Y));
+        let mesh = meshed(&building, TileDetail::Near);
+        let is_blank = |it: &&crate::geom::MeshVertex| {
+            it.material == Material::Windows as u8 && it.variant & window_layout::TRIM_BLANK != 0
+        };
+        let corners = Vec::from_iter(mesh.vertices.iter().filter(is_blank).map(|it| Vec3::from(it.position)));
+        let bay_m = 20.0 / 7.0;
+        let expected = [[3.0 * bay_m, floor * STOREY_M], [4.0 * bay_m, (floor + 1.0) * STOREY_M]];
+        assert_eq!(corners.len(), 4);
+        for (corner, [x, z]) in [corners[0], corners[2]].into_iter().zip(expected) {
+            assert!(corner.abs_diff_eq(Vec3::new(x, 0.0, z), 0.01), "{corner}");
+        }
+    }
+}

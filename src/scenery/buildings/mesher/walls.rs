@@ -1,11 +1,17 @@
 //! A building's walls. Each wall is modelled in triangles, or is one quad on which the shader draws the windows.
 
+use std::ops::Range;
+
+use glam::FloatExt;
+
 use super::builder::BuildingMeshBuilder;
 use super::modelled_facade::ModelledWall;
 use super::shop_front::{INTERNATIONAL_TRADES, PALE_LETTERS};
 use super::wall_plane::WallPlane;
-use super::window_layout::{MODELLED_BAY_M, TRIM_SHUTTERS, TRIM_VARIANT_SHIFT, odd_bay_count, shaded_wall_surface};
-use crate::geom::{Material, Segment, Surface, TileDetail, add_lettering, ring_edges};
+use super::window_layout::{
+    MODELLED_BAY_M, TRIM_BLANK, TRIM_SHUTTERS, TRIM_VARIANT_SHIFT, odd_bay_count, shaded_wall_surface,
+};
+use crate::geom::{Material, Quad, Segment, Surface, TileDetail, add_lettering, ring_edges};
 use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{
     BuildingDescription, Facade, FacadeTechnique, Glazing, RoofShape, ShopFronts,
@@ -22,7 +28,7 @@ const SHORTEST_BALCONY_WALL_M: f64 = 5.0;
 const SHORTEST_SIGN_M: f64 = 2.2;
 const BAYS_PER_SHOP: f32 = 3.0;
 /// The part of the ground floor's height that a shop's name fills, which is on the fascia that `facades.wgsl` draws.
-const SHOP_SIGN: std::ops::Range<f32> = 0.8..0.9;
+const SHOP_SIGN: Range<f32> = 0.8..0.9;
 
 pub(super) fn add_walls(builder: &mut BuildingMeshBuilder, facade: &Facade) {
     let is_modelled = facade.technique == FacadeTechnique::Modelled && builder.detail != TileDetail::Distant;
@@ -112,7 +118,11 @@ fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &
         let (low_m, low_floors) = if has_shops { (first_floor_m, 1.0) } else { (base_m, -floors_below) };
         if low_floors < floors.into() {
             let quad = builder.vertical_quad(wall, low_m, eaves_m);
-            builder.mesh.wall(quad, first_bay..end_bay, low_floors..floors.into(), surface, trim);
+            let (bays, floors) = (first_bay..end_bay, low_floors..floors.into());
+            builder.mesh.wall(quad, bays.clone(), floors.clone(), surface, trim);
+            if !has_shops && !bays.is_empty() {
+                blank_windows_behind_doors(builder, quad, [bays, floors], (surface, trim));
+            }
         }
         let shows_balconies = facade.glazing == Glazing::Balconies && builder.detail == TileDetail::Near;
         if shows_balconies && wall.length_m() > SHORTEST_BALCONY_WALL_M {
@@ -139,6 +149,31 @@ fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &
             }
         }
         first_bay = end_bay;
+    }
+}
+
+/// Covers the window that each door of a shaded wall stands in, with a patch of the same wall that has none.
+fn blank_windows_behind_doors(
+    builder: &mut BuildingMeshBuilder,
+    wall: Quad,
+    [bays, floors]: [Range<f32>; 2],
+    (surface, trim): (Surface, i8),
+) {
+    const LIFT_M: f32 = 0.004;
+    let (plane, height_m) = (WallPlane::between(wall.0[0], wall.0[1]), wall.0[3].z - wall.0[0].z);
+    for &(foot, _) in &builder.building.doors {
+        let middle = builder.local(foot.truncate(), foot.z + 1.2);
+        let [along_m, up_m] = plane.locate(middle);
+        if (0.0..plane.width_m).contains(&along_m) && plane.point(along_m, up_m, 0).distance(middle) < 0.05 {
+            let cell = |whole: &Range<f32>, share: f32| {
+                let first = whole.start.lerp(whole.end, share).floor();
+                let cell = first.max(whole.start)..(first + 1.0).min(whole.end);
+                let [from, to] = [cell.start, cell.end].map(|at| f32::inverse_lerp(whole.start, whole.end, at));
+                (cell, from..to)
+            };
+            let ((bay, across), (floor, up)) = (cell(&bays, along_m / plane.width_m), cell(&floors, up_m / height_m));
+            builder.mesh.wall(wall.sub_quad(across, up, LIFT_M), bay, floor, surface, trim | TRIM_BLANK);
+        }
     }
 }
 

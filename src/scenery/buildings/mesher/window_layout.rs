@@ -5,6 +5,8 @@ use crate::scenery::buildings::building::{Facade, Glazing};
 
 /// The bit of a wall's trim that gives its windows shutters. `facades.wgsl` reads the same bit.
 pub(super) const TRIM_SHUTTERS: i8 = 1;
+/// The trim bit that leaves the windows out. `facades.wgsl` has the same.
+pub(super) const TRIM_BLANK: i8 = 2;
 /// The bits of a wall's trim from this bit up hold the variant of its windows.
 pub(super) const TRIM_VARIANT_SHIFT: u32 = 2;
 
