@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::building_parts::replace_outlines_with_parts;
 use super::coordinates::{FixedLonLat, LonLatBounds};
 use super::elements::{MapElements, OsmRelation, OsmWay, RelationMember};
+use super::nested_buildings::hide_nested_buildings;
 use super::tags::feature::FeatureKind;
 use super::tags::node::PedestrianNode;
 use super::way_geometry::{MAX_DISTANCE_KM, WayGeometry};
@@ -46,6 +47,7 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
         }
     }
     replace_outlines_with_parts(&mut features.buildings);
+    hide_nested_buildings(&mut features.buildings);
     features.areas.sort_by_cached_key(|area| std::cmp::Reverse(signed_area_m2(&area.outline.outer) as u64));
 
     let (mut coast, mut footways) = (Vec::new(), Vec::new());

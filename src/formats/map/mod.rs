@@ -12,6 +12,7 @@ mod elements;
 mod features;
 mod footways;
 mod limits;
+mod nested_buildings;
 mod readers;
 mod restrictions;
 mod rings;

@@ -24,17 +24,17 @@ impl MappedPolygon {
         std::iter::once(&self.outer).chain(&self.holes)
     }
 
-    pub(in crate::scenery) fn covers(&self, place: DVec2) -> bool {
+    pub(crate) fn covers(&self, place: DVec2) -> bool {
         self.rings().filter(|ring| encloses(ring, place)).count() == 1
     }
 
     /// The centre of the polygon's bounding box.
-    pub(in crate::scenery) fn centre(&self) -> DVec2 {
+    pub(crate) fn centre(&self) -> DVec2 {
         Aabb::from_points(self.outer.iter().copied()).centre()
     }
 
     /// The polygon's area, without its holes.
-    pub(in crate::scenery) fn area_m2(&self) -> f64 {
+    pub(crate) fn area_m2(&self) -> f64 {
         self.rings().map(|ring| signed_area_m2(ring)).sum()
     }
 }
@@ -60,7 +60,7 @@ pub(crate) enum BuildingRole {
     #[default]
     Whole,
     Part,
-    /// The outline of a building that is drawn as its parts.
+    /// An outline that is not drawn, because its parts are, or because a larger building hides it.
     Outline,
 }
 

@@ -42,7 +42,7 @@ const LONG_WAIT_S: f32 = 100.0;
 #[derive(Default)]
 pub(crate) struct AdmissionRequest {
     /// The connectors asked for, in driving order. In a refused request, they end where the search for room ended.
-    pub connectors: SmallVec<[ConnectorId; 16]>,
+    pub connectors: SmallVec<[ConnectorId; 8]>,
     pub refusal: Option<AdmissionRefusal>,
     /// Whether the exit has room, but the vehicle leaves it to a circle of queues that would lock without it.
     pub leaves_room: bool,

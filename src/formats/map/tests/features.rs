@@ -95,6 +95,19 @@ fn a_building_has_its_mapped_colours_and_an_underground_one_is_left_out() {
 }
 
 #[test]
+fn a_building_within_a_larger_one_is_not_drawn_unless_it_may_rise_above_that() {
+    let is_drawn = |nodes: &[i64], tags: &str| {
+        let features = features(&[way(1, &[11, 13, 33, 31, 11], "building=yes"), way(2, nodes, tags)]);
+        assert_eq!((features.building_count(), features.buildings[0].role), (2, BuildingRole::Whole));
+        features.buildings[1].role == BuildingRole::Whole
+    };
+    let corner = [11, 12, 22, 21, 11];
+    assert!(!is_drawn(&corner, "building=retail") && !is_drawn(&[11, 13, 33, 31, 11], "building=yes"));
+    assert!(is_drawn(&corner, "building=yes,height=40") && is_drawn(&corner, "building=church"));
+    assert!(is_drawn(&[13, 14, 24, 23, 13], "building=yes") && is_drawn(&[12, 14, 24, 22, 12], "building=yes"));
+}
+
+#[test]
 fn parts_replace_the_outline_that_they_fill_and_stand_in_one_that_they_do_not() {
     let roles = |part: &[i64]| {
         let outline = way(1, &[11, 13, 33, 31, 11], "building=yes,height=20");
