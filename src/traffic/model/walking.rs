@@ -86,7 +86,7 @@ impl Walker {
     /// The velocity at which someone who stands shuffles away from those who are too near.
     fn step_aside(&self, others: &[NearbyPerson]) -> Vec2 {
         const SHUFFLE_M_S: f32 = 0.3;
-        const LEAST_ROOM_M: f32 = 0.4;
+        const LEAST_ROOM_M: f32 = 0.55;
         let too_near = others.iter().filter(|other| other.offset.length_squared() < LEAST_ROOM_M * LEAST_ROOM_M);
         -too_near.map(|other| other.offset.normalize_or(self.wish)).sum::<Vec2>().normalize_or_zero() * SHUFFLE_M_S
     }

@@ -31,6 +31,8 @@ const SIGHT_CENTRE_M: f32 = 1.2;
 const ARRIVAL_M: f32 = 0.3;
 /// A person asks to cross from this far before the place where the crossing starts.
 const ASKING_M: f32 = 1.2;
+/// The distance between the centres of strangers who wait together.
+const WAITING_SPACING_M: f32 = 0.8;
 /// A person who waits stands still once it is this near to its chosen spot, or has waited this long.
 const AT_SPOT_M: f32 = 0.25;
 const SETTLING_S: f32 = 4.0;
@@ -217,10 +219,11 @@ fn walker_of(person: &Person, local: Vec2, is_waiting: bool) -> Walker {
     let (middle, half_width_m) = segment.middle_at(along_m);
     let left_m = segment.along.perp_dot(local - middle);
     let squeeze = SQUEEZE_AFTER_S.into_iter().find(|&(after_s, _)| person.blocked_s > after_s);
+    let walking_spacing_m = (2.0 * PERSON_RADIUS_M + 0.05) * squeeze.map_or(1.0, |(_, share)| share);
     Walker {
         wish: (goal - local).normalize_or(segment.along),
         desired_speed_m_s,
-        spacing_m: (2.0 * PERSON_RADIUS_M + 0.05) * squeeze.map_or(1.0, |(_, share)| share),
+        spacing_m: if is_waiting { WAITING_SPACING_M } else { walking_spacing_m },
         along: segment.along,
         room_m: [half_width_m - left_m, half_width_m + left_m].map(|room_m| room_m.max(0.0)),
     }
