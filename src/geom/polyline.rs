@@ -49,7 +49,8 @@ impl Polyline {
         self.points[self.points.len() - 1]
     }
 
-    fn segment_at(&self, along_m: f64) -> usize {
+    /// The index of the point that starts the segment at a distance along the line.
+    pub(crate) fn segment_at(&self, along_m: f64) -> usize {
         // Most lines are about evenly sampled, so a proportional guess is seldom wrong by more than one segment.
         let guess = ((along_m / self.length_m() * (self.points.len() - 1) as f64) as usize).min(self.points.len());
         let passed = match self.distances_m.get(guess.wrapping_sub(1)..guess + 3) {

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use crate::geom::{Aabb, GridIndex, encloses, signed_area_m2};
-use crate::scenery::mapped::{BuildingRole, MappedBuilding};
+use crate::geom::{Aabb, GridIndex, encloses};
+use crate::scenery::mapped::{BuildingRole, MappedBuilding, MappedPolygon};
 
 const CELL_M: f64 = 100.0;
 /// Mappers often give a part only for a tower or a porch, so an outline is kept unless its parts cover this share of
@@ -14,14 +14,7 @@ const MAX_OUTLINE_M: f64 = 2000.0;
 
 /// Marks each building whose parts fill it. A part takes what its own tags lack from the building round it.
 pub(super) fn replace_outlines_with_parts(buildings: &mut [MappedBuilding]) {
-    let area_m2 = |building: &MappedBuilding| {
-        building
-            .outlines
-            .iter()
-            .flat_map(|it| it.holes.iter().chain([&it.outer]))
-            .map(|ring| signed_area_m2(ring))
-            .sum::<f64>()
-    };
+    let area_m2 = |building: &MappedBuilding| building.outlines.iter().map(MappedPolygon::area_m2).sum::<f64>();
     let mut parts = GridIndex::<Vec<(usize, DVec2)>>::new(CELL_M);
     for (index, part) in buildings.iter().enumerate().filter(|(_, it)| it.role == BuildingRole::Part) {
         let corners = &part.outlines[0].outer;

@@ -33,7 +33,7 @@ pub(super) fn hide_nested_buildings(buildings: &mut [MappedBuilding]) {
                 && other_bounds.contains(bounds.min)
                 && other_bounds.contains(bounds.max)
                 && (other_outline.area_m2(), index) > (outline.area_m2(), other)
-                && outline.outer.iter().all(|at| other_outline.covers(at.move_towards(outline.centre(), TOLERANCE_M)))
+                && outline.outer.iter().all(|at| other_outline.covers(at.move_towards(bounds.centre(), TOLERANCE_M)))
         };
         let may_rise_above = own.height_m.or(own.levels).is_some() || own.used_as == BuildingUse::Worship;
         if !may_rise_above && grid.items_at(bounds.centre()).iter().any(is_hidden_by) {

@@ -27,12 +27,12 @@ pub(crate) struct EdgeTurns {
 }
 
 #[derive(Debug)]
-pub(crate) struct LaneTurns {
+pub(crate) struct LaneTurnTable {
     pub edges: IdVec<EdgeId, EdgeTurns>,
     pub turns: IdVec<ConnectorId, LaneTurn>,
 }
 
-impl LaneTurns {
+impl LaneTurnTable {
     pub(super) fn new(network: &NetworkTables) -> Self {
         let turns = network.connectors.map(|connector| LaneTurn {
             to_edge: network.lanes[connector.to].edge,

@@ -21,7 +21,7 @@ pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
     ApproachControl, Arm, Conflict, Connector, Junction, JunctionKind, Movement, PriorityRank, SignalPhase,
 };
-pub(crate) use lane_turns::{LaneTurn, LaneTurns};
+pub(crate) use lane_turns::{LaneTurn, LaneTurnTable};
 pub(crate) use link::{Edge, Lane, Link, LinkSide, RoundaboutRing};
 pub(in crate::roads) use link_index::LinkIndex;
 pub(crate) use link_index::LinkPosition;
@@ -59,7 +59,7 @@ pub(crate) struct Network {
     /// The sampled shapes of all lanes and connectors.
     pub paths: Paths,
     pub routing_graph: RoutingGraph,
-    pub lane_turns: LaneTurns,
+    pub lane_turns: LaneTurnTable,
     /// The id ranges of the regions that the network was joined from. Empty unless the world is endless.
     pub regions: Vec<RegionRanges>,
     pub(in crate::roads) road_totals: RoadTotals,
@@ -97,7 +97,7 @@ impl Network {
         Self {
             signalled_junctions: signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect(),
             routing_graph: RoutingGraph::new(&tables, banned_routes),
-            lane_turns: LaneTurns::new(&tables),
+            lane_turns: LaneTurnTable::new(&tables),
             link_index: LinkIndex::new(&tables.links),
             drive_on: tables.drive_on,
             links: tables.links,

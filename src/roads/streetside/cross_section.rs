@@ -147,9 +147,8 @@ pub(in crate::roads) fn kerb_point(link: &Link, at: usize, side: Side) -> KerbPo
 
 /// The point of the kerb at any distance along a link.
 pub(in crate::roads) fn kerb_at(link: &Link, along_m: f64, side: Side) -> KerbPoint {
-    let distances_m = link.centre.distances_m();
-    let next = distances_m.partition_point(|&at_m| at_m < along_m).clamp(1, distances_m.len() - 1);
-    let [before, after] = [next - 1, next].map(|at| kerb_point(link, at, side));
+    let segment = link.centre.segment_at(along_m);
+    let [before, after] = [segment, segment + 1].map(|at| kerb_point(link, at, side));
     let share = f64::inverse_lerp(before.along_m, after.along_m, along_m).clamp(0.0, 1.0);
     KerbPoint { position: before.position.lerp(after.position, share), along_m, ..before }
 }

@@ -29,7 +29,7 @@ impl MappedPolygon {
     }
 
     /// The centre of the polygon's bounding box.
-    pub(crate) fn centre(&self) -> DVec2 {
+    pub(in crate::scenery) fn centre(&self) -> DVec2 {
         Aabb::from_points(self.outer.iter().copied()).centre()
     }
 

@@ -44,12 +44,12 @@ pub(super) struct Plot<'a> {
     along: DVec2,
     extent: Aabb,
     /// For the front, the right, the back and the left, whether the neighbour on that side has the boundary.
-    is_neighbours: [bool; 4],
+    neighbour_has_boundary: [bool; 4],
 }
 
 /// A point of a plot's edge.
 #[derive(Clone, Copy)]
-struct EdgePoint {
+struct BoundaryPoint {
     at: DVec2,
     is_on_street: bool,
     from_house_m: f64,
@@ -71,8 +71,16 @@ impl<'a> Plot<'a> {
         let area = Aabb::from_points(outline.iter().copied()).expanded(1.5 * MAX_REACH_M);
         let roads = ground.carriageway_outlines(area, BOUNDARY_TO_KERB_M, heights_m);
         let road_edges = roads.iter().flat_map(|corners| ring_edges(corners)).collect();
-        let mut plot =
-            Self { ground, built, outline, front, road_edges, along, extent: house, is_neighbours: [false; 4] };
+        let mut plot = Self {
+            ground,
+            built,
+            outline,
+            front,
+            road_edges,
+            along,
+            extent: house,
+            neighbour_has_boundary: [false; 4],
+        };
         // The sides come last, so that they are probed along the gardens too, and keep out of the neighbours'.
         for side in [0, 2, 1, 3] {
             plot.extend(side);
@@ -113,20 +121,20 @@ impl<'a> Plot<'a> {
         let half_m = to_neighbour_m / 2.0 - if is_shared { 0.0 } else { SHORT_OF_MIDDLE_M };
         let reach_m = half_m.min(if meets_street { MAX_REACH_M } else { USUAL_REACH_M });
         // Of two opposite directions, exactly one has a positive part along this line, which few streets are square to.
-        self.is_neighbours[side] = is_shared && outward.dot(DVec2::new(1.0, 0.37)) > 0.0;
+        self.neighbour_has_boundary[side] = is_shared && outward.dot(DVec2::new(1.0, 0.37)) > 0.0;
         let moved = DVec2::from_angle(FRAC_PI_2 * (side as f64 - 1.0)).round() * reach_m;
         self.extent = self.extent.including(self.extent.corners()[side] + moved);
     }
 
     /// The point of the plot's edge on the way from the house to a point of its rectangle.
-    fn edge_point(&self, toward: DVec2) -> EdgePoint {
+    fn boundary_point(&self, toward: DVec2) -> BoundaryPoint {
         let on_walls = ring_edges(self.outline).map(|wall| wall.nearest(toward).1);
         let start = on_walls.min_by(|a, b| a.distance_squared(toward).total_cmp(&b.distance_squared(toward)));
         let start = start.unwrap_or(toward);
         let is_in_street = self.ground.distance_to_road(start, BOUNDARY_TO_KERB_M).is_some();
         let share = if is_in_street { Some(0.0) } else { self.share_to_street(Segment::new(start, toward)) };
         let at = start.lerp(toward, share.unwrap_or(1.0));
-        EdgePoint { at, is_on_street: share.is_some(), from_house_m: at.distance(start) }
+        BoundaryPoint { at, is_on_street: share.is_some(), from_house_m: at.distance(start) }
     }
 
     /// The ground that people and cars cross on their way to the building.
@@ -148,14 +156,14 @@ impl<'a> Plot<'a> {
     /// The plot's fences, walls or hedges, which leave every path and driveway open.
     pub(super) fn boundary(&self, building: &BuildingDescription) -> Vec<BoundaryRun> {
         let (gateways, mut runs) = (self.gateways(building), Vec::<(Segment, bool)>::new());
-        for (edge, is_neighbours) in ring_edges(&self.corners()).zip(self.is_neighbours) {
+        for (edge, neighbour_has_boundary) in ring_edges(&self.corners()).zip(self.neighbour_has_boundary) {
             let pieces = (edge.length_m() / PIECE_M).ceil();
             let points =
-                (0..=pieces as u32).map(|rank| self.edge_point(edge.from.lerp(edge.to, f64::from(rank) / pieces)));
+                (0..=pieces as u32).map(|rank| self.boundary_point(edge.from.lerp(edge.to, f64::from(rank) / pieces)));
             for &[from, to] in points.collect::<Vec<_>>().array_windows() {
                 let (piece, is_on_street) = (Segment::new(from.at, to.at), from.is_on_street && to.is_on_street);
                 let has_room = [from, to].iter().all(|it| !it.is_on_street || it.from_house_m > MIN_FRONT_M)
-                    && (is_on_street || !is_neighbours)
+                    && (is_on_street || !neighbour_has_boundary)
                     && self.is_clear(piece, &gateways);
                 if has_room {
                     // A boundary can be seen over along a street, and beside a front garden.

@@ -37,12 +37,12 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
         let corners = piece.map(|corner| builder.local(corner.truncate(), corner.z));
         if forecourt.is_garden {
             // Where a street is narrower than at its widest, a path must go on to meet the pavement.
-            let [left, right, far_right, far_left] = corners;
+            let [left, right, .., far_left] = corners;
             let onward = (left - far_left).with_z(0.0).normalize_or_zero() * PATH_OVERRUN_M;
             if builder.detail == TileDetail::Near {
                 add_paving_in_lawn(builder.mesh, [left + onward, right + onward, right, left]);
             }
-            add_paving_in_lawn(builder.mesh, [left, right, far_right, far_left]);
+            add_paving_in_lawn(builder.mesh, corners);
         } else {
             builder.mesh.extrude(Quad(corners.map(|corner| corner - Vec3::Z * PAVING_DEPTH_M)), PAVING_DEPTH_M, PAVING);
         }
