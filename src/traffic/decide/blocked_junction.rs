@@ -11,6 +11,9 @@ use crate::traffic::traffic_state::TrafficState;
 /// Another lane whose queue reaches back across a connector, or is about to: because it overflows or is overbooked,
 /// or because a vehicle is held at the start of its single track. A vehicle that was admitted behind it would not be
 /// sure to move on, and yet could take claims at the next junction, or let another onto the track behind it.
+///
+/// A roundabout's own queue does not count for a vehicle that is on it. The ring stays open only because its vehicles
+/// close up through its junctions, and one that waited at the line would leave that room unused.
 #[inline]
 pub(super) fn queue_across(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId) -> Option<LaneId> {
     let connector = &network.connectors[via];
@@ -21,6 +24,9 @@ pub(super) fn queue_across(network: &Network, state: &TrafficState, id: VehicleI
             return None;
         }
         let (lane, unbooked_m) = (&network.lanes[holder.lane], unbooked_m(network, state, holder.lane));
+        if lane.ring.is_some() && lane.ring == network.lanes[connector.from].ring {
+            return None;
+        }
         let last_axle_m = match holder.is_held_at_entry {
             true => holding_line_m(network, holder.lane) - holder.front_m - LINE_MARGIN_M,
             false if unbooked_m < 0.0 => lane.clear_line_m + unbooked_m,
