@@ -5,8 +5,6 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 pub(super) const CACHE_LINE_BYTES: usize = 64;
-/// A smaller fleet than this mostly stays in the cache, where prefetching would only add work.
-pub(super) const MIN_FLEET_TO_PREFETCH: u32 = 25_000;
 
 /// Asks for every cache line of `item`.
 #[inline(always)]

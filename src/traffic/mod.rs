@@ -30,6 +30,7 @@ mod model;
 mod motion;
 mod pedestrians;
 mod prefetch;
+mod prefetch_tuner;
 mod query;
 mod remap;
 mod routing;
@@ -66,6 +67,7 @@ pub(crate) use self::motion::kinematics::STANDING_M_S;
 pub(crate) use self::pedestrians::PEOPLE_SIGHT_M;
 use self::pedestrians::Pedestrians;
 pub(crate) use self::pedestrians::{DoorwayView, PedestrianCounts, PersonView};
+use self::prefetch_tuner::PrefetchTuner;
 pub(crate) use self::query::detectors::{DetectorTotals, Detectors};
 use self::query::fading::FadingVehicles;
 pub(crate) use self::query::inspection::VehicleInspection;
@@ -171,6 +173,7 @@ impl Traffic {
             manoeuvres: Manoeuvres::new(tables.cooldowns),
             ledger: TripLedger::with_capacity(capacity),
             standstills: Standstills::with_capacity(capacity),
+            prefetching: PrefetchTuner::default(),
         };
         let (mut planner, mut random) = (RoutePlanner::new(&network, tables.routing), Rng::with_seed(seed));
         let demand = TripDemand::new(&network, tables.flows, tables.endless, &state, seed);
@@ -189,7 +192,10 @@ impl Traffic {
         let mut commands = CommandQueue::default();
         commands.push_scene_events(tables.events.into_iter());
         let (fading, phase, scratch) = (FadingVehicles::default(), TickPhase::Begin, TickScratch::new());
-        Ok(Self { network, state, planner, random, demand, pedestrians, user_car, commands, fading, phase, scratch })
+        let mut traffic =
+            Self { network, state, planner, random, demand, pedestrians, user_car, commands, fading, phase, scratch };
+        traffic.make_first_plans();
+        Ok(traffic)
     }
 
     /// Stamps a command with the latest tick, and so carries it out at once, before the next tick. A tick that is

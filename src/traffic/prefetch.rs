@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::cache_hint::{CACHE_LINE_BYTES, MIN_FLEET_TO_PREFETCH, prefetch, prefetch_lines};
+use super::cache_hint::{CACHE_LINE_BYTES, prefetch, prefetch_lines};
 use super::decide::lane_change::{LaneChangeAction, LaneChangeRequest};
 use super::decide::lane_plan::JUNCTIONS_AHEAD;
 use super::decide::requests::DriverRequest;
@@ -14,14 +14,10 @@ use super::motion::schedule::{DecisionTrigger, DueVehicle};
 use super::state::occupant::{Occupant, OccupantId};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, EdgeId};
+use crate::roads::network::{ConnectorId, EdgeId, PriorityRank};
 
 /// The number of due vehicles whose data is fetched together. It must all fit in the first-level cache.
 pub(super) const BATCH_VEHICLES: usize = 32;
-
-fn is_worthwhile(state: &TrafficState) -> bool {
-    state.vehicles.count() >= MIN_FLEET_TO_PREFETCH
-}
 
 /// The vehicles' own records, and then their occupants.
 fn vehicles_and_occupants(state: &TrafficState, batch: impl Iterator<Item = VehicleId> + Clone) {
@@ -59,13 +55,16 @@ fn junctions_and_exits(network: &Network, state: &TrafficState, asked: &[Connect
         occupancy.claims(connector.junction).first().into_iter().for_each(|claim| prefetch_lines(claim, 0..2));
         occupancy.queue(connector.to).last.into_iter().for_each(|last| prefetch(&occupancy[last]));
         state.travel_times.prefetch_cost(network.lanes[connector.to].edge);
+        if connector.rank != PriorityRank::Major {
+            network.junctions[connector.junction].arms.iter().for_each(|arm| prefetch(&arm.incoming));
+        }
     }
 }
 
 /// What `advance_along_route` reads: the lanes that a vehicle is on, and whatever it leaves behind there.
 #[inline(never)]
 pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[VehicleId]) {
-    if !is_worthwhile(state) {
+    if !state.prefetching.is_on() {
         return;
     }
     let occupancy = &state.occupancy;
@@ -99,7 +98,7 @@ pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[Veh
 /// What `decide` and the plan after it read: the junction ahead, and for a driver who weighs other lanes, the queues in those.
 #[inline(never)]
 pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[DueVehicle]) {
-    if !is_worthwhile(state) {
+    if !state.prefetching.is_on() {
         return;
     }
     let occupancy = &state.occupancy;
@@ -159,7 +158,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
 /// What `plan_motion` reads: a vehicle's leaders, and the claims on the junction that it has been admitted to.
 #[inline(never)]
 pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: impl Iterator<Item = VehicleId> + Clone) {
-    if is_worthwhile(state) {
+    if state.prefetching.is_on() {
         vehicles_and_occupants(state, batch.clone());
         leaders_and_claims(network, state, batch);
     }
@@ -167,7 +166,7 @@ pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: impl Ite
 
 fn leaders_and_claims(network: &Network, state: &TrafficState, planners: impl Iterator<Item = VehicleId>) {
     let occupancy = &state.occupancy;
-    let mut connectors = SmallVec::<[_; BATCH_VEHICLES]>::new();
+    let mut turns = SmallVec::<[_; BATCH_VEHICLES]>::new();
     for id in planners {
         let chain = occupancy.chain(id);
         prefetch(occupancy.queue(occupancy[chain.rearmost].lane));
@@ -177,23 +176,26 @@ fn leaders_and_claims(network: &Network, state: &TrafficState, planners: impl It
         }
         if let Some(via) = occupancy[chain.foremost].via {
             prefetch(&network.connectors[via]);
-            connectors.push(via);
+            turns.push((via, occupancy[chain.foremost].size()));
         }
     }
-    let junctions = connectors.iter().map(|&via| network.connectors[via].junction);
+    let junctions = turns.iter().map(|&(via, _)| network.connectors[via].junction);
     for junction in junctions.clone() {
         prefetch(&network.junctions[junction]);
         occupancy.claims(junction).first().into_iter().for_each(|claim| prefetch_lines(claim, 0..2));
     }
-    for claim in junctions.flat_map(|junction| occupancy.claims(junction)) {
-        prefetch(&occupancy[claim.occupant]);
+    for (junction, &turn) in junctions.zip(&turns) {
+        for claim in occupancy.claims(junction) {
+            prefetch(&occupancy[claim.occupant]);
+            prefetch_lines(network.junctions[junction].conflict_cell(turn, (claim.connector, claim.size)), 0..1);
+        }
     }
 }
 
 /// What `commit_request` reads.
 #[inline(never)]
 pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(VehicleId, DriverRequest)]) {
-    if !is_worthwhile(state) {
+    if !state.prefetching.is_on() {
         return;
     }
     vehicles_and_occupants(state, batch.iter().map(|&(id, _)| id));
@@ -222,7 +224,7 @@ pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(Ve
 /// What `plan_lanes_after` reads for the requests that are granted: the next few junctions of each route.
 #[inline(never)]
 pub(super) fn for_lane_plans(network: &Network, state: &TrafficState, batch: &[(VehicleId, DriverRequest)]) {
-    if !is_worthwhile(state) {
+    if !state.prefetching.is_on() {
         return;
     }
     let is_granted = |request: &DriverRequest| matches!(request, DriverRequest::Admission(it) if it.is_granted());

@@ -7,6 +7,7 @@
 //! The large phases are never inlined, so that a sampling profiler names them.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use super::Traffic;
 use super::commit::progress::advance_along_route;
@@ -16,6 +17,7 @@ use super::decide::plan::plan_motion;
 use super::decide::requests::{DriverRequest, decide, may_be_at_standstill, must_reconsider};
 use super::motion::plan::NewPlan;
 use super::motion::schedule::{DecisionCycle, DecisionTrigger};
+use super::motion::slot_mask::SLICE_VEHICLES;
 use super::prefetch::{self, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
@@ -32,6 +34,21 @@ const MIN_SLICES_FOR_THREADS: usize = 4;
 const PLANS_PER_BATCH: usize = 4 * BATCH_VEHICLES;
 
 impl Traffic {
+    /// Gives the vehicles that fill the roads their first plans, a slice at a time. The first tick would otherwise hold
+    /// a plan for every vehicle at once, which is a stutter in the window and the peak of a large fleet's memory.
+    pub(super) fn make_first_plans(&mut self) {
+        let Self { network, state, .. } = self;
+        state.occupancy.drain_leader_changes().for_each(drop);
+        let (mut slots, mut plans) = (state.vehicles.slots(), Vec::new());
+        for slice in 0..state.motion.slice_count() {
+            plans.clear();
+            plans.extend(slots.by_ref().take(SLICE_VEHICLES).map(|id| (id, plan_motion(network, state, id))));
+            if let Some(mut motion) = state.motion.slices().nth(slice) {
+                motion.take_first_plans((network, &state.occupancy, &state.vehicles), &plans);
+            }
+        }
+    }
+
     /// Runs one tick on the calling thread, or what is left of it.
     pub(crate) fn step(&mut self) {
         self.step_on(TickThreads::One);
@@ -47,6 +64,7 @@ impl Traffic {
             self.complete_tick(TickThreads::One);
         }
         self.phase = TickPhase::Begin;
+        self.state.prefetching.end_tick(self.state.clock.now(), self.state.vehicles.count());
     }
 
     /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.
@@ -66,7 +84,7 @@ impl Traffic {
 
     /// Runs the phase that comes next, on at most `most` slices if it can be cut.
     fn run_phase(&mut self, most: usize, threads: TickThreads) {
-        let count = self.scratch.slices.len();
+        let (count, start) = (self.scratch.slices.len(), self.state.prefetching.is_timing().then(Instant::now));
         let slices = |first: usize| first..count.min(first + most);
         self.phase = match self.phase {
             TickPhase::Begin => {
@@ -107,6 +125,9 @@ impl Traffic {
             }
             TickPhase::Done => TickPhase::Done,
         };
+        if let Some(start) = start {
+            self.state.prefetching.add_time(start.elapsed());
+        }
     }
 
     /// Carries out the commands that are stamped with the tick before this one.
@@ -223,9 +244,9 @@ impl Traffic {
     fn drive(&mut self, threads: TickThreads) {
         let _scope = scope("traffic/drive");
         let Self { network, state, scratch, .. } = self;
-        let surroundings = (&**network, &state.occupancy, &state.vehicles);
+        let (surroundings, prefetches) = ((&**network, &state.occupancy, &state.vehicles), state.prefetching.is_on());
         threads.for_each(state.motion.slices().zip(&mut scratch.slices), |(motion, slice)| {
-            slice.speed_sum_m_s = motion.drive(surroundings, &slice.plans);
+            slice.speed_sum_m_s = motion.drive(surroundings, &slice.plans, prefetches);
         });
     }
 

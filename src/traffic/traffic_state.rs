@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::clock::TickClock;
 use super::ids::VehicleId;
 use super::motion::Motion;
+use super::prefetch_tuner::PrefetchTuner;
 use super::settings::TrafficSettings;
 use super::state::manoeuvres::Manoeuvres;
 use super::state::occupancy::LaneOccupancy;
@@ -42,6 +43,7 @@ pub(crate) struct TrafficState {
     pub manoeuvres: Manoeuvres,
     pub ledger: TripLedger,
     pub standstills: Standstills,
+    pub prefetching: PrefetchTuner,
 }
 
 impl TrafficState {

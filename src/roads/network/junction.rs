@@ -89,7 +89,7 @@ pub(crate) struct Junction {
     /// For each connector in turn, whether it gives way to each connector. Without this table, their ranks decide.
     pub(in crate::roads) priorities: Option<Box<[bool]>>,
     /// The conflicts between the junction's connectors. Junctions of the same shape share one table.
-    pub(in crate::roads) conflicts: Arc<ConflictTable>,
+    pub(in crate::roads) conflicts: ConflictTable,
 }
 
 impl Junction {
@@ -132,8 +132,18 @@ impl Junction {
         later: (ConnectorId, EnvelopeSize),
         earlier: (ConnectorId, EnvelopeSize),
     ) -> Option<Conflict> {
+        *self.conflict_cell(later, earlier)
+    }
+
+    /// Where [`Self::conflict`] is stored, so that it can be prefetched.
+    #[inline]
+    pub(crate) fn conflict_cell(
+        &self,
+        later: (ConnectorId, EnvelopeSize),
+        earlier: (ConnectorId, EnvelopeSize),
+    ) -> &Option<Conflict> {
         let local = |(connector, size)| (self.connectors.offset_of(connector), size);
-        self.conflicts.cells[self.conflicts.cell(local(later), local(earlier))]
+        &self.conflicts.cells[self.conflicts.cell(local(later), local(earlier))]
     }
 }
 
@@ -150,15 +160,16 @@ pub(crate) struct Conflict {
 }
 
 /// The conflict, if any, for each ordered pair of one junction's connectors and each pair of envelope sizes.
-#[derive(Debug, Default)]
+/// A clone shares the cells, and reaches them through one pointer.
+#[derive(Clone, Debug, Default)]
 pub(in crate::roads) struct ConflictTable {
     connectors: usize,
-    cells: Vec<Option<Conflict>>,
+    cells: Arc<[Option<Conflict>]>,
 }
 
 impl ConflictTable {
     pub(in crate::roads) fn new(connectors: usize) -> Self {
-        Self { connectors, cells: vec![None; connectors * connectors * 4] }
+        Self { connectors, cells: std::iter::repeat_n(None, connectors * connectors * 4).collect() }
     }
 
     #[inline]
@@ -173,7 +184,7 @@ impl ConflictTable {
         conflict: Conflict,
     ) {
         let cell = self.cell(later, earlier);
-        self.cells[cell] = Some(conflict);
+        Arc::make_mut(&mut self.cells)[cell] = Some(conflict);
     }
 }
 

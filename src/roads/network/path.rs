@@ -268,6 +268,13 @@ impl Paths {
         Some(SegmentCursor { start, end: start + u32::from(self.samples[start as usize].run), ..cursor })
     }
 
+    /// Asks the processor for the samples that [`Self::next_segment`] and the segment after a cursor's begin with.
+    #[inline(always)]
+    pub(crate) fn prefetch_next_segment(&self, cursor: SegmentCursor) {
+        prefetch_index::prefetch_index(&self.samples, cursor.end as usize);
+        prefetch_index::prefetch_index(&self.samples, cursor.end as usize + 3);
+    }
+
     #[inline(always)]
     pub(crate) fn segment(&self, cursor: SegmentCursor) -> PathSegment {
         let [from, to] = [cursor.start, cursor.end].map(|index| &self.samples[index as usize]);

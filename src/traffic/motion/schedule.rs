@@ -83,6 +83,10 @@ impl BlockSchedule {
         self.woken |= slots.0;
     }
 
+    pub(super) fn cancel_wake(&mut self, slot: usize) {
+        set_bit(&mut self.woken, slot, false);
+    }
+
     #[inline]
     pub(super) fn request_update(&mut self, slots: SlotMask) {
         self.to_update |= slots.0;

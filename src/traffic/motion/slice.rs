@@ -14,7 +14,7 @@ use super::plan::{FAR_M, MotionPlan, NewPlan};
 use super::schedule::BlockSchedule;
 use super::slot_mask::{BLOCK_WIDTH, block_and_slot};
 use crate::roads::Network;
-use crate::traffic::cache_hint::{CACHE_LINE_BYTES, MIN_FLEET_TO_PREFETCH, prefetch, prefetch_lines};
+use crate::traffic::cache_hint::{CACHE_LINE_BYTES, prefetch, prefetch_lines};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::pure_pursuit::LookAhead;
 use crate::traffic::state::occupancy::LaneOccupancy;
@@ -64,19 +64,29 @@ impl MotionSlice<'_> {
     /// Takes the slice's new plans, which are in the order of their vehicles, and moves every vehicle. Returns the sum
     /// of their speeds.
     #[inline(never)]
-    pub(crate) fn drive(mut self, surroundings: Surroundings, plans: &[NewPlan]) -> f32 {
-        dispatch!(self.settings.simd_level, simd => self.drive_batches(simd, surroundings, plans))
+    pub(crate) fn drive(mut self, surroundings: Surroundings, plans: &[NewPlan], prefetches: bool) -> f32 {
+        dispatch!(self.settings.simd_level, simd => self.drive_batches(simd, surroundings, plans, prefetches))
+    }
+
+    /// Takes some new plans and moves nobody. A vehicle that need not decide on the next tick is no longer woken.
+    pub(crate) fn take_first_plans(&mut self, surroundings: Surroundings, plans: &[NewPlan]) {
+        for (id, plan) in plans.iter().filter_map(|(id, plan)| Some((*id, plan.as_ref()?))) {
+            self.write_plan(surroundings, id, plan);
+            if plan.wake.after_ticks > 1 {
+                self.schedule[block_and_slot(id).0 - self.first_block].cancel_wake(block_and_slot(id).1);
+            }
+        }
     }
 
     #[inline(always)]
     fn drive_batches<S: Simd>(
         &mut self,
         simd: S,
-        surroundings @ (network, occupancy, vehicles): Surroundings,
+        surroundings @ (network, occupancy, _): Surroundings,
         mut plans: &[NewPlan],
+        prefetches: bool,
     ) -> f32 {
         let (mut steps, mut speed_sums_m_s) = (<[KernelScratch; BATCH_BLOCKS]>::default(), f32x16::splat(simd, 0.0));
-        let is_large = vehicles.count() >= MIN_FLEET_TO_PREFETCH;
         let mut next_block = 0;
         while next_block < self.blocks.len() {
             let batch = self.batch_from(&mut next_block);
@@ -87,12 +97,12 @@ impl MotionSlice<'_> {
                 }
                 plans = &plans[1..];
             }
-            for (block, slot) in plans.iter().take(if is_large { 8 } else { 0 }).map(|(id, _)| block_and_slot(*id)) {
+            for (block, slot) in plans.iter().take(if prefetches { 8 } else { 0 }).map(|(id, _)| block_and_slot(*id)) {
                 prefetch(&self.poses[block - self.first_block][slot]);
             }
-            self.accelerate(simd, (&batch, &mut steps), is_large);
-            self.advance_cursors((network, occupancy), (&batch, &steps), is_large);
-            self.steer(simd, (&batch, &mut steps), is_large);
+            self.accelerate(simd, (&batch, &mut steps), prefetches);
+            self.advance_cursors((network, occupancy), (&batch, &steps), prefetches);
+            self.steer(simd, (&batch, &mut steps), prefetches);
             for step in steps.iter().take(batch.len()) {
                 speed_sums_m_s += f32x16::load_array_ref(simd, &step.speed_m_s);
             }
@@ -115,9 +125,9 @@ impl MotionSlice<'_> {
     }
 
     #[inline(always)]
-    fn accelerate<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [KernelScratch]), is_large: bool) {
+    fn accelerate<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [KernelScratch]), prefetches: bool) {
         for (&index, step) in batch.iter().zip(&mut *steps) {
-            self.prefetch_quarter(is_large, index, 0);
+            self.prefetch_quarter(prefetches, index, 0);
             kernel::gather_leaders(&self.blocks[index], self.progress, step);
         }
         for (&index, step) in batch.iter().zip(&mut *steps) {
@@ -125,25 +135,25 @@ impl MotionSlice<'_> {
             kernel::allow_for_road(simd, &self.blocks[index], own, step);
         }
         for (&index, step) in batch.iter().zip(&mut *steps) {
-            self.prefetch_quarter(is_large, index, 1);
+            self.prefetch_quarter(prefetches, index, 1);
             kernel::follow(simd, &mut self.blocks[index], 0, step);
         }
         for (&index, step) in batch.iter().zip(&mut *steps) {
             kernel::follow(simd, &mut self.blocks[index], 1, step);
         }
         for (&index, step) in batch.iter().zip(steps) {
-            self.prefetch_quarter(is_large, index, 2);
+            self.prefetch_quarter(prefetches, index, 2);
             kernel::integrate(simd, &mut self.blocks[index], step, self.settings.step_s, self.settings.look_ahead);
         }
     }
 
     #[inline(always)]
-    fn steer<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [KernelScratch]), is_large: bool) {
+    fn steer<S: Simd>(&mut self, simd: S, (batch, steps): (&[usize], &mut [KernelScratch]), prefetches: bool) {
         for (&index, step) in batch.iter().zip(&mut *steps) {
             kernel::steer(simd, &mut self.blocks[index], step);
         }
         for (&index, step) in batch.iter().zip(&*steps) {
-            self.prefetch_quarter(is_large, index, 3);
+            self.prefetch_quarter(prefetches, index, 3);
             kernel::roll(simd, &mut self.blocks[index], step);
         }
         for (&index, step) in batch.iter().zip(&*steps) {
@@ -168,7 +178,7 @@ impl MotionSlice<'_> {
         &mut self,
         roads: (&Network, &LaneOccupancy),
         (batch, steps): (&[usize], &[KernelScratch]),
-        is_large: bool,
+        prefetches: bool,
     ) {
         // One set of bits for the whole batch makes one loop, whose end the processor mispredicts only once.
         let masks = steps.iter().take(batch.len()).flat_map(|step| step.past_segment);
@@ -176,8 +186,12 @@ impl MotionSlice<'_> {
         let points = successors(NonZero::new(passed), |bits| NonZero::new(bits.get() & (bits.get() - 1)))
             .map(|bits| bits.trailing_zeros() as usize)
             .map(|bit| (bit / (2 * BLOCK_WIDTH), bit / BLOCK_WIDTH % 2, bit % BLOCK_WIDTH));
-        if is_large {
-            points.clone().for_each(|(rank, _, slot)| prefetch(&self.poses[batch[rank]][slot]));
+        if prefetches {
+            for (rank, index, slot) in points.clone() {
+                if let PoseStorage::InBlock(cursor) = &self.poses[batch[rank]][slot] {
+                    roads.0.paths.prefetch_next_segment(cursor.segments[index]);
+                }
+            }
         }
         for (rank, index, slot) in points {
             if let PoseStorage::InBlock(cursor) = &mut self.poses[batch[rank]][slot] {

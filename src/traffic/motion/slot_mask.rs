@@ -8,6 +8,7 @@ pub(crate) const BLOCK_WIDTH: usize = 16;
 
 /// The number of blocks in a slice, which is the unit in which a tick is shared among threads or frames.
 pub(crate) const SLICE_BLOCKS: usize = 128;
+pub(crate) const SLICE_VEHICLES: usize = SLICE_BLOCKS * BLOCK_WIDTH;
 
 /// The index of the block that holds a vehicle, and the vehicle's slot within it.
 #[inline]

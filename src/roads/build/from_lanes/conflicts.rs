@@ -1,8 +1,6 @@
 //! Builds each junction's conflict table: which pairs of swept envelopes can touch, and over which stretch of their
 //! paths.
 
-use std::sync::Arc;
-
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
@@ -26,7 +24,7 @@ pub(super) fn add_conflict_tables(
     let (tables, found) =
         junction_sweeps::measure_each_junction(network, earlier, |swept| conflict_table(level, network, swept));
     for (junction, table) in network.junctions.iter_mut().zip(tables.iter()) {
-        junction.conflicts = Arc::clone(table);
+        junction.conflicts = ConflictTable::clone(table);
     }
     found
 }
