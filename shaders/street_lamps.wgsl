@@ -1,7 +1,7 @@
 // Street lamps at night: the light of each lamp in the lamp map, and its glare in the main view.
 // Uses: lamps
 
-// The height of a street lamp's light. It must equal the height of the lantern in `src/roads/mesh/furniture.rs`.
+// The height of a street lamp's light. It must equal the height of the lantern in `src/roads/mesh/lamp_posts.rs`.
 const LAMP_HEIGHT_M = 7.65;
 // The radii of the ellipse that a lamp lights, along the street and across it.
 const LIT_RADII_M = vec2f(27.0, 21.0);

@@ -22,7 +22,7 @@ use self::buildings::{
     BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, SPACE_WIDTH_M, TownBuilding,
     generated_doorway, mesh_building, mesh_plaza, place_town_buildings,
 };
-use self::car_parks::MappedCarParks;
+use self::car_parks::{MappedCarParks, lamp_places};
 pub(crate) use self::car_parks::mapped_car_park_rows;
 use self::mapped::{BuildingIndex, MappedCover};
 pub(crate) use self::mapped::{landcover, sea};
@@ -262,6 +262,12 @@ impl Scenery {
                     .for_each(|pit| mesh_tree_pit(pit, origin, full));
             });
         }
+    }
+
+    /// The foot of each lamp post in a tile's car parks, and the direction that it faces.
+    pub(crate) fn lamp_places(&self, ground: &Ground, key: TileKey) -> Vec<(DVec3, DVec2)> {
+        let car_parks = self.map_car_parks.iter().filter(|_| key.detail() != TileDetail::Distant);
+        car_parks.flat_map(|map| map.in_tile(ground, key)).flat_map(|(_, rows)| lamp_places(&rows)).collect()
     }
 
     /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.

@@ -9,13 +9,15 @@ use glam::{DVec2, DVec3, Vec3};
 use super::distant_roads::lift_onto_land;
 use crate::geom::{Aabb, ClusteredMesh, TileKey};
 use crate::roads::Network;
-use crate::roads::mesh::{RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead};
+use crate::roads::mesh::{RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead, add_lamp_post};
 use crate::scenery::{GrassPatch, PlantBatch, Scenery};
 use crate::terrain::{ChunkKey, Ground};
 use crate::worldgen::{Region, RegionPlan};
 
 /// Nothing that belongs to a region reaches farther than this beyond the region's border.
 const OVERHANG_M: f64 = 64.0;
+/// Car parks have the whitest lamps.
+const CAR_PARK_LIGHT_KIND: f32 = 1.0;
 
 /// The ground with the roads and scenery on it, from which any tile's meshes can be made.
 pub(crate) struct WorldGeometry {
@@ -116,6 +118,9 @@ impl WorldGeometry {
         };
         let mut roads = RoadTile::new(origin);
         self.regions_overlapping(key).for_each(|part| part.roads.add_to(&mut roads, &part.network, key, land));
+        for place in self.regions_overlapping(key).flat_map(|part| part.scenery.lamp_places(&self.ground, key)) {
+            add_lamp_post(place, CAR_PARK_LIGHT_KIND, key.detail(), &mut roads);
+        }
         let RoadTile { mut surfaces, structures, signals, .. } = roads;
         if self.regions.iter().any(|part| part.region.is_some()) {
             lift_onto_land(&mut surfaces, origin, key.level, |point, spacing_m| self.ground.height(point, spacing_m));

@@ -1,4 +1,4 @@
-//! Meshes the street furniture beside and under a road: signals, signs, street lamps and piers.
+//! Meshes the street furniture beside and under a road: signals, signs and piers.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 
@@ -8,14 +8,13 @@ use super::context::MeshContext;
 use super::fixture::{RoadFixture, SIGN_WHITE, STEEL};
 use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
-use super::tile::{RoadTile, SignalHead, SignalHeadKind, StreetLamp};
-use crate::geom::{Material, Mesh, Quad, Surface, TileDetail, add_lettering};
+use super::tile::{RoadTile, SignalHead, SignalHeadKind};
+use crate::geom::{Mesh, Quad, Surface, TileDetail, add_lettering};
 use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
 use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, shifted};
 
 const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
-const LITTER_BIN: Surface = Surface::new(Material::Metal, 0x24382C);
 const PUSH_BUTTON: Surface = Surface::matte(0xD8B020);
 const SIGN_RED: Surface = Surface::matte(0xD0161C);
 
@@ -168,32 +167,6 @@ fn stop_sign(sign: &mut RoadFixture) {
     add_plate(sign, regular_polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
     let corners = [(-0.33, -0.14), (0.33, -0.14), (0.33, 0.14), (-0.33, 0.14)];
     add_lettering(&mut sign.mesh, Quad(corners.map(|corner| sign_point(corner.into(), 2))), "STOP", SIGN_WHITE);
-}
-
-pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
-    /// The height of a lamp post. The lantern is 0.25 m higher, and `street_lamps.wgsl` has that sum as a constant.
-    const HEIGHT_M: f32 = 7.4;
-    let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
-    let overhead = |rise_m: f64| context.carriageways.is_road(foot + DVec3::Z * rise_m);
-    if overhead(0.0) || overhead(HEIGHT_M.into()) {
-        return;
-    }
-    let lantern = shifted(foot, -kerb.outward, 1.7) + DVec3::Z * f64::from(HEIGHT_M + 0.25);
-    tile.surfaces.lamps.push(StreetLamp { lantern, facing: -kerb.outward.as_vec2(), light_kind: character });
-    if context.detail != TileDetail::Near {
-        return;
-    }
-    let mut lamp = RoadFixture::new(foot, -kerb.outward);
-    lamp.add_pole(0.085, HEIGHT_M);
-    lamp.add_bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
-    lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
-    lamp.mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.115, 0.0), (0.115, 1.1), (0.08, 1.2)], 8, STEEL.shaded(0.7));
-    // Every other lamp or so has a litter bin on its post, in line with the kerb.
-    if (kerb.along_m as u32).is_multiple_of(2) {
-        let profile = [(0.0, 0.5), (0.15, 0.5), (0.18, 1.05), (0.19, 1.05), (0.19, 1.1), (0.15, 1.1), (0.0, 0.9)];
-        lamp.mesh.lathe(vec3(0.05, 0.29, 0.0), Vec3::Z, &profile, 8, LITTER_BIN);
-    }
-    lamp.add_to_tile(tile);
 }
 
 /// Adds a pier with a cross-head under a point of a bridge deck, unless the pier would stand on a road.

@@ -9,7 +9,7 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::Markings;
 use super::roadside::{self, RoadBorder};
 use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
-use super::{bay_furniture, bus_stops, furniture, tunnels};
+use super::{bay_furniture, bus_stops, furniture, lamp_posts, tunnels};
 use crate::geom::{Support, TileDetail};
 use crate::roads::network::{Link, LinkId};
 use crate::roads::streetside::cross_section::{
@@ -148,7 +148,7 @@ impl LinkPart {
         let character = (link.centre.length_m().fract() as f32 + f32::from(!is_side_street)) / 2.0;
         for (at, side) in lamp_places(link).filter(|&(at, _)| self.has_point(at)) {
             let side = if is_paved[side as usize] { side } else { side.opposite() };
-            furniture::add_street_lamp(context, kerb_point(link, at, side), character, tile);
+            lamp_posts::add_street_lamp(context, kerb_point(link, at, side), character, tile);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Fills a car park's outline with rows of spaces and the aisles between them, since maps seldom show either.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use crate::geom::{Aabb, CarParkRow, Driveway, Segment, longest_edge};
 use crate::roads::PAVEMENT_WIDTH_M;
@@ -50,6 +50,24 @@ pub(super) fn lay_rows(outline: &MappedPolygon, buildings: &BuildingIndex, groun
     let rows = bays.flat_map(|bay| [(f64::from(bay) * bay_m, -1.0), (f64::from(bay + 1) * bay_m, 1.0)]);
     let access = |nose_m: f64| if nose_m == 0.0 { RowAccess::AlongEdge } else { RowAccess::Inner };
     rows.flat_map(|(nose_m, facing)| site.row(nose_m, facing, access(nose_m))).collect()
+}
+
+/// The foot of each lamp post, and the direction toward its aisle. A post stands where the far corners of two spaces meet.
+pub(in crate::scenery) fn lamp_places(rows: &[CarParkRow]) -> Vec<(DVec3, DVec2)> {
+    const SPACING_M: f64 = 24.0;
+    const MIN_SPACES: usize = 12;
+    let mut places: Vec<(DVec3, DVec2)> = Vec::new();
+    if rows.iter().map(|row| row.spaces.len()).sum::<usize>() < MIN_SPACES {
+        return places;
+    }
+    for [first, second] in rows.iter().flat_map(|row| row.spaces.array_windows().skip(2)) {
+        let to_nose = first.inward.extend(first.grade.into()) * SPACE_LENGTH_M / 2.0;
+        let foot = first.centre.midpoint(second.centre) + to_nose;
+        if places.iter().all(|place| place.0.distance(foot) > SPACING_M) {
+            places.push((foot, -first.inward));
+        }
+    }
+    places
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -177,7 +195,11 @@ mod tests {
                 "{}",
                 cars.len()
             );
+            let lamps = lamp_places(&rows);
+            assert!(lamps.len() < 16, "{}", lamps.len());
             for (rank, car) in cars.iter().enumerate() {
+                let to_lamp_m = lamps.iter().map(|lamp| car.away_from(lamp.0.truncate()).1).fold(f32::MAX, f32::min);
+                assert!((0.25..30.0).contains(&to_lamp_m), "{to_lamp_m}");
                 assert!(
                     crate::geom::encloses(&outer, car.centre)
                         && (car.centre.y - 60.0).abs() > 3.5 + PAVEMENT_WIDTH_M + 2.0
