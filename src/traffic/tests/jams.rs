@@ -5,9 +5,10 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::judge::Judge;
-use super::written;
+use super::{scene, written};
 use crate::geom::Id;
 use crate::traffic::ids::VehicleId;
+use crate::traffic::state::vehicles::AdmissionRefusal;
 
 fn flow(from: [i32; 2], to: [i32; 2], per_hour: u32) -> String {
     format!("[[traffic.flow]]\nfrom = {from:?}\nto = {to:?}\nper_hour = {per_hour}\nkind = 'car'\n")
@@ -66,6 +67,29 @@ fn an_empty_exit_keeps_nobody_off_a_roundabout() {
         traffic.step();
     }
     assert!(traffic.stats().demand.arrived > 0, "{:?}", traffic.stats());
+}
+
+/// A ring's queue may lead round to the vehicle that waits for it, and then the ring is locked.
+#[test]
+fn nobody_on_a_full_roundabout_waits_for_room_on_it() {
+    for side in ["right", "left"] {
+        let settings =
+            ["traffic.vehicles=60", "traffic.mix={car=1,bus=1,lorry=1}", &format!("traffic.drive_on={side}")];
+        let mut traffic = scene("tests/fixtures/traffic/ring_13m.toml", &settings);
+        let mut standing_on_ring = 0;
+        for _ in 0..36_000 {
+            traffic.step();
+            let (state, is_on_ring) = (&traffic.state, |lane| traffic.network.lanes[lane].ring.is_some());
+            let driving = state.vehicles.on_road().filter(|&id| state.vehicles.is_driving(id));
+            for id in driving.filter(|&id| is_on_ring(state.occupancy.foremost(id).lane) && state.standing_s(id) > 1.0)
+            {
+                standing_on_ring += 1;
+                let refusal = state.vehicles[id].refusal;
+                assert!(!matches!(refusal, Some(AdmissionRefusal::NoRoom(lane)) if is_on_ring(lane)), "{side}");
+            }
+        }
+        assert!(standing_on_ring > 100, "{side}: {standing_on_ring}");
+    }
 }
 
 #[test]
