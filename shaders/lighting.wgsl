@@ -1,17 +1,5 @@
 // Lights the G-buffer's plants and solid surfaces, once for each pixel.
-// Uses: fullscreen, gbuffer, light, reflections
-
-// The surroundings that a clear coat mirrors: the sky, and a dim ground.
-fn mirrored_surroundings(reflected: vec3f) -> vec3f {
-    // A wavy skyline stands for roofs and trees, and gives the reflection an edge that slides over the surface.
-    var skyline = 0.07;
-    if QUALITY > LOW {
-        skyline += 0.05 * sin(reflected.x * 9.0 + 2.0 * sin(reflected.y * 13.0));
-    }
-    return mix(
-        daylight.ground_bounce.rgb * 0.6, reflected_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline),
-    );
-}
+// Uses: clear_coat, fullscreen
 
 // The share of the key light that a surface sends to the camera at full highlight, on top of its diffuse reflection.
 fn highlight(surface: SolidSurface, ray: vec3f) -> vec3f {
@@ -46,15 +34,7 @@ fn light_solid(in: FullscreenVaryings, traces_reflection: bool) -> vec4f {
     var radiance = surface.albedo * (light + lamplight(pixel.position, surface.normal)) + surface.emission
         + sunlight() * highlight(surface, ray) * (surface.highlight * visibility.x);
     if surface.reflectance > 0.0 {
-        let reflected = reflect(ray, surface.normal);
-        var mirrored = mirrored_surroundings(reflected) * visibility.y;
-        let nearness = 1.0 - smoothstep(0.7, 1.0, length(pixel.position) / TRACED_REFLECTIONS_M);
-        if traces_reflection {
-            let start = pixel.position + surface.normal * 0.05;
-            let traced = trace_reflection(start, reflected, temporal_noise(in.clip.xy));
-            mirrored = mix(mirrored, traced.rgb, traced.a * nearness);
-        }
-        radiance += mirrored * surface.reflectance;
+        radiance += surface.reflectance * coat_reflection(pixel.position, surface.normal, visibility.y, traces_reflection, in.clip.xy);
     }
     return lit_pixel(through_haze(radiance, pixel.position), pixel);
 }

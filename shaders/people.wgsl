@@ -1,18 +1,5 @@
 // People on foot: one instanced figure, which each person's seed dresses and its stride poses.
-// Uses: doorway, materials, person_instance, person_surface
-
-// The limbs have the numbers of src/render/person_model.rs.
-const LIMB_TRUNK = 0u;
-const LIMB_LEG = 1u;
-const LIMB_ARM = 2u;
-const LIMB_HEAD = 3u;
-// The x and the height of each joint in the standing figure.
-const ANKLE = vec2f(-0.01, 0.08);
-const KNEE = vec2f(0.005, 0.49);
-const HIP = vec2f(0.0, 0.9);
-const ELBOW = vec2f(-0.018, 1.1);
-const SHOULDER = vec2f(-0.01, 1.39);
-const NECK = vec2f(-0.01, 1.5);
+// Uses: doorway, figure, person_instance
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -21,17 +8,12 @@ struct Varyings {
     @location(1) at_rest: vec3f,
     // The albedo (rgb) and the person's opacity (a).
     @location(2) @interpolate(flat) albedo: vec4f,
-    // The palette entry, the person's seed, the limb and the accessory.
+    // What `figure_identity` gives.
     @location(3) @interpolate(flat) identity: vec4u,
     // The point's clip coordinates x, y and w in the previous frame.
     @location(4) previous_clip: vec3f,
     // The point's depth behind a doorway (x), and how far the view of it clears the gap's two sides and its top (yzw).
     @location(5) indoors: vec4f,
-}
-
-struct PosedPoint {
-    position: vec3f,
-    normal: vec3f,
 }
 
 // A sine with a period of 8 to 16 s that is a person's own. A whole number of periods fills the idle cycle.
@@ -40,51 +22,9 @@ fn slow_wave(person: PersonInstance, index: u32) -> f32 {
     return sin(6.2832 * (person.gait.w * floor(16.0 + 16.0 * own) + 37.0 * own));
 }
 
-// Swings what hangs below a joint forward by an angle. The bend fades in across the joint, so the limb stays whole.
-fn bend(point: PosedPoint, rest_z: f32, joint: vec2f, angle: f32) -> PosedPoint {
-    let turned = angle * (1.0 - smoothstep(joint.y - 0.06, joint.y + 0.05, rest_z));
-    let rotation = vec2f(cos(turned), sin(turned));
-    let position = joint + rotate_2d(point.position.xz - joint, rotation);
-    let normal = rotate_2d(point.normal.xz, rotation);
-    return PosedPoint(vec3f(position.x, point.position.y, position.y), vec3f(normal.x, point.normal.y, normal.y));
-}
-
-// Gives a vertex of the standing figure a person's build, and fits it to that person's clothes.
-fn fitted(vertex: MeshVertex, tags: vec2i, seed: u32) -> vec3f {
-    let limb = u32(round(vertex.normal.w * 127.0));
-    let entry = vertex.surface.a;
-    let z = vertex.position.z;
-    let slight = f32(is_slight(seed));
-    var at = vertex.position;
-    if limb == LIMB_HEAD {
-        // Heads differ in width and in the taper of the jaw.
-        let jaw = 1.0 + (0.16 * trait_of(seed, 28u) - 0.04 - 0.08 * slight) * bell((z - 1.535) / 0.04);
-        let scale = vec3f(1.04, (1.02 + 0.09 * trait_of(seed, 29u)) * jaw, 1.06 + 0.04 * slight);
-        return (at - vec3f(0.0, 0.0, 1.7)) * scale + vec3f(0.012, 0.0, 1.694);
-    }
-    if limb == LIMB_TRUNK && entry == PALETTE_TOP {
-        // A slight figure has a waist and a bust, and a heavy one a belly.
-        at.y *= 1.0 - 0.1 * slight * bell((z - 1.1) / 0.1);
-        at.x += saturate(at.x * 12.0) * (0.028 * slight * bell((z - 1.26) / 0.06) + 0.06 * pow(trait_of(seed, 14u), 3.0) * bell((z - 1.06) / 0.13));
-    }
-    // The limbs are modelled in loose cloth, so bare ones and those in tight trousers are thinner, most of all at the joints.
-    let has_skirt = has_accessory(seed, ACCESSORY_SKIRT);
-    var thinning_m = 0.0;
-    if limb == LIMB_LEG && entry != PALETTE_SHOE {
-        let tightness = select(slight * trait_of(seed, 30u), 1.0, has_skirt);
-        thinning_m = tightness * (0.023 - 0.016 * bell((z - 0.34) / 0.12)) * ramp(0.8, 0.45, z);
-    } else if entry == PALETTE_FOREARM && has_short_sleeves(seed) {
-        thinning_m = 0.004 * saturate((z - 0.87) * 6.0);
-    }
-    at -= vertex.normal.xyz * thinning_m;
-    // Whatever a coat or a skirt covers is drawn in, so that it never swings out through the cloth.
-    let is_covered = entry == PALETTE_TROUSERS && tags.x == 0 && z > 0.7 && (has_skirt || has_accessory(seed, ACCESSORY_COAT));
-    return at * select(vec3f(1.0), vec3f(0.5, 0.8, 1.0), is_covered);
-}
-
 // A vertex at a share of a stride, relative to the point under the person. `tags` are its accessory and its side.
 fn pose(vertex: MeshVertex, tags: vec2i, person: PersonInstance, phase: f32) -> PosedPoint {
-    let limb = u32(round(vertex.normal.w * 127.0));
+    let limb = limb_of(vertex);
     let z = vertex.position.z;
     let vigour = min(person.gait.z / 1.3, 1.1);
     // A leg is furthest forward at an angle of 0, bears the weight for half a turn, and then swings through.
@@ -161,7 +101,7 @@ fn vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonInstance, 
         now.normal,
         vertex.position,
         vec4f(palette_colour(person.seed, vertex.surface.a), person.position.w),
-        vec4u(vertex.surface.a, person.seed, u32(round(vertex.normal.w * 127.0)), u32(tags.x)),
+        figure_identity(vertex, tags, person.seed),
         previous_clip.xyw,
         vec4f(depth_m, on_plane.y - gap.opening.z, gap.opening.w - on_plane.y, DOORWAY_HEIGHT_M - on_plane.z),
     );
@@ -175,31 +115,12 @@ fn shadow_vertex(vertex: MeshVertex, @location(9) tags: vec2i, person: PersonIns
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4u {
-    let entry = in.identity.x;
-    // Hair lies in long strands, and cloth in shorter folds.
-    let stretch = select(vec2f(0.45, 0.27), vec2f(1.6, 0.15), entry == PALETTE_HAIR);
-    let folds = sample_ground_patterns(vec2f(in.at_rest.x + in.at_rest.y, in.at_rest.z) * stretch) * f32(!is_bare(in.identity.y, entry));
-    let filter_width_m = max(length(fwidth(in.at_rest)), 1e-4);
-    // Long hair ends in locks of uneven length.
-    let lock = sin(in.at_rest.y * 170.0 + 2.0 * sin(in.at_rest.y * 430.0)) * saturate(1.5 - filter_width_m * 150.0);
-    let is_cut = in.identity.w == ACCESSORY_LONG_HAIR && in.at_rest.z < 1.375 + 0.1 * trait_of(in.identity.y, 31u) + 0.016 * lock;
-    if is_cut || in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 || (in.indoors.x > 0.0 && any(in.indoors.yzw < vec3f(0.0))) {
+    let figure = figure_surface(in.at_rest, in.normal, in.albedo.rgb, in.identity);
+    if figure.is_cut || in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 || (in.indoors.x > 0.0 && any(in.indoors.yzw < vec3f(0.0))) {
         discard;
     }
-    let point = FigurePoint(in.at_rest, filter_width_m, in.identity.y);
-    var detail = FigureDetail(in.albedo.rgb * (1.0 + folds.a * 0.35), 0.0);
-    if in.identity.z == LIMB_HEAD && entry == PALETTE_SKIN {
-        detail.albedo = face_albedo(in.albedo.rgb, point);
-    } else if entry >= PALETTE_TOP && entry <= PALETTE_SHOE {
-        detail = garment_detail(detail.albedo, entry, in.identity.z == LIMB_ARM, in.identity.w, point);
-    } else if entry == PALETTE_HAIR {
-        // Hair has a band of sheen where it curves over toward the sky.
-        let sheen = 0.035 * bell((in.normal.z - 0.5) / 0.22);
-        detail.albedo = (detail.albedo + sheen * hair_shade(point)) * hair_shade(point);
-    }
-    let albedo = detail.albedo * self_shade(entry, in.identity.z == LIMB_TRUNK, in.identity.z == LIMB_LEG, point);
     let daylight = daylight_indoors(in.indoors.x);
-    var surface = matt_surface(MODEL_MOVING, albedo * daylight, normalize(normalize(in.normal) + folds.rgb * 0.25 + vec3f(0.0, 0.0, detail.crease)));
-    surface.emission = albedo * indoor_lamplight() * ((1.0 - daylight) * (0.45 + 0.3 * in.normal.z));
+    var surface = matt_surface(MODEL_MOVING, figure.albedo * daylight, figure.normal);
+    surface.emission = figure.albedo * indoor_lamplight() * ((1.0 - daylight) * (0.45 + 0.3 * in.normal.z));
     return with_motion(pack_solid(surface), in.clip.xy, in.previous_clip);
 }

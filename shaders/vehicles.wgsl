@@ -1,15 +1,11 @@
-// The bodies of vehicles, instanced: they pitch and roll on wheels that turn and steer, with glossy paint, lamps,
-// plates and a cabin behind the glass.
-// Uses: cabin, materials, vehicle_details, vehicle_instance
+// The bodies of vehicles, instanced: they pitch and roll on wheels that turn and steer, with glossy paint, lamps
+// and plates.
+// Uses: materials, vehicle_body, vehicle_details
 
 // Half the width of a number plate. src/render/vehicle_models has the same value.
 const PLATE_HALF_WIDTH_M = 0.26;
 // The parts that a patch is measured in. src/render/vehicle_models has the same value.
 const PATTERN_UNITS = 1024.0;
-// The height of the point that a body pitches and rolls about.
-const ROLL_CENTRE_M = 0.4;
-// The bit of the vehicle that the camera sits in. src/render/resources/vehicle_instances.rs has the same value.
-const SEEN_FROM_INSIDE = 128u;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -23,27 +19,21 @@ struct Varyings {
     @location(4) previous_clip: vec3f,
     @location(5) in_model: vec3f,
     @location(6) ray_in_model: vec3f,
-    // The material, the model, whether the vehicle has a driver, and its random bits.
-    @location(7) @interpolate(flat) identity: vec4u,
+    // The material, the model and the vehicle's random bits.
+    @location(7) @interpolate(flat) identity: vec3u,
     // The shares of the way forward along a patch, and up it.
     @location(8) on_patch: vec2f,
 }
 
-fn world_from_model(vehicle: PosedVehicle) -> mat3x3f {
-    let level = vehicle.heading;
-    let forward = normalize(vec3f(level, vehicle.grade));
-    let up = normalize(cross(forward, vec3f(-level.y, level.x, vehicle.bank)));
-    return mat3x3f(forward, cross(up, forward), up);
-}
-
-fn emission_and_reflectance(material: u32, vehicle: PosedVehicle) -> vec4f {
+fn emission_and_reflectance(material: u32, vehicle: PosedVehicle, cabin_light: vec3f) -> vec4f {
     let lamps = vehicle.lamps;
     let blinker_light = vec3f(14.0, 3.0, 0.02) * blinker_flash(lamps.w);
     let running = f32(has_lamps_at_night(vehicle.lamp_bits));
     let brightness = lamp_brightness(vehicle.lamp_bits);
     switch material {
         case MATERIAL_PAINT, MATERIAL_METAL: { return vec4f(0.0, 0.0, 0.0, 0.06); }
-        case MATERIAL_GLASS: { return vec4f(0.0, 0.0, 0.0, 0.09); }
+        case MATERIAL_GLASS: { return vec4f(0.2 * cabin_light, 0.09); }
+        case MATERIAL_LAMPLIT: { return vec4f(cabin_light, 0.0); }
         case MATERIAL_HEAD_LAMP: { return vec4f(vec3f(0.9, 0.88, 0.8) * (0.6 * running + 9.0 * brightness), 0.2); }
         case MATERIAL_BRAKE_LAMP: { return vec4f(vec3f(4.5, 0.015, 0.005) * max(lamps.x, 0.22 * brightness), 0.04); }
         case MATERIAL_LEFT_BLINKER: { return vec4f(blinker_light * lamps.y, 0.04); }
@@ -55,7 +45,8 @@ fn emission_and_reflectance(material: u32, vehicle: PosedVehicle) -> vec4f {
 
 @vertex
 fn vertex(vertex: MeshVertex, @location(9) pattern: vec2i, instance: VehicleInstance) -> Varyings {
-    if (instance.state.y & SEEN_FROM_INSIDE) != 0u {
+    let is_on_wrong_side = vertex.normal.w < -0.5 && vertex.position.y * vehicle_uniforms.driver_side < 0.0;
+    if is_seen_from_inside(instance) || is_on_wrong_side {
         return Varyings();
     }
     let vehicle = interpolate_vehicle(instance);
@@ -75,26 +66,22 @@ fn vertex(vertex: MeshVertex, @location(9) pattern: vec2i, instance: VehicleInst
         in_model = hub + vec3f(rotate_2d(vec2f(spun.x, in_model.y - hub.y), steer), spun.y);
         normal = vec3f(rotate_2d(vec2f(spun_normal.x, normal.y), steer), spun_normal.y);
     } else {
-        // The angles are small enough for a shear to stand in for the rotation.
-        in_model += vec3f(-vehicle.tilt * (in_model.z - ROLL_CENTRE_M), dot(vehicle.tilt, in_model.xy));
-        normal += vec3f(-vehicle.tilt * normal.z, dot(vehicle.tilt, normal.xy));
+        in_model = tilted(vehicle, vec4f(in_model, 1.0));
+        normal = tilted(vehicle, vec4f(normal, 0.0));
     }
     let rotation = world_from_model(vehicle);
     let position = vehicle.centre + rotation * in_model;
-    let before = vehicle_at(instance, vehicle_uniforms.previous_tick_alpha);
-    let previous_clip =
-        frame.previous_clip_from_world * vec4f(before.centre + world_from_model(before) * in_model, 1.0);
     let paint = select(vec3f(1.0), linear_from_srgb(vehicle.paint.rgb), vertex.surface.a == MATERIAL_PAINT);
     return Varyings(
         frame.clip_from_world * vec4f(position, 1.0),
         position,
         rotation * normal,
         vec4f(vertex_albedo(vertex) * paint, vehicle.paint.a),
-        emission_and_reflectance(vertex.surface.a, vehicle),
-        previous_clip.xyw,
+        emission_and_reflectance(vertex.surface.a, vehicle, cabin_light(instance)),
+        previous_clip_of(instance, in_model),
         vertex.position,
         position * rotation,
-        vec4u(vertex.surface.a, instance.state.x, u32(vehicle.is_driven), instance.state.z ^ pack_unorm_4x8(vehicle.paint) << 8u),
+        vec3u(vertex.surface.a, instance.state.x, vehicle_seed(instance)),
         vec2f(pattern) / PATTERN_UNITS,
     );
 }
@@ -108,7 +95,7 @@ fn shadow_vertex(vertex: MeshVertex, instance: VehicleInstance) -> @builtin(posi
     return cascade_from_world * vec4f(vehicle.centre + world_from_model(vehicle) * vertex.position * size, 1.0);
 }
 
-// The cabin, the lettering and the insides of lamps are drawn only on the parts of a near vehicle that `is_detailed`.
+// The lettering and the insides of lamps are drawn only on the parts of a near vehicle that `is_detailed`.
 fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
     let plate_u = 0.5 + 0.5 * in.in_model.y * sign(in.in_model.x) / PLATE_HALF_WIDTH_M;
     let plate_filter_width = fwidth(plate_u);
@@ -124,18 +111,14 @@ fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
     let height = smoothstep(0.05, 0.7, in.in_model.z + dirt.a * 0.7);
     var albedo = mix(in.albedo.rgb * 0.5 + vec3f(0.006, 0.005, 0.004), in.albedo.rgb, height);
     var emission = in.emission.rgb;
-    if in.identity.x == MATERIAL_GLASS && QUALITY > LOW {
-        var cabin = CabinView(vec3f(0.018), 0.3);
-        if is_detailed {
-            cabin = trace_cabin(model, in.in_model, normalize(in.ray_in_model), in.identity.z != 0u, in.identity.w);
-        }
-        albedo = cabin.albedo * 0.75;
-        emission = (daylight.sky.rgb + daylight.ground_bounce.rgb) * vec3f(0.045, 0.05, 0.042) * cabin.see_through;
-        // Only a bus has a cabin this long, and it is lit at night.
-        let is_lit = model.cabin.y - model.cabin.x > 6.0;
-        emission += (cabin.albedo + 0.02 + 0.03 * cabin.see_through) * vec3f(1.0, 0.92, 0.75) * (1.2 * frame.night * f32(is_lit));
+    if in.identity.x == MATERIAL_GLASS {
+        // The glass of a distant vehicle is opaque, and shows the mean of its cabin and of the daylight beyond it.
+        albedo = vec3f(0.014);
+        emission += (daylight.sky.rgb + daylight.ground_bounce.rgb) * vec3f(0.014, 0.015, 0.013);
+    } else if in.identity.x == MATERIAL_LAMPLIT {
+        emission *= albedo * (0.75 - 0.25 * normal.z + 8.0 * step(0.7, albedo.b));
     } else if is_detailed && in.identity.x == MATERIAL_PLATE {
-        albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.on_patch.y), in.identity.w, plate_filter_width);
+        albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.on_patch.y), in.identity.z, plate_filter_width);
     } else if is_detailed && in.identity.x == MATERIAL_HEAD_LAMP {
         let ray = normalize(in.ray_in_model);
         let shade = headlamp_shade(in.on_patch, vec2f(-0.07 * ray.y * sign(in.in_model.y), 0.2 * ray.z), patch_width);
@@ -147,10 +130,10 @@ fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
         emission *= shade;
     } else if is_detailed && in.identity.x == MATERIAL_SIGN {
         albedo = vec3f(0.01);
-        emission *= destination_shade(vec2f(in.in_model.y, in.on_patch.y), in.identity.w, plate_filter_width * 2.0 * PLATE_HALF_WIDTH_M);
+        emission *= destination_shade(vec2f(in.in_model.y, in.on_patch.y), in.identity.z, plate_filter_width * 2.0 * PLATE_HALF_WIDTH_M);
     } else if !is_detailed && in.identity.x == MATERIAL_PAINT {
         // A crease runs along each side under the windows, and the doors are hollowed below it.
-        let above_m = in.in_model.z - model.cabin.z + 0.21 + 0.015 * in.in_model.x;
+        let above_m = in.in_model.z - model.cabin.x + 0.21 + 0.015 * in.in_model.x;
         let crease = select(-0.2 * smoothstep(-0.2, 0.0, above_m), 0.26 * ramp(0.12, 0.0, above_m), above_m > 0.0);
         let sill = 0.22 * ramp(0.1, 0.0, abs(in.in_model.z - 0.4));
         let is_on_side = smoothstep(0.8, 0.92, abs(in.in_model.y) / model.body.y);

@@ -29,8 +29,8 @@ const MATERIAL_ASPHALT = 24u;
 
 struct MeshVertex {
     @location(0) position: vec3f,
-    // The normal (xyz). On a vehicle, w is 0.5 on a rear wheel and 1 on a front one. On a wall, w is the window trim
-    // bits divided by 127.
+    // The normal (xyz). On a vehicle, w is 0.5 on a rear wheel, 1 on a front one, and -1 on a part that only the
+    // driver's side has. On a wall, w is the window trim bits divided by 127.
     @location(1) normal: vec4f,
     // The sRGB colour (rgb) and the material (a).
     @location(2) surface: vec4u,

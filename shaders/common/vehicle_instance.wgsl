@@ -40,7 +40,6 @@ struct PosedVehicle {
     // The body's rise over run toward its nose (x) and toward its left (y), relative to the road.
     tilt: vec2f,
     wheel_spin: f32,
-    is_driven: bool,
     lamp_bits: u32,
     half_size: vec2f,
     grade: f32,
@@ -68,7 +67,6 @@ fn vehicle_at(instance: VehicleInstance, tick_alpha: f32) -> PosedVehicle {
         normalize(mix(instance.headings.xy, instance.headings.zw, tick_alpha)),
         instance.suspension.xy * MAX_TILT,
         instance.suspension.z * 3.1416 - unrolled_m / model.axle_and_driver.y,
-        (instance.state.y & LAMPS_DRIVEN) != 0u,
         instance.state.y,
         model.body.xy,
         previous_offset_and_grade.w,

@@ -33,7 +33,7 @@ pub(crate) enum Material {
     Ribbons = 11,
     /// A roof on which the shader draws level courses of tiles or slates.
     Roofing = 12,
-    /// A surface that the sun never reaches, such as a tunnel's wall. Its colour includes the light of the lamps.
+    /// A surface with lamps of its own: a tunnel's wall, whose colour includes their light, or the inside of a bus.
     Lamplit = 13,
     /// A wall on which the shader draws courses of bricks.
     Brick = 14,
@@ -249,7 +249,7 @@ impl Mesh {
     }
 
     /// A mesh of some of this mesh's triangles, with only the vertices that they use.
-    fn part(&self, triangles: &[[u32; 3]]) -> Self {
+    pub(crate) fn part(&self, triangles: &[[u32; 3]]) -> Self {
         let (mut vertices, mut renumbered) = (Vec::new(), vec![None; self.vertices.len()]);
         let indices = triangles.as_flattened().iter().map(|&index| {
             *renumbered[index as usize].get_or_insert_with(|| {

@@ -5,8 +5,9 @@ use super::gpu::{Gpu, PassAttachments, PassRecorder, PipelineFactory};
 use super::passes::{
     AmbientOcclusionPass, AtmospherePass, BlobShadowPass, BloomPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
     CockpitPass, DebugMarkPass, DoorwayPass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, LightingPass,
-    PeoplePass, PlantModelPass, RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass, StreetLampPass,
-    TemporalAaPass, TerrainPass, TerrainShadingPass, ToneMappingPass, VehicleLightPass, VehiclePass,
+    OccupantPass, PeoplePass, PlantModelPass, RoadPass, SceneryPass, ShadowMaskPass, SignalPass, SkyPass,
+    StreetLampPass, TemporalAaPass, TerrainPass, TerrainShadingPass, ToneMappingPass, VehicleGlassPass,
+    VehicleLightPass, VehiclePass,
 };
 use super::resources::RenderResources;
 use super::vehicle_models::VehicleModel;
@@ -25,6 +26,7 @@ pub(super) struct RenderPasses {
     pub vehicle_lights: VehicleLightPass,
     pub cockpit: CockpitPass,
     pub vehicles: VehiclePass,
+    pub occupants: OccupantPass,
     pub people: PeoplePass,
     pub doorways: DoorwayPass,
     pub scenery: SceneryPass,
@@ -43,6 +45,7 @@ pub(super) struct RenderPasses {
     #[cfg(feature = "fault-injection")]
     pub sky_repeats: std::cell::Cell<u32>,
     pub blob_shadows: BlobShadowPass,
+    pub vehicle_glass: VehicleGlassPass,
     pub signals: SignalPass,
     pub temporal_aa: Option<TemporalAaPass>,
     pub bloom: Option<BloomPass>,
@@ -81,6 +84,7 @@ impl RenderPasses {
             vehicle_lights: VehicleLightPass::new(pipelines, &resources.vehicles),
             cockpit: CockpitPass::new(gpu, pipelines),
             vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
+            occupants: OccupantPass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
             people: PeoplePass::new(gpu, pipelines),
             doorways: DoorwayPass::new(gpu, pipelines),
             scenery: SceneryPass::new(pipelines),
@@ -99,6 +103,7 @@ impl RenderPasses {
             sky_repeats: Default::default(),
             cloud_march,
             blob_shadows: BlobShadowPass::new(pipelines, &resources.vehicles),
+            vehicle_glass: VehicleGlassPass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
             signals: SignalPass::new(gpu, pipelines),
             debug_marks: DebugMarkPass::new(gpu, pipelines),
             temporal_aa: TemporalAaPass::new(gpu, pipelines),
@@ -199,6 +204,7 @@ impl RenderPasses {
             ("vehicles", &|pass| {
                 self.cockpit.draw(pass);
                 self.vehicles.draw(pass, vehicles, MAIN_VIEW);
+                self.occupants.draw(pass, vehicles);
                 self.people.draw(pass, MAIN_VIEW);
                 self.doorways.draw(pass);
             }),
@@ -233,6 +239,7 @@ impl RenderPasses {
             }),
             ("overlays", &|pass| {
                 self.blob_shadows.draw(pass, vehicles);
+                self.vehicle_glass.draw(pass, vehicles, history);
                 if is_night {
                     self.vehicle_lights.draw_glares(pass, vehicles);
                 }

@@ -12,7 +12,7 @@ use crate::geom::{Mesh, MeshVertex, Surface};
 /// The number of levels of detail.
 pub(crate) const PERSON_LODS: usize = 4;
 
-/// The part of the body that a vertex moves with, in its `variant`. `people.wgsl` has the same numbers, and
+/// The part of the body that a vertex moves with, in its `variant`. `figure.wgsl` has the same numbers, and
 /// `person_traits.wgsl` has those of the next two enums.
 #[derive(Clone, Copy)]
 enum Limb {
@@ -190,6 +190,32 @@ pub(crate) fn person_meshes() -> [Mesh; PERSON_LODS] {
     })
 }
 
+/// The upper body of a person for each of a vehicle's seats. All stand at the origin, and `occupants.wgsl` seats each
+/// one where its colour says.
+pub(crate) fn occupants_mesh(seats: &[Vec3]) -> Mesh {
+    use {Accessory::*, Limb::*, PersonMaterial::*};
+    /// A colour's bytes are these many steps a metre, from these least values. `occupants.wgsl` has the same.
+    const SEAT_STEPS: Vec3 = vec3(25.0, 100.0, 100.0);
+    const SEAT_ORIGIN: Vec3 = vec3(-5.0, -1.25, 0.0);
+    let mut figure = FigureBuilder { mesh: Mesh::default(), lod: 1 };
+    figure.add_sculpted_head(7, 2);
+    figure.add_part(&CHEST, 1.0, (Trunk, Top, Always));
+    figure.add_part(&NECK, 1.0, (Trunk, Skin, Always));
+    figure.add_part(&HAIR, 1.0, (Head, Hair, Always));
+    figure.add_part(&LONG_HAIR, 1.0, (Head, Hair, LongHair));
+    figure.lod = 2;
+    for side in [1.0, -1.0] {
+        figure.add_limb(&ARM, side, (Arm, Top), (Forearm, ARM[3][0]));
+        figure.add_thin_part(&[FINGER[2], PALM[1], PALM[3]], side, Arm);
+    }
+    let mut all = Mesh::default();
+    for &seat in seats {
+        let colour = ((seat - SEAT_ORIGIN) * SEAT_STEPS).round().as_u8vec3().to_array();
+        all.append(&figure.mesh, |vertex| MeshVertex { colour, ..vertex });
+    }
+    all
+}
+
 /// The factor on a point of a circle that makes it a superellipse. An `exponent` of 2 leaves it round.
 fn squared_off(point: Vec2, exponent: f32) -> f32 {
     point.abs().powf(exponent).element_sum().powf(-1.0 / exponent)
@@ -218,7 +244,7 @@ impl FigureBuilder {
         use {Accessory::*, Limb::*, PersonMaterial::*};
         self.add_part(&CHEST, 1.0, (Trunk, Top, Always));
         match self.lod {
-            0 => self.add_sculpted_head(),
+            0 => self.add_sculpted_head(17, 7),
             _ => self.add_part(&HEAD, 1.0, (Head, Skin, Always)),
         }
         for side in [1.0, -1.0] {
@@ -299,10 +325,9 @@ impl FigureBuilder {
     }
 
     /// The head has most of its vertices on the face.
-    fn add_sculpted_head(&mut self) {
-        const HALF_COLUMNS: i8 = 17;
+    fn add_sculpted_head(&mut self, half_columns: i8, row_steps: u8) {
         let point = |[z, x, _, half_depth_m, half_width_m]: Ring, column: i8| {
-            let share = f32::from(column) / f32::from(HALF_COLUMNS);
+            let share = f32::from(column) / f32::from(half_columns);
             let round = Vec2::from_angle(TAU / 2.0 * share * (0.3 + 0.7 * share * share));
             let at = round * squared_off(round, 2.25) * vec2(half_depth_m, half_width_m);
             let relief_m = FACE_RELIEF.iter().map(|&[y, height, reach_y, reach_z, relief_m]| {
@@ -310,8 +335,8 @@ impl FigureBuilder {
             });
             vec3(x + at.x + relief_m.sum::<f32>() * round.x.max(0.0), at.y, z)
         };
-        let row = |ring: Ring| (-HALF_COLUMNS..HALF_COLUMNS).map(|column| point(ring, column)).collect();
-        let rows: Vec<Vec<Vec3>> = subdivided(&HEAD, 7).into_iter().map(row).collect();
+        let row = |ring: Ring| (-half_columns..half_columns).map(|column| point(ring, column)).collect();
+        let rows: Vec<Vec<Vec3>> = subdivided(&HEAD, row_steps).into_iter().map(row).collect();
         self.append(&rows, 1.0, (Limb::Head, PersonMaterial::Skin, Accessory::Always));
     }
 

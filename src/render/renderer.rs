@@ -258,6 +258,8 @@ impl Renderer {
         passes.vehicles.prepare(gpu, &resources.vehicles, views, counts);
         passes.cockpit.prepare(gpu, frame, counts);
         passes.people.prepare(gpu, (frame, previous.time_s), views, detail, counts);
+        passes.occupants.prepare(gpu, &resources.vehicles, counts);
+        passes.vehicle_glass.prepare(gpu, &resources.vehicles, counts);
         passes.blob_shadows.prepare(&resources.vehicles, counts);
         if is_night {
             passes.vehicle_lights.prepare(&resources.vehicles, counts);

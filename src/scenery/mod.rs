@@ -22,8 +22,8 @@ use self::buildings::{
     BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, SPACE_WIDTH_M, TownBuilding,
     generated_doorway, mesh_building, mesh_plaza, place_town_buildings,
 };
-use self::car_parks::{MappedCarParks, lamp_places};
 pub(crate) use self::car_parks::mapped_car_park_rows;
+use self::car_parks::{MappedCarParks, lamp_places};
 use self::mapped::{BuildingIndex, MappedCover};
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::paths::mapped_footpaths;

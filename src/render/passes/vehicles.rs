@@ -11,7 +11,7 @@ use crate::render::view::{RenderView, ViewKind};
 /// The level of detail that casts every shadow, and the widest texel of a shadow map in which it is worth its triangles.
 const SHADOW_LOD: usize = 1;
 const MAX_SHAPED_SHADOW_TEXEL_M: f32 = 0.25;
-/// The group of the draws of near glass, lamps and plates, whose shader costs several times what that of a panel does.
+/// The group of the draws of near lamps and plates, whose shader costs several times what that of a panel does.
 const DETAIL_GROUP: usize = 1;
 
 pub(crate) struct VehiclePass {

@@ -1,5 +1,5 @@
-//! The instances of the vehicles in or near the view, sorted by level of detail and by style. The vehicle, vehicle light
-//! and blob shadow passes draw them.
+//! The instances of the vehicles in or near the view, sorted by level of detail and by style. The passes of the
+//! vehicles, their occupants, glass, lights and blob shadows draw them.
 //!
 //! The vehicles are culled and uploaded once a tick, with their last two poses, and the vertex shader interpolates
 //! between the poses. The culling has a margin, so it stays valid until the camera has moved or turned some way.
@@ -42,7 +42,7 @@ const CULL_MARGIN_M: f32 = 12.0;
 const NIGHT_CULL_MARGIN_M: f32 = 45.0;
 /// The fixed-point scale of an instance's motion and grade. `vehicle_instance.wgsl` has the same value.
 const FIXED_POINT_SCALE: f32 = 512.0;
-/// The bit of an instance that leaves its body out of the main view. `vehicles.wgsl` has the same value.
+/// The bit of an instance that leaves its body out of the main view. `vehicle_body.wgsl` has the same value.
 const SEEN_FROM_INSIDE: u8 = 128;
 
 /// One vehicle, packed as `shaders/common/vehicle_instance.wgsl` reads it.
@@ -89,6 +89,8 @@ struct VehicleBatch {
     pending: Vec<VehicleInstance>,
     /// The batch's range in the instance buffer.
     instances: Range<u32>,
+    /// The number of the batch's vehicles that are on a trip. They come before the parked ones.
+    on_trip: u32,
 }
 
 /// The settings of the main view that decide which vehicles are drawn, and how finely.
@@ -186,6 +188,12 @@ impl VehicleInstances {
         filled.map(|(index, batch)| (index / STYLE_COUNT, index % STYLE_COUNT, batch.instances.clone()))
     }
 
+    /// The style's index and the range of instances of the vehicles in full detail that may have people in them.
+    pub(crate) fn occupied_batches(&self) -> impl Iterator<Item = (usize, Range<u32>)> {
+        let nearest = self.batches[..STYLE_COUNT].iter();
+        nearest.map(|batch| batch.instances.start..batch.instances.start + batch.on_trip).enumerate()
+    }
+
     /// Binds the uniforms as group 1, and the instances to a vertex buffer slot.
     pub(crate) fn bind(&self, pass: &mut wgpu::RenderPass, vertex_buffer_slot: u32) {
         pass.set_bind_group(1, &self.bind_group, &[]);
@@ -212,6 +220,8 @@ impl VehicleInstances {
         // The later levels of detail also decide which vehicles cast shadows and light the road.
         for (vehicles, mut end_lengths) in [(frame.vehicles, LOD_END_LENGTHS), (frame.parked, PARKED_LOD_END_LENGTHS)] {
             end_lengths[0] *= view.detail.0;
+            // The parked vehicles come last, so the count that is left is that of the others.
+            self.batches.iter_mut().for_each(|batch| batch.on_trip = batch.pending.len() as u32);
             for vehicle in vehicles {
                 let (centre, style) = (frame.camera.relative(vehicle.pose.centre), BodyStyle::of(vehicle));
                 let (distance_m, model) = (centre.length(), &self.models[style as usize]);

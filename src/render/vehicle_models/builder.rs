@@ -5,16 +5,18 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
+use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
+use super::holes::cut_hole;
 use super::shell::{BodyShell, VehicleEnd};
 use super::wheel::Wheel;
+use super::window::Window;
 use crate::geom::{Material, Mesh, MeshVertex, Surface};
 
 pub(super) const PAINT: Surface = Surface::new(Material::Paint, 0xFFFFFF);
 pub(super) const DOOR_SEAM: Surface = Surface::new(Material::Paint, 0x505050);
 pub(super) const WHITE: Surface = Surface::new(Material::Metal, 0xE2E2DD);
-pub(super) const GLASS: Surface = Surface::new(Material::Glass, 0x141B20);
+const GLASS: Surface = Surface::new(Material::Glass, 0x141B20);
 pub(super) const BLACK_TRIM: Surface = Surface::matte(0x1E1F21);
 pub(super) const GLOSS_BLACK: Surface = Surface::new(Material::Metal, 0x101113);
 pub(super) const CHROME: Surface = Surface::new(Material::Metal, 0xB9BCC0);
@@ -28,6 +30,8 @@ const UNDERSIDE: Surface = Surface::matte(0x0C0C0D);
 
 /// The values of a vertex's `variant` that `vehicles.wgsl` takes for a rear and a front wheel.
 const WHEEL_VARIANTS: [i8; 2] = [64, i8::MAX];
+/// The `variant` of a part that is drawn only on the driver's side.
+const DRIVER_SIDE_VARIANT: i8 = i8::MIN;
 /// The gap between a tyre and its wheel arch.
 const ARCH_CLEARANCE_M: f32 = 0.045;
 const ARCH_SEGMENTS: u8 = 16;
@@ -36,8 +40,13 @@ const PATCH_OFFSET_M: f32 = 0.005;
 /// Half the width of a number plate, and its height. `vehicles.wgsl` has the same.
 const PLATE_SIZE_M: Vec2 = vec2(0.26, 0.11);
 
-/// A vertex's `pattern` is its place on its patch or its plate, in this many parts. `vehicles.wgsl` has the same.
+/// A vertex's `pattern` is its place on its lamp, its sign or its plate, in this many parts. `vehicles.wgsl` has the
+/// same. On a panel it is the shell's `round` and `up`, by which the windows are cut.
 const PATTERN_UNITS: f32 = 1024.0;
+
+/// The materials that the shader draws no details on.
+pub(super) const PANEL_MATERIALS: [Material; 4] =
+    [Material::Paint, Material::Matte, Material::Metal, Material::Lamplit];
 
 /// The level of detail that a mesh is built at.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,19 +65,29 @@ pub(crate) struct ModelDimensions {
     pub axle_and_driver: Vec4,
     /// The y and the z of a headlamp (xy) and of a tail lamp (zw).
     pub lamps: Vec4,
-    /// The x of the cabin's back and front (xy), and the heights between which it is glazed (zw).
+    /// The height of the foot of the windows (x), and 1 if the cabin is lit at night (y).
     pub cabin: Vec4,
 }
 
 pub(super) struct VehicleMeshBuilder {
     pub dimensions: ModelDimensions,
+    /// The eyes of the driver and then of each passenger, for traffic that keeps right.
+    pub seats: Vec<Vec3>,
     detail: MeshDetail,
     left_half: Mesh,
+    /// The first index of the shell that was added last.
+    shell_start: usize,
 }
 
 impl VehicleMeshBuilder {
     pub(super) fn new(detail: MeshDetail) -> Self {
-        Self { dimensions: ModelDimensions::default(), detail, left_half: Mesh::default() }
+        Self {
+            dimensions: ModelDimensions::default(),
+            seats: Vec::new(),
+            detail,
+            left_half: Mesh::default(),
+            shell_start: 0,
+        }
     }
 
     fn is_near(&self) -> bool {
@@ -104,10 +123,59 @@ impl VehicleMeshBuilder {
         });
     }
 
-    /// Records where the driver's head is, and the part of a cabin that can be seen through.
-    pub(super) fn interior(&mut self, driver: Vec2, x: Range<f32>, z: Range<f32>) {
-        (self.dimensions.axle_and_driver.z, self.dimensions.axle_and_driver.w) = driver.into();
-        self.dimensions.cabin = Vec4::new(x.start, x.end, z.start, z.end);
+    pub(super) fn seat_driver(&mut self, head: Vec3) {
+        (self.dimensions.axle_and_driver.z, self.dimensions.axle_and_driver.w) = (head.x, head.y);
+        self.seats.insert(0, head);
+    }
+
+    /// Adds parts inside the cabin, which only the near mesh shows.
+    pub(super) fn furnish(&mut self, add: impl FnOnce(&mut Mesh)) {
+        self.near_only(|model| add(&mut model.left_half));
+    }
+
+    pub(super) fn furnish_driver_side(&mut self, add: impl FnOnce(&mut Mesh)) {
+        let first = self.left_half.vertices.len();
+        self.furnish(add);
+        self.left_half.vertices[first..].iter_mut().for_each(|vertex| vertex.variant = DRIVER_SIDE_VARIANT);
+    }
+
+    /// Opens the top of the shell that was added last, above a height, for the cabin that stands on it.
+    pub(super) fn open_top(&mut self, x: Range<f32>, half_width_m: f32, above_m: f32) {
+        let depths = |&MeshVertex { position: [along, across, z], .. }: &MeshVertex| {
+            vec4(along - x.start, x.end - along, half_width_m - across, z - above_m)
+        };
+        self.near_only(|model| cut_hole(&mut model.left_half, model.shell_start, depths));
+    }
+
+    /// Glazes the shell that was added last, and gives it a lining above `floor_m`. The near mesh gets a hole behind
+    /// each window, which also goes through the patches that have been added since the shell.
+    pub(super) fn glaze(&mut self, shell: &BodyShell, windows: &[Window], (lining, floor_m): (Surface, f32)) {
+        self.near_only(|model| {
+            for window in windows {
+                cut_hole(&mut model.left_half, model.shell_start, |vertex| {
+                    window.depths_m(shell, vertex.pattern.map(|part| f32::from(part) / PATTERN_UNITS))
+                });
+            }
+            let half = &model.left_half;
+            let triangles = half.indices[model.shell_start..].as_chunks::<3>().0.iter().filter(|triangle| {
+                let corners = triangle.map(|index| half.vertices[index as usize]);
+                corners[0].material == Material::Paint as u8 && corners.iter().any(|it| it.position[2] > floor_m)
+            });
+            let inside = half.part(&Vec::from_iter(triangles.map(|&[a, b, c]| [c, b, a])));
+            let (colour, material) = (lining.colour, lining.material as u8);
+            let reversed =
+                |it: MeshVertex| MeshVertex { normal: it.normal.map(i8::saturating_neg), colour, material, ..it };
+            model.left_half.append(&inside, reversed);
+        });
+        for window in windows {
+            self.shaped_patch(
+                shell,
+                window.round.clone(),
+                |round, _| window.up_range(shell, round),
+                window.layer,
+                GLASS,
+            );
+        }
     }
 
     /// The values of `round` at which a shell has vertices, from the front to the back.
@@ -157,15 +225,22 @@ impl VehicleMeshBuilder {
 
     /// Each of `columns` is a value of `round`, with the least value of `up` that the shell has there.
     fn loft_shell(&mut self, shell: &BodyShell, columns: &[(f32, f32)], [walls, top]: [Surface; 2]) {
-        let last = shell.outlines.len() - 1;
-        let is_kept = |&index: &usize| self.is_near() || index == 0 || index + 1 >= last || index == last / 2;
+        self.shell_start = self.left_half.indices.len();
+        let (last, is_near) = (shell.outlines.len() - 1, self.is_near());
+        let is_kept = |&index: &usize| is_near || index == 0 || index + 1 >= last || index == last / 2;
         let wall_rows = (0..=last).filter(is_kept).map(|index| {
             columns.iter().map(|&(round, lowest)| shell.point(round, shell.outlines[index].up.max(lowest))).collect()
         });
         let shares: &[f32] = if self.is_near() { &[0.86, 0.5, 0.0] } else { &[0.0] };
         let top_rows = shares.iter().map(|&share| columns.iter().map(|it| shell.top_point(it.0, share)).collect());
         let rows: Vec<Vec<Vec3>> = wall_rows.chain(top_rows).collect();
+        let first = self.left_half.vertices.len();
         self.left_half.loft(&rows, false, walls);
+        let ups = (0..=last).filter(is_kept).map(|index| shell.outlines[index].up).chain(shares.iter().map(|_| 1.0));
+        let places = ups.flat_map(|up| columns.iter().map(move |&(round, lowest)| [round, up.max(lowest)]));
+        for (vertex, place) in self.left_half.vertices[first..].iter_mut().zip(places) {
+            vertex.pattern = place.map(|part| (part * PATTERN_UNITS) as i16);
+        }
         let top_vertices = self.left_half.vertices.iter_mut().rev().take((shares.len() + 1) * columns.len());
         top_vertices.filter(|_| top.material == walls.material).for_each(|vertex| vertex.colour = top.colour);
     }
@@ -229,9 +304,12 @@ impl VehicleMeshBuilder {
         let first = self.left_half.vertices.len();
         self.left_half.loft(&points, false, surface);
         for (rank, (vertex, normal)) in self.left_half.vertices[first..].iter_mut().zip(normals).enumerate() {
-            let forward = f32::inverse_lerp(round.start, round.end, columns[rank % columns.len()]);
-            vertex.pattern =
-                [forward, (rank / columns.len()) as f32 / rows].map(|share| (share * PATTERN_UNITS) as i16);
+            let (column, upward) = (rank % columns.len(), (rank / columns.len()) as f32 / rows);
+            let place = match PANEL_MATERIALS.contains(&surface.material) {
+                true => [columns[column], ups[column].start.lerp(ups[column].end, upward)],
+                false => [f32::inverse_lerp(round.start, round.end, columns[column]), upward],
+            };
+            vertex.pattern = place.map(|share| (share * PATTERN_UNITS) as i16);
             vertex.normal = (normal * 127.0).to_array().map(|part| part as i8);
         }
     }
@@ -282,8 +360,8 @@ impl VehicleMeshBuilder {
         );
     }
 
-    /// Mirrors the left half, and returns the whole mesh with the model's dimensions.
-    pub(super) fn finish(mut self) -> (Mesh, ModelDimensions) {
+    /// Mirrors the left half, and returns the whole mesh with the model's dimensions and its seats.
+    pub(super) fn finish(mut self) -> (Mesh, ModelDimensions, Vec<Vec3>) {
         let left = &mut self.left_half;
         // Normals on the centre line lose their sideways part, so that the two halves are shaded without a seam.
         for vertex in left.vertices.iter_mut().filter(|vertex| vertex.position[1] == 0.0 && vertex.normal[1] > -i8::MAX)
@@ -310,6 +388,6 @@ impl VehicleMeshBuilder {
             }
             vertex
         });
-        (whole, self.dimensions)
+        (whole, self.dimensions, self.seats)
     }
 }

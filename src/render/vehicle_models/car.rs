@@ -1,11 +1,13 @@
 //! The models of cars. They differ only in their proportions, so one function builds them all.
 
-use glam::{FloatExt, vec2};
+use glam::{FloatExt, vec3};
 
 use super::builder::*;
+use super::interior::{self, HEADLINER};
 use super::shell::VehicleEnd::{Front, Rear};
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
+use super::window::Window;
 
 /// Two cars in three are white, grey or black, as on real roads.
 pub(super) const PAINTS: &[u32] = &[
@@ -159,20 +161,43 @@ impl CarProportions {
         }
     }
 
+    /// Opens the body, which must be the last shell of the model, and sets the cabin on it.
+    fn build_cabin(&self, model: &mut VehicleMeshBuilder, cabin: &BodyShell) {
+        let (sill_m, [back, front]) = (self.waist_m[2] + 0.05, self.cabin_foot);
+        let head = vec3(self.cabin_top[1] - 0.48, 0.35, sill_m + 0.22);
+        let (rear_head, half_width_m) = (head - vec3(0.82, 0.03, 0.0), self.half_width_m - 0.09);
+        let well = (rear_head.x - 0.2).max(back + 0.34)..front - 0.4;
+        model.open_top(well.clone(), half_width_m, sill_m - 0.15);
+        model.shell(cabin, [PAINT; 2]);
+        model.near_only(|model| {
+            model.patch(cabin, 2.47..3.0, 0.03..0.91, 1, GLOSS_BLACK);
+            model.patch(cabin, 0.0..0.48, 0.15..0.89, 1, GLOSS_BLACK);
+            model.patch(cabin, 0.94..2.27, 0.05..0.865, 1, GLOSS_BLACK);
+        });
+        let windows = [(2.52..3.0, 0.1..0.88), (0.0..0.44, 0.2..0.86), (1.0..2.2, 0.1..0.83)];
+        model.glaze(cabin, &windows.map(|(round, up)| Window::patch(round, up)), (HEADLINER, 0.0));
+        model.dimensions.cabin.x = sill_m;
+        interior::add_driving_position(model, cabin, head, sill_m);
+        model.seats.push(head.with_y(-head.y));
+        model.furnish(|mesh| {
+            interior::add_well(mesh, well.clone(), half_width_m, 2.0 * self.wheel.radius_m + 0.05..sill_m - 0.02);
+            interior::add_shelf(mesh, cabin, (well.start, 0.0), [1.0, 0.0]);
+            interior::add_seat(mesh, rear_head.with_x(well.start + 0.22));
+            // The mirror hangs from the top of the windscreen.
+            let mirror = vec3(self.cabin_top[1] + 0.08, 0.0, self.roof_m - 0.17);
+            mesh.cuboid(mirror, mirror + vec3(0.03, 0.11, 0.06), interior::DASHBOARD);
+            for pillar in self.pillars {
+                interior::add_pillar(mesh, cabin, 0.975 + pillar..1.025 + pillar, HEADLINER);
+            }
+        });
+    }
+
     pub(super) fn build(&self, model: &mut VehicleMeshBuilder) {
         let (body, [rear, front]) = (self.body(), self.axles);
         let (cabin, [tail_m, _, scuttle_m, _]) = (self.cabin(&body), self.waist_m);
         model.wheels(self.wheel, self.axles, self.half_width_m + 0.006);
         model.shell_with_arches(&body, if self.has_black_arches { BLACK_TRIM } else { PAINT });
-        model.shell(&cabin, [PAINT; 2]);
-        model.interior(
-            vec2(self.cabin_top[1] - 0.48, 0.36),
-            self.cabin_foot[0] + 0.3..self.cabin_foot[1] - 0.3,
-            scuttle_m + 0.05..self.roof_m - 0.08,
-        );
-        model.patch(&cabin, 2.52..3.0, 0.1..0.88, 2, GLASS);
-        model.patch(&cabin, 0.0..0.44, 0.2..0.86, 2, GLASS);
-        model.patch(&cabin, 1.0..2.2, 0.1..0.83, 2, GLASS);
+        self.build_cabin(model, &cabin);
         model.shaped_patch(
             &body,
             body.across(Front, 0.55..0.875),
@@ -185,9 +210,6 @@ impl CarProportions {
         model.patch(&body, body.across(Rear, 0.53..0.98), 0.765..0.885, 3, BRAKE_LAMP);
         model.patch(&body, body.across(Rear, 0.72..0.95), 0.71..0.76, 3, BLINKER);
         model.near_only(|model| {
-            model.patch(&cabin, 2.47..3.0, 0.03..0.91, 1, GLOSS_BLACK);
-            model.patch(&cabin, 0.0..0.48, 0.15..0.89, 1, GLOSS_BLACK);
-            model.patch(&cabin, 0.94..2.27, 0.05..0.865, 1, GLOSS_BLACK);
             model.wiper(&cabin, 0.08, 0.028);
             self.pillars
                 .iter()

@@ -1,11 +1,13 @@
 //! The model of a lorry: a rigid box lorry with its cab over the engine.
 
-use glam::vec2;
+use glam::vec3;
 
 use super::builder::*;
+use super::interior::{self, HEADLINER};
 use super::shell::VehicleEnd::Front;
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
+use super::window::Window;
 
 pub(super) const PAINTS: &[u32] = &[0xE0E0DC, 0xA5211E, 0x1D4688, 0x236444, 0xCE721A];
 
@@ -43,9 +45,13 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     };
     model.wheels(Wheel { radius_m: 0.49, width_m: 0.34, spokes: 0 }, [REAR_AXLE_M, 2.85], SIDE_M + 0.006);
     model.shell_with_arches(&cab, BLACK_TRIM);
-    model.interior(vec2(3.15, 0.58), 2.7..4.1, 1.8..2.5);
-    model.band(&cab, 2.48..3.0, 1.76..2.54, 3, GLASS);
-    model.band(&cab, 1.42..2.1, 1.8..2.5, 3, GLASS);
+    let head = vec3(3.15, 0.58, 2.16);
+    let floor_m = head.z - interior::EYES_TO_FLOOR_M;
+    model.near_only(|model| model.band(&cab, 1.4..3.0, 1.72..2.58, 2, GLOSS_BLACK));
+    model.glaze(&cab, &[Window::band(2.48..3.0, 1.76..2.54), Window::band(1.42..2.1, 1.8..2.5)], (HEADLINER, floor_m));
+    model.dimensions.cabin.x = 1.8;
+    interior::add_driving_position(model, &cab, head, 1.76);
+    model.furnish(|mesh| interior::add_well(mesh, CAB_BACK_M + 0.05..3.95, SIDE_M - 0.02, floor_m..1.78));
     model.cuboid(TAIL_M..CAB_BACK_M - 0.1, 0.0..BOX_SIDE_M, FLOOR_M..ROOF_M, WHITE);
     model.cuboid(TAIL_M + 0.1..CAB_BACK_M - 0.2, 1.0..BOX_SIDE_M + 0.008, 1.5..1.95, PAINT);
     model.cuboid(TAIL_M..CAB_BACK_M, 0.0..0.5, 0.72..FLOOR_M, BLACK_TRIM);
@@ -55,7 +61,6 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.cuboid(TAIL_M - 0.025..TAIL_M, 0.56..0.92, 0.9..1.06, BRAKE_LAMP);
     model.cuboid(TAIL_M - 0.025..TAIL_M, 0.94..1.12, 0.9..1.06, BLINKER);
     model.near_only(|model| {
-        model.band(&cab, 1.4..3.0, 1.72..2.58, 2, GLOSS_BLACK);
         model.band(&cab, 1.8..3.0, 0.0..0.88, 1, BLACK_TRIM.shaded(1.6));
         for bar in [1.06, 1.2, 1.34] {
             model.end_patch((&cab, Front), 0.0..0.64, bar..bar + 0.035, 2, CHROME);

@@ -11,17 +11,20 @@ mod builder;
 mod bus;
 mod car;
 pub(crate) mod cockpit;
+mod holes;
+mod interior;
 mod lorry;
 mod shell;
 mod van;
 mod wheel;
+mod window;
 
 use std::sync::LazyLock;
 
 use glam::{Vec3, vec3};
 
 pub(crate) use self::builder::ModelDimensions;
-use self::builder::{MeshDetail, VehicleMeshBuilder};
+use self::builder::{MeshDetail, PANEL_MATERIALS, VehicleMeshBuilder};
 use crate::geom::{Material, Mesh, Quad, Surface};
 use crate::roads::Side;
 use crate::traffic::{Blinker, HeadLamps, VehicleKind, VehicleView};
@@ -64,7 +67,7 @@ impl BodyStyle {
         }
     }
 
-    fn build(self, detail: MeshDetail) -> (Mesh, ModelDimensions) {
+    fn build(self, detail: MeshDetail) -> (Mesh, ModelDimensions, Vec<Vec3>) {
         let mut builder = VehicleMeshBuilder::new(detail);
         match self {
             Self::Saloon => car::SALOON.build(&mut builder),
@@ -84,8 +87,12 @@ pub(crate) struct VehicleModel {
     /// The mesh in full detail, one with the same outline, glass and lamps in far fewer triangles, and a painted box of
     /// ten triangles for a vehicle that is only a few pixels long.
     pub lods: [Mesh; Self::LODS],
-    /// The glass, the lamps and the plates, which the mesh in full detail leaves out.
+    /// The lamps and the plates, which the mesh in full detail leaves out.
     pub near_details: Mesh,
+    /// The glass, which is blended over the holes in the mesh in full detail.
+    pub near_glass: Mesh,
+    /// The eyes of the driver and then of each passenger, for traffic that keeps right.
+    pub seats: Vec<Vec3>,
     pub dimensions: ModelDimensions,
 }
 
@@ -94,7 +101,7 @@ impl VehicleModel {
     pub(crate) const LODS: usize = 3;
 
     pub(crate) fn new(style: BodyStyle) -> Self {
-        let ((mut near, dimensions), (far, _)) = (style.build(MeshDetail::Near), style.build(MeshDetail::Far));
+        let ((mut near, dimensions, seats), (far, ..)) = (style.build(MeshDetail::Near), style.build(MeshDetail::Far));
         let height_m = far.vertices.iter().map(|vertex| vertex.position[2]).fold(0.0, f32::max);
         let floor = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
             .map(|(x, y)| vec3(x * dimensions.body.x, y * dimensions.body.y, 0.2));
@@ -102,8 +109,9 @@ impl VehicleModel {
         // The box is darker than the paint, because it also stands for the glass and the tyres.
         distant.extrude(Quad(floor), height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
 
-        let near_details = near.split_off_all_but(&[Material::Paint, Material::Matte, Material::Metal]);
-        Self { lods: [near, far, distant], near_details, dimensions }
+        let mut near_glass = near.split_off_all_but(&PANEL_MATERIALS);
+        let near_details = near_glass.split_off_all_but(&[Material::Glass]);
+        Self { lods: [near, far, distant], near_details, near_glass, seats, dimensions }
     }
 }
 
@@ -114,7 +122,7 @@ pub(crate) fn driver_eye(vehicle: &VehicleView, drive_on: Side) -> Vec3 {
     static DIMENSIONS: LazyLock<[ModelDimensions; BodyStyle::ALL.len()]> =
         LazyLock::new(|| BodyStyle::ALL.map(|style| style.build(MeshDetail::Far).1));
     let ModelDimensions { axle_and_driver, cabin, .. } = DIMENSIONS[BodyStyle::of(vehicle) as usize];
-    vec3(axle_and_driver.z, axle_and_driver.w * -drive_on.sign() as f32, cabin.z + ABOVE_GLASS_M)
+    vec3(axle_and_driver.z, axle_and_driver.w * -drive_on.sign() as f32, cabin.x + ABOVE_GLASS_M)
 }
 
 /// The sRGB colour of a vehicle's paint, and a random byte of its own, which is also its blinker's phase.

@@ -1,11 +1,13 @@
 //! The model of a van: a high-roofed panel van.
 
-use glam::vec2;
+use glam::vec3;
 
 use super::builder::*;
+use super::interior::{self, HEADLINER};
 use super::shell::VehicleEnd::{Front, Rear};
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
+use super::window::Window;
 
 pub(super) const PAINTS: &[u32] = &[0xE4E4E0, 0xE4E4E0, 0xE4E4E0, 0x9CA1A7, 0xD9A91A, 0x24487F, 0x44484C, 0x8E1C1C];
 
@@ -49,10 +51,26 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     };
     model.wheels(Wheel { radius_m: 0.35, width_m: 0.22, spokes: 0 }, [-1.4, 1.7], SIDE_M + 0.006);
     model.shell_with_arches(&body, BLACK_TRIM);
+    let (head, well) = (vec3(0.8, 0.42, 1.58), 0.4..1.6);
+    model.open_top(well.clone(), SIDE_M - 0.05, 1.1);
     model.shell(&cabin, [PAINT; 2]);
-    model.interior(vec2(0.62, 0.42), 0.3..1.7, 1.3..1.85);
-    model.patch(&cabin, 2.52..3.0, 0.08..0.72, 2, GLASS);
-    model.patch(&cabin, 1.78..2.14, 0.08..0.66, 2, GLASS);
+    model.near_only(|model| {
+        model.patch(&cabin, 2.47..3.0, 0.02..0.75, 1, GLOSS_BLACK);
+        model.patch(&cabin, 1.77..2.2, 0.04..0.69, 1, GLOSS_BLACK);
+    });
+    model.glaze(
+        &cabin,
+        &[Window::patch(2.52..3.0, 0.08..0.72), Window::patch(1.78..2.14, 0.08..0.66)],
+        (HEADLINER, 0.0),
+    );
+    model.dimensions.cabin.x = 1.3;
+    interior::add_driving_position(model, &cabin, head, 1.24);
+    model.seats.push(head.with_y(-head.y));
+    model.furnish(|mesh| {
+        interior::add_well(mesh, well.clone(), SIDE_M - 0.05, head.z - interior::EYES_TO_FLOOR_M..1.26);
+        let bulkhead = [(0.0, 0.9), (SIDE_M - 0.04, 0.9), (SIDE_M - 0.07, 1.6), (SIDE_M - 0.15, 2.06), (0.0, 2.14)];
+        mesh.face(&bulkhead.map(|(y, z)| vec3(well.start, y, z)), HEADLINER);
+    });
     model.patch(&cabin, cabin.across(Rear, 0.07..0.78), 0.2..0.66, 1, GLOSS_BLACK);
     model.patch(&body, body.across(Front, 0.62..0.86), 0.68..0.86, 3, HEAD_LAMP);
     model.patch(&body, body.across(Front, 0.89..0.96), 0.7..0.88, 3, BLINKER);
@@ -60,9 +78,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.end_patch((&body, Rear), 0.86..0.98, 0.92..1.2, 3, BRAKE_LAMP);
     model.end_patch((&body, Rear), 0.86..0.98, 0.79..0.9, 3, BLINKER);
     model.near_only(|model| {
-        model.patch(&cabin, 2.47..3.0, 0.02..0.75, 1, GLOSS_BLACK);
         model.wiper(&cabin, 0.06, 0.022);
-        model.patch(&cabin, 1.77..2.2, 0.04..0.69, 1, GLOSS_BLACK);
         model.patch(&body, body.across(Front, 0.56..0.985), 0.62..0.92, 2, LAMP_HOUSING);
         model.patch(&body, body.across(Front, 0.0..0.52), 0.42..0.86, 1, GLOSS_BLACK);
         [0.52, 0.63, 0.74]
