@@ -1,8 +1,9 @@
 // Street lamps at night: the light of each lamp in the lamp map, and its glare in the main view.
 // Uses: lamps
 
-// The height of a street lamp's light. It must equal the height of the lantern in `src/roads/mesh/lamp_posts.rs`.
+// The heights of a street lamp's light and of a lantern on top of a post. src/roads/mesh/lamp_posts.rs has the same.
 const LAMP_HEIGHT_M = 7.65;
+const POST_TOP_LANTERN_M = 4.0;
 // The radii of the ellipse that a lamp lights, along the street and across it.
 const LIT_RADII_M = vec2f(27.0, 21.0);
 // The irradiance on the ground straight below a lamp.
@@ -45,17 +46,18 @@ fn lamp_map_vertex(@builtin(vertex_index) index: u32, lamp: StreetLampInstance) 
     );
 }
 
-// A street lamp throws its light along the street, and more toward the road than behind its post.
+// A street lamp throws its light along the street, and more toward the road than behind its post. A lantern
+// that faces no way lights a smaller circle.
 @fragment
 fn lamp_map_fragment(in: LampMapVaryings) -> LampMapTexel {
     let offset = world_from_lamp_map(in.map_position) - in.position.xy;
-    let local = rotate_2d(offset, in.facing * vec2f(1.0, -1.0)).yx;
+    let is_post_top = all(in.facing == vec2f(0.0));
+    let height_m = select(LAMP_HEIGHT_M, POST_TOP_LANTERN_M, is_post_top);
+    let local = select(rotate_2d(offset, in.facing * vec2f(1.0, -1.0)).yx, vec2f(1.6 * length(offset), 1.2), is_post_top);
     let falloff = saturate(1.0 - dot(local / LIT_RADII_M, local / LIT_RADII_M));
     let spread = (local - vec2f(0.0, 1.2)) / vec2f(10.5, select(7.0, 9.5, local.y > 1.2));
     let light = in.colour * falloff * falloff / (1.0 + dot(spread, spread));
-    return lamp_map_texel(
-        light, in.position.z - LAMP_HEIGHT_M, normalize(vec3f(-offset, LAMP_HEIGHT_M * 0.85)), LAMP_HEIGHT_M,
-    );
+    return lamp_map_texel(light, in.position.z - height_m, normalize(vec3f(-offset, height_m * 0.85)), height_m);
 }
 
 @vertex
@@ -68,5 +70,6 @@ fn glare_vertex(@builtin(vertex_index) index: u32, lamp: StreetLampInstance) -> 
     let twinkle = 1.0
         + 0.3 * smoothstep(600.0, 3000.0, distance_m)
             * sin(6.2832 * (phase + frame.time_s * floor(5.0 + phase * 9.0) / 8.0));
-    return glare_corner(index, position, 1.7, lamp_colour(lamp) * (3.0 * hood_factor * twinkle));
+    let radius_m = select(1.7, 0.9, all(lamp.facing == vec2f(0.0)));
+    return glare_corner(index, position, radius_m, lamp_colour(lamp) * (3.0 * hood_factor * twinkle));
 }

@@ -19,15 +19,15 @@ use glam::{DVec2, DVec3};
 
 pub(crate) use self::buildings::mapped_doorways;
 use self::buildings::{
-    BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, SPACE_WIDTH_M, TownBuilding,
-    generated_doorway, mesh_building, mesh_plaza, place_town_buildings,
+    BuildingDescription, BuildingFootprint, FootprintIndex, FurnitureSet, MapBuildings, SPACE_WIDTH_M, TownBuilding,
+    generated_doorway, mesh_building, mesh_furniture, mesh_plaza, place_town_buildings,
 };
 pub(crate) use self::car_parks::mapped_car_park_rows;
 use self::car_parks::{MappedCarParks, lamp_places};
 use self::mapped::{BuildingIndex, MappedCover};
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::paths::mapped_footpaths;
-use self::paths::{MappedPaths, mesh_footpath, park_paths, paved_rings};
+use self::paths::{MappedPaths, PathsidePlace, mesh_footpath, park_paths, pathside_places, paved_rings};
 pub(crate) use self::plants::models::{PlantLibrary, PlantTextureArray, PlantVertex, Species};
 pub(crate) use self::plants::{
     FixedPosition, GrassBlock, GrassCell, GrassPatch, PlantBatch, PlantInstance, ROW_REACH_M,
@@ -256,18 +256,34 @@ impl Scenery {
                 self.map_car_parks.iter().for_each(|map| map.mesh(ground, key, origin, full));
                 let plazas = self.town_buildings.in_tile(key).flat_map(|placed| &placed.plazas);
                 plazas.for_each(|plaza| mesh_plaza(plaza, ground, detail, origin, full));
-                self.tree_pits
-                    .in_tile(key)
-                    .filter(|_| detail == TileDetail::Near)
-                    .for_each(|pit| mesh_tree_pit(pit, origin, full));
+                if detail == TileDetail::Near {
+                    self.tree_pits.in_tile(key).for_each(|pit| mesh_tree_pit(pit, origin, full));
+                    for (place, set) in self.pathside_places(ground, key).filter(|(place, _)| !place.has_lamp) {
+                        let middle = place.behind(0.7).truncate();
+                        let foot = middle.extend(ground.height(middle, 0.0) + 0.08);
+                        mesh_furniture(set, (foot, place.inward), origin, full);
+                    }
+                }
             });
         }
     }
 
-    /// The foot of each lamp post in a tile's car parks, and the direction that it faces.
+    /// The foot of each lamp post in a tile's car parks and beside its paths, and the direction that it faces.
+    /// A path's lanterns face no way.
     pub(crate) fn lamp_places(&self, ground: &Ground, key: TileKey) -> Vec<(DVec3, DVec2)> {
-        let car_parks = self.map_car_parks.iter().filter(|_| key.detail() != TileDetail::Distant);
-        car_parks.flat_map(|map| map.in_tile(ground, key)).flat_map(|(_, rows)| lamp_places(&rows)).collect()
+        if key.detail() == TileDetail::Distant {
+            return Vec::new();
+        }
+        let car_parks = self.map_car_parks.iter().flat_map(|map| map.in_tile(ground, key));
+        let by_paths = self.pathside_places(ground, key).filter(|(place, _)| place.has_lamp);
+        let by_paths = by_paths.map(|(place, _)| (place.behind(0.1), DVec2::ZERO));
+        car_parks.flat_map(|(_, rows)| lamp_places(&rows)).chain(by_paths).collect()
+    }
+
+    fn pathside_places(&self, ground: &Ground, key: TileKey) -> impl Iterator<Item = (PathsidePlace, FurnitureSet)> {
+        let in_streets = self.map_paths.iter().flat_map(move |map| map.furnished_places(ground, key));
+        let in_parks = self.park_paths.in_tile(key).flat_map(|path| pathside_places(path, |_| true));
+        in_streets.map(|place| (place, FurnitureSet::Street)).chain(in_parks.map(|place| (place, FurnitureSet::Park)))
     }
 
     /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.

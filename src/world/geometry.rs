@@ -16,8 +16,8 @@ use crate::worldgen::{Region, RegionPlan};
 
 /// Nothing that belongs to a region reaches farther than this beyond the region's border.
 const OVERHANG_M: f64 = 64.0;
-/// Car parks have the whitest lamps.
-const CAR_PARK_LIGHT_KIND: f32 = 1.0;
+/// Car parks and footpaths have the whitest lamps.
+const OFF_ROAD_LIGHT_KIND: f32 = 1.0;
 
 /// The ground with the roads and scenery on it, from which any tile's meshes can be made.
 pub(crate) struct WorldGeometry {
@@ -119,7 +119,7 @@ impl WorldGeometry {
         let mut roads = RoadTile::new(origin);
         self.regions_overlapping(key).for_each(|part| part.roads.add_to(&mut roads, &part.network, key, land));
         for place in self.regions_overlapping(key).flat_map(|part| part.scenery.lamp_places(&self.ground, key)) {
-            add_lamp_post(place, CAR_PARK_LIGHT_KIND, key.detail(), &mut roads);
+            add_lamp_post(place, OFF_ROAD_LIGHT_KIND, key.detail(), &mut roads);
         }
         let RoadTile { mut surfaces, structures, signals, .. } = roads;
         if self.regions.iter().any(|part| part.region.is_some()) {

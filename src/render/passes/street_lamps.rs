@@ -27,7 +27,7 @@ const LAMP_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<StreetLampInstanc
 struct StreetLampInstance {
     /// The position of the light, relative to the instances' origin.
     position: Vec3,
-    /// The horizontal direction from the lamp's post toward the road.
+    /// The horizontal direction from the lamp's post toward the road, or zero.
     facing: Vec2,
     /// The colour of the light, from 0 for sodium orange to 1 for warm white.
     whiteness: f32,

@@ -59,6 +59,23 @@ fn a_vehicle_is_interpolated_between_ticks_and_fades_with_its_opacity() {
 }
 
 #[test]
+fn the_street_is_seen_through_a_bus_and_its_people_only_while_it_is_driven() {
+    for quality in [Quality::Low, Quality::High] {
+        let mut rig = rig_for(quality, &flat_terrain(), &Arc::default());
+        let camera = camera_looking_at(dvec3(0.0, -5.0, 2.2), DVec3::Z * 2.0);
+        let mut render = |vehicles: &[VehicleView]| rig.render_with_traffic(camera, None, vehicles, |frame| frame);
+        let bus = parked_vehicle(VehicleKind::Bus, DVec3::ZERO);
+        let empty = VehicleView { is_driven: false, ..bus };
+        // The bus hides all of this lorry, whose white box stands at the height of the far windows.
+        let lorry = parked_vehicle(VehicleKind::Lorry, dvec3(0.0, 12.0, 0.0));
+        let (alone, with_lorry) = (render(&[empty]), render(&[empty, lorry]));
+        let [before, after] = [&alone, &with_lorry].map(|image| image.pixel_at(dvec3(0.35, -1.2, 1.95)));
+        assert!((after - before).abs().max_element() > 15, "{quality:?}: {before} {after}");
+        assert!(render(&[bus]).changed_columns(&alone).len() > 5, "{quality:?}");
+    }
+}
+
+#[test]
 fn brake_lamps_light_on_both_sides_and_a_blinker_flashes_on_its_own_side() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     let (behind, car) =

@@ -157,11 +157,10 @@ impl VehicleMeshBuilder {
                 });
             }
             let half = &model.left_half;
-            let triangles = half.indices[model.shell_start..].as_chunks::<3>().0.iter().filter(|triangle| {
-                let corners = triangle.map(|index| half.vertices[index as usize]);
-                corners[0].material == Material::Paint as u8 && corners.iter().any(|it| it.position[2] > floor_m)
-            });
-            let inside = half.part(&Vec::from_iter(triangles.map(|&[a, b, c]| [c, b, a])));
+            let triangles = half.indices[model.shell_start..].as_chunks::<3>().0.iter();
+            let painted = triangles.filter(|it| half.vertices[it[0] as usize].material == Material::Paint as u8);
+            let mut inside = half.part(&Vec::from_iter(painted.map(|&[a, b, c]| [c, b, a])));
+            cut_hole(&mut inside, 0, |vertex| Vec4::splat(floor_m - vertex.position[2]));
             let (colour, material) = (lining.colour, lining.material as u8);
             let reversed =
                 |it: MeshVertex| MeshVertex { normal: it.normal.map(i8::saturating_neg), colour, material, ..it };

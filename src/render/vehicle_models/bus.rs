@@ -17,7 +17,7 @@ const DESTINATION_SIGN: Surface = Surface::new(Material::Sign, 0xF2A91E);
 const SIDE_WINDOWS: u8 = 7;
 const SIDE_M: f32 = 1.2;
 
-const LINING: Surface = Surface::new(Material::Lamplit, 0xB4B2AC);
+const LINING: Surface = Surface::new(Material::Lamplit, 0x94928C);
 const FLOORING: Surface = Surface::new(Material::Lamplit, 0x4A4C52);
 const MOQUETTE: Surface = Surface::new(Material::Lamplit, 0x2C4680);
 const HANDRAIL: Surface = Surface::new(Material::Lamplit, 0xE0B828);

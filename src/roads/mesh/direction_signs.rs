@@ -32,7 +32,7 @@ struct SignStyle {
 
 const WHITE: Surface = Surface::matte(0xF0F0EA);
 const IN_TOWN: SignStyle = SignStyle {
-    to_junction_m: 9.0,
+    to_junction_m: 11.5,
     row_m: 0.34,
     lowest_m: 2.6,
     setback_m: POLE_SETBACK_M,

@@ -8,7 +8,7 @@ use super::context::MeshContext;
 use super::fixture::{RoadFixture, SIGN_WHITE, STEEL};
 use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
-use super::tile::{RoadTile, SignalHead, SignalHeadKind};
+use super::tile::{RoadTile, SHORT_POLE_M, SignalHead, SignalHeadKind};
 use crate::geom::{Mesh, Quad, Surface, TileDetail, add_lettering};
 use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
@@ -46,6 +46,10 @@ pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile:
             ApproachControl::Signal => signal_mast(context, &mut fixture, edge, &mut tile.signals),
             ApproachControl::Stop => stop_sign(&mut fixture),
             ApproachControl::GiveWay | ApproachControl::Free => give_way_sign(&mut fixture),
+        }
+        if arm.approach != ApproachControl::Signal {
+            fixture.add_pole(0.04, SHORT_POLE_M);
+            tile.short_poles.push(foot);
         }
         fixture.add_to_tile(tile);
     }
@@ -103,18 +107,26 @@ fn add_visors_and_backboard(mesh: &mut Mesh, centre: Vec3) {
     }
 }
 
-/// Puts up a pole at one end of a crossing, with a head that faces the people on the other side.
+/// Puts up a head at one end of a crossing, facing the people on the other side. The two crossings of a tight corner
+/// share a pole.
 pub(super) fn add_pedestrian_signal(
     junction: DVec3,
     opposing: u64,
     (kerb, facing): (KerbPoint, DVec2),
     tile: &mut RoadTile,
 ) {
-    const HEAD: Vec3 = vec3(0.16, 0.0, 2.55);
-    let mut pole = RoadFixture::new(shifted(kerb.position, kerb.outward, POLE_SETBACK_M), facing);
-    pole.add_pole(0.055, HEAD.z + 0.35);
+    const HEAD: Vec3 = vec3(0.22, 0.0, 2.55);
+    const SHARED_WITHIN_M: f64 = 2.5;
+    let place = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
+    let shared = tile.nearest_short_pole(place, SHARED_WITHIN_M);
+    let mut pole = RoadFixture::new(shared.unwrap_or(place), facing);
+    if shared.is_none() {
+        pole.add_pole(0.055, SHORT_POLE_M);
+        tile.short_poles.push(place);
+    }
     let half = vec3(0.11, 0.16, SignalHead::LAMP_SPACING_M);
     pole.mesh.cuboid(HEAD - half, HEAD + half, SIGNAL_HOUSING);
+    pole.add_bar(Vec3::Z * HEAD.z, HEAD, 0.03);
     pole.mesh.cuboid(vec3(-0.05, 0.04, 1.05), vec3(0.06, 0.13, 1.28), PUSH_BUTTON);
     pole.mesh.cuboid(vec3(-0.035, 0.13, 1.17), vec3(0.045, 0.134, 1.26), SIGNAL_HOUSING);
     pole.mesh.lathe(vec3(0.005, 0.13, 1.11), Vec3::Y, &[(0.024, 0.0), (0.022, 0.012), (0.0, 0.014)], 6, SIGNAL_HOUSING);
@@ -154,14 +166,12 @@ fn add_plate(sign: &mut RoadFixture, corners: impl Iterator<Item = Vec2>, layer:
 }
 
 fn give_way_sign(sign: &mut RoadFixture) {
-    sign.add_pole(0.04, SIGN_HEIGHT_M + 0.2);
     add_plate(sign, regular_polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
     add_plate(sign, regular_polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
     add_plate(sign, regular_polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
 }
 
 fn stop_sign(sign: &mut RoadFixture) {
-    sign.add_pole(0.04, SIGN_HEIGHT_M + 0.2);
     add_plate(sign, regular_polygon(8, 0.44, FRAC_PI_8).rev(), 0, STEEL);
     add_plate(sign, regular_polygon(8, 0.44, FRAC_PI_8), 0, SIGN_WHITE);
     add_plate(sign, regular_polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);

@@ -44,7 +44,7 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
             context.has_pavement(link, side, junction.centre.truncate())
         })
     };
-    let mut needs_names = context.detail == TileDetail::Near && junction.arms.len() > 2;
+    let mut street_corners = Vec::new();
     for (index, corner) in corners.iter().enumerate() {
         let [arm, next] = corner.arms;
         let border = match RoadBorder::of(junction.support, is_paved(corner)) {
@@ -60,7 +60,7 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
             context.decimated(&corner.points(), |at| at.position.z)
         };
         roadside::add_border(context, &kerb_line, border, tile);
-        needs_names = needs_names && !(border == RoadBorder::Corner && add_street_names(context, corner, tile));
+        street_corners.extend((border == RoadBorder::Corner).then_some(corner));
         if [arm, next].iter().all(|arm| has_edge_lines(&context.network.links[arm.link])) {
             add_edge_line(context, &kerb_line, tile);
         }
@@ -85,6 +85,7 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
             junction_details::add_signs_of_use(context, junction, tile);
         }
         add_direction_signs(context, junction, tile);
+        street_corners.into_iter().any(|corner| add_street_names(context, corner, tile));
     }
 }
 

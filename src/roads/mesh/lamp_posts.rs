@@ -1,6 +1,6 @@
 //! Meshes lamp posts, and lists their lanterns for the renderer.
 
-use glam::{DVec2, DVec3, Vec3, vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, vec3};
 
 use super::context::MeshContext;
 use super::fixture::{RoadFixture, STEEL};
@@ -11,6 +11,8 @@ use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, shifted
 const LITTER_BIN: Surface = Surface::new(Material::Metal, 0x24382C);
 /// The height of a lamp post. The lantern is 0.25 m higher, and `street_lamps.wgsl` has that sum as a constant.
 const HEIGHT_M: f32 = 7.4;
+/// The height of a lantern on top of a post. `street_lamps.wgsl` has the same value.
+const POST_TOP_LANTERN_M: f32 = 4.0;
 
 pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, light_kind: f32, tile: &mut RoadTile) {
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
@@ -28,8 +30,32 @@ pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, light_kind
     }
 }
 
-/// The lantern reaches out from the post toward `facing`. `light_kind` is that of a [`StreetLamp`].
+fn add_post_top_lamp(foot: DVec3, light_kind: f32, detail: TileDetail, tile: &mut RoadTile) {
+    const IRON: Surface = Surface::new(Material::Metal, 0x22282A);
+    const BOWL: Surface = Surface::matte(0xD8D8D0);
+    let lantern = foot + DVec3::Z * f64::from(POST_TOP_LANTERN_M);
+    tile.surfaces.lamps.push(StreetLamp { lantern, facing: Vec2::ZERO, light_kind });
+    if detail == TileDetail::Near {
+        let (mut lamp, light) = (RoadFixture::new(foot, DVec2::X), Vec3::Z * POST_TOP_LANTERN_M);
+        let post = [
+            (0.09, -0.3),
+            (0.085, 0.9),
+            (0.05, 1.0),
+            (0.04, POST_TOP_LANTERN_M - 0.3),
+            (0.1, POST_TOP_LANTERN_M - 0.2),
+        ];
+        lamp.mesh.lathe(Vec3::ZERO, Vec3::Z, &post, 8, IRON);
+        lamp.mesh.lathe(light, Vec3::Z, &[(0.09, -0.2), (0.18, 0.17)], 8, BOWL);
+        lamp.mesh.lathe(light, Vec3::Z, &[(0.0, 0.16), (0.32, 0.17), (0.32, 0.19), (0.07, 0.33), (0.0, 0.42)], 8, IRON);
+        lamp.add_to_tile(tile);
+    }
+}
+
+/// `facing` and `light_kind` are those of a [`StreetLamp`].
 pub(crate) fn add_lamp_post((foot, facing): (DVec3, DVec2), light_kind: f32, detail: TileDetail, tile: &mut RoadTile) {
+    if facing == DVec2::ZERO {
+        return add_post_top_lamp(foot, light_kind, detail, tile);
+    }
     let lantern = shifted(foot, facing, 1.7) + DVec3::Z * f64::from(HEIGHT_M + 0.25);
     tile.surfaces.lamps.push(StreetLamp { lantern, facing: facing.as_vec2(), light_kind });
     if detail == TileDetail::Near {

@@ -4,18 +4,20 @@ use glam::{DVec2, Vec3, vec3};
 
 use super::context::MeshContext;
 use super::fixture::{RoadFixture, SIGN_WHITE};
-use super::tile::RoadTile;
+use super::tile::{RoadTile, SHORT_POLE_M};
 use crate::geom::{Quad, Surface, add_lettering};
 use crate::roads::streetside::cross_section::{JunctionCorner, POLE_SETBACK_M, shifted};
 
 const PLATE: Surface = Surface::matte(0x1C3C78);
 
-const LOWEST_PLATE_M: f32 = 2.55;
+const LOWEST_PLATE_M: f32 = SHORT_POLE_M + 0.1;
+/// The plates go on top of a pole that stands this near to the middle of the corner.
+const SHARED_WITHIN_M: f64 = 7.0;
 const PLATE_HEIGHT_M: f32 = 0.22;
 const LETTER_PITCH_M: f32 = 0.085;
 const MAX_PLATE_LENGTH_M: f32 = 1.5;
 
-/// Puts up a pole with a plate along each of a corner's two streets. Returns false, and adds nothing, unless the
+/// Puts up a plate along each of a corner's two streets. Returns false, and adds nothing, unless the
 /// streets have different names and there is room.
 pub(super) fn add_street_names(context: &MeshContext, corner: &JunctionCorner, tile: &mut RoadTile) -> bool {
     let names = corner.arms.map(|arm| context.network.links[arm.link].street_name());
@@ -24,6 +26,7 @@ pub(super) fn add_street_names(context: &MeshContext, corner: &JunctionCorner, t
     if names[0] == names[1] || context.carriageways.is_road(foot) {
         return false;
     }
+    let foot = tile.nearest_short_pole(foot, SHARED_WITHIN_M).unwrap_or(foot);
     let mut pole = RoadFixture::new(foot, DVec2::X);
     pole.add_pole(0.035, LOWEST_PLATE_M + 2.0 * PLATE_HEIGHT_M + 0.1);
     pole.add_to_tile(tile);

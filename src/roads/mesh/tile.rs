@@ -12,6 +12,8 @@ const IN_TUNNEL_FLAG: u8 = 64;
 /// Paint that the lanes' own shader does not draw is a second layer of surface, this far above the asphalt.
 pub(super) const PAINT_LIFT_M: f64 = 0.006;
 
+pub(super) const SHORT_POLE_M: f32 = 2.9;
+
 /// The material of a road surface. `roads.wgsl` uses the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -78,6 +80,8 @@ pub(crate) struct RoadTile {
     pub structures: Mesh,
     /// The signal heads. Their housings are part of `structures`, and the renderer draws their changing lamps.
     pub signals: Vec<SignalHead>,
+    /// The feet of the poles of signs and of crossings' signals, which can carry more. Each is [`SHORT_POLE_M`] tall.
+    pub(super) short_poles: Vec<DVec3>,
     /// Whether the surfaces that are now being added lie in a tunnel.
     pub(super) in_tunnel: bool,
 }
@@ -110,7 +114,7 @@ impl SignalHead {
 pub(crate) struct StreetLamp {
     /// The position of the light source.
     pub lantern: DVec3,
-    /// The direction from the lamp's post toward the road.
+    /// The direction from the lamp's post toward the road, or zero for a low lantern on top of its post.
     pub facing: Vec2,
     /// A number from 0 to 1 that selects the colour of the light, and is the same along a street. Lower numbers are
     /// warmer.
@@ -153,6 +157,11 @@ impl RoadTile {
             .map(|cross_section| cross_section.ends.map(|end| self.to_local(end)).to_vec())
             .collect();
         self.structures.loft(&rows, false, surface);
+    }
+
+    pub(super) fn nearest_short_pole(&self, place: DVec3, within_m: f64) -> Option<DVec3> {
+        let near = self.short_poles.iter().copied().filter(|foot| foot.distance(place) < within_m);
+        near.min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)))
     }
 
     pub(super) fn to_local(&self, point: DVec3) -> Vec3 {

@@ -4,7 +4,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::building::{BuildingDescription, ShopFronts};
-use crate::geom::{Doorway, Segment, ring_edges};
+use crate::geom::{Aabb, Doorway, Segment, ring_edges};
 use crate::scenery::mapped::{BuildingIndex, BuildingRole, BuildingUse};
 
 /// The people who are out on foot at the busiest hour, for each floor of a building and for each shop.
@@ -56,6 +56,16 @@ pub(crate) fn mapped_doorways(built: &BuildingIndex) -> Vec<Doorway> {
         })
     });
     doorways.collect()
+}
+
+/// Whether something of a radius would stand where people walk to a mapped door.
+pub(in crate::scenery) fn is_on_way_to_door(built: &BuildingIndex, place: DVec2, radius_m: f64) -> bool {
+    const HALF_WAY_M: f64 = 0.6;
+    let outlines = built.outlines_in(Aabb::around(place, MAPPED_REACH_M + radius_m + HALF_WAY_M));
+    outlines.flat_map(|outline| walls_with_doors(&outline.outer)).any(|wall| {
+        let way = Segment::new(wall.midpoint(), wall.midpoint() + wall.outward() * MAPPED_REACH_M);
+        way.distance_m(place) < radius_m + HALF_WAY_M
+    })
 }
 
 /// How far a path can run out from a door before it meets a building. `None` if the door is hidden.

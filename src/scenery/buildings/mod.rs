@@ -1,4 +1,4 @@
-//! Buildings. A generated town and a map each describe their buildings as [`building::Building`] values, and one
+//! Buildings. A generated town and a map each describe their buildings as [`building::BuildingDescription`] values, and one
 //! mesher turns those descriptions into triangles.
 
 mod building;
@@ -10,10 +10,10 @@ mod mesher;
 mod town;
 
 pub(super) use self::building::BuildingDescription;
-pub(super) use self::doorways::generated_doorway;
 pub(crate) use self::doorways::mapped_doorways;
+pub(super) use self::doorways::{generated_doorway, is_on_way_to_door};
 pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};
 pub(super) use self::forecourt::SPACE_WIDTH_M;
 pub(super) use self::from_map::MapBuildings;
-pub(super) use self::mesher::{mesh_building, mesh_plaza};
+pub(super) use self::mesher::{FurnitureSet, mesh_building, mesh_furniture, mesh_plaza};
 pub(super) use self::town::{Plaza, TownBuilding, place_town_buildings};

@@ -179,3 +179,21 @@ fn malformed_polygons_give_finite_land_and_valid_building_meshes() {
     }
     assert!(triangles > 10_000, "only {triangles} triangles were built");
 }
+
+#[test]
+fn a_pedestrian_street_is_lit_and_furnished_clear_of_its_doors_and_a_footway_is_not() {
+    let ground = Ground::new(land(|_| 20.0), &[road(Support::Ground, 20.0)]);
+    let shop = |rank: u8| building(rectangle([f64::from(rank) * 6.0, 25.5], [f64::from(rank + 1) * 6.0, 35.0]), vec![]);
+    let places = |width_m: f32| {
+        let street =
+            MappedFootway { points: vec![dvec2(0.0, 20.0), dvec2(120.0, 20.0)], width_m, is_loose: [false; 2] };
+        let features =
+            MapFeatures { buildings: (0..20).map(shop).collect(), footways: vec![street], ..Default::default() };
+        let scenery = Scenery::default().with_map(BuildingIndex::new(Arc::new(features)).into(), 50.0);
+        Vec::from_iter(scenery.pathside_places(&ground, TileKey::containing(0, DVec2::ONE)).map(|it| it.0))
+    };
+    let (street, footway) = (places(4.5), places(2.0));
+    assert!(footway.is_empty() && street.iter().filter(|place| place.has_lamp).count() >= 4);
+    let by_shops = Vec::from_iter(street.iter().filter(|place| place.edge.y > 20.0 && !place.has_lamp));
+    assert!(by_shops.len() >= 3 && by_shops.iter().all(|place| (place.edge.x % 6.0 - 3.0).abs() > 2.0));
+}

@@ -5,6 +5,7 @@ mod builder;
 mod door;
 mod flat_roof;
 mod forecourt;
+mod furniture;
 mod garden_plants;
 mod modelled_facade;
 mod pitched_roof;
@@ -25,6 +26,7 @@ use glam::DVec3;
 
 use self::builder::BuildingMeshBuilder;
 use self::door::JOINERY_COLOURS;
+pub(in crate::scenery) use self::furniture::{FurnitureSet, mesh_furniture};
 pub(in crate::scenery) use self::plaza::mesh_plaza;
 use self::wall_plane::WallPlane;
 use super::building::{BuildingDescription, RoofShape, ShopFronts};
