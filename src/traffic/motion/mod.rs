@@ -148,6 +148,24 @@ impl Motion {
         prefetch(&self.blocks[block_and_slot(id).0].standing_ticks);
     }
 
+    /// Each vehicle in a range of slots, with the position of its rear axle.
+    #[cfg(any(test, feature = "viewer"))]
+    #[inline]
+    pub(crate) fn axles(&self, slots: std::ops::Range<usize>) -> impl Iterator<Item = (VehicleId, DVec2)> {
+        /// The blocks lie too far apart for the processor to fetch ahead by itself.
+        const BLOCKS_AHEAD: usize = 4;
+        slots.map(VehicleId::from_index).map(|id| {
+            let (block, slot) = block_and_slot(id);
+            if slot == 0
+                && let Some(later) = self.blocks.get(block + BLOCKS_AHEAD)
+            {
+                prefetch(&later.axle);
+            }
+            self.poses.get(id.index() + BLOCKS_AHEAD * BLOCK_WIDTH).into_iter().for_each(prefetch);
+            (id, self.axle(id))
+        })
+    }
+
     #[cfg(any(test, feature = "viewer"))]
     #[inline]
     pub(crate) fn prefetch_kinematics(&self, id: VehicleId) {

@@ -96,9 +96,14 @@ impl VisibleVehicles {
         let furthest_m2 = (reach * f64::from(state.vehicles.types().longest_body_m())).powi(2);
         let slots = self.slots_seen..state.vehicles.slots().len().min(self.slots_seen.saturating_add(count));
         self.slots_seen = slots.end;
-        self.in_reach.clear();
-        let distances = slots.map(VehicleId::from_index).map(|id| (id, state.motion.axle(id).distance_squared(eye)));
-        self.in_reach.extend(distances.filter(|&(_, distance_m2)| distance_m2 < furthest_m2));
+        // Whether a vehicle is in reach cannot be predicted, so each is written, and only those in reach are counted.
+        self.in_reach.resize(slots.len(), (VehicleId::from_index(0), 0.0));
+        let mut kept = 0;
+        for (id, axle) in state.motion.axles(slots) {
+            self.in_reach[kept] = (id, axle.distance_squared(eye));
+            kept += usize::from(axle.distance_squared(eye) < furthest_m2);
+        }
+        self.in_reach.truncate(kept);
         for (rank, &(id, distance_m2)) in self.in_reach.iter().enumerate() {
             if let Some(&(later, _)) = self.in_reach.get(rank + PREFETCH_AHEAD) {
                 prefetch(&state.vehicles[later]);
@@ -108,10 +113,10 @@ impl VisibleVehicles {
             if !state.vehicles.is_on_road(id) {
                 continue;
             }
-            let lengths = distance_m2.sqrt() / f64::from(state.vehicles.type_of(id).body.length_m);
-            if lengths < detailed {
+            let length_m = f64::from(state.vehicles.type_of(id).body.length_m);
+            if distance_m2 < (detailed * length_m).powi(2) {
                 self.near.push(id);
-            } else if lengths < reach {
+            } else if distance_m2 < (reach * length_m).powi(2) {
                 self.distant.push(distant_view(traffic, id, ahead_s));
             }
         }
