@@ -116,7 +116,9 @@ fn gbuffer_texel(in: Varyings, is_detailed: bool) -> vec4u {
         albedo = vec3f(0.014);
         emission += (daylight.sky.rgb + daylight.ground_bounce.rgb) * vec3f(0.014, 0.015, 0.013);
     } else if in.identity.x == MATERIAL_LAMPLIT {
-        emission *= albedo * (0.75 - 0.25 * normal.z + 8.0 * step(0.7, albedo.b));
+        // The lamps themselves are the only parts of a cabin that are pure white.
+        let is_lamp = all(in.albedo.rgb > vec3f(0.71));
+        emission *= albedo * select(0.75 - 0.25 * normal.z, 9.0, is_lamp);
     } else if is_detailed && in.identity.x == MATERIAL_PLATE {
         albedo = in.albedo.rgb * plate_shade(vec2f(plate_u, in.on_patch.y), in.identity.z, plate_filter_width);
     } else if is_detailed && in.identity.x == MATERIAL_HEAD_LAMP {

@@ -23,7 +23,7 @@ use self::buildings::{
     generated_doorway, mesh_building, mesh_furniture, mesh_plaza, place_town_buildings,
 };
 pub(crate) use self::car_parks::mapped_car_park_rows;
-use self::car_parks::{MappedCarParks, lamp_places};
+use self::car_parks::{MappedCarParks, lamp_places, mesh_car_park};
 use self::mapped::{BuildingIndex, MappedCover};
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::paths::mapped_footpaths;
@@ -38,6 +38,9 @@ pub(crate) use self::settlement::{Park, TownArea};
 pub(crate) use self::street::TownStreet;
 use crate::geom::{Aabb, CarParkRow, ClusteredMesh, Footpath, Frontage, TileDetail, TileIndex, TileKey, encloses};
 use crate::terrain::{ChunkKey, Ground, PolygonSet};
+
+/// Tiles up to this level, which reach 3 km, have the lamps of paths and car parks.
+const COARSEST_LIT_LEVEL: u8 = 3;
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
 #[derive(Default)]
@@ -218,13 +221,13 @@ impl Scenery {
         self.town_buildings.has_any(key)
             || self.vegetation_shown_in(key).is_some()
             || self.map_buildings.as_ref().is_some_and(|map| map.has_any(key))
-            || key.detail() != TileDetail::Distant
+            || key.level <= COARSEST_LIT_LEVEL
                 && (self.park_paths.has_any(key)
                     || self.map_paths.as_ref().is_some_and(|map| map.has_any(key))
                     || self.map_car_parks.as_ref().is_some_and(|map| map.has_any(key)))
     }
 
-    /// Adds a tile's buildings and paths to a mesh, relative to `origin`. A tile in full detail gets a cluster for each
+    /// Adds a tile's buildings to a mesh, relative to `origin`. A tile in full detail gets a cluster for each
     /// part of it, with simplified buildings too.
     pub(crate) fn mesh_buildings(&self, ground: &Ground, key: TileKey, origin: DVec3, mesh: &mut ClusteredMesh) {
         const CLUSTERS_PER_SIDE: f64 = 4.0;
@@ -249,40 +252,46 @@ impl Scenery {
                 }
             });
         }
+    }
+
+    /// Adds a tile's paths, car parks and plazas to a mesh, relative to `origin`. Returns the foot of each of their lamp
+    /// posts, with the direction that it faces. A path's lanterns face no way.
+    pub(crate) fn mesh_paving(
+        &self,
+        ground: &Ground,
+        key: TileKey,
+        origin: DVec3,
+        mesh: &mut ClusteredMesh,
+    ) -> Vec<(DVec3, DVec2)> {
+        if key.level > COARSEST_LIT_LEVEL {
+            return Vec::new();
+        }
+        let car_parks = Vec::from_iter(self.map_car_parks.iter().flat_map(|map| map.in_tile(ground, key)));
+        let (lanterns, furnished): (Vec<_>, Vec<_>) = self.pathside_places(ground, key).partition(|it| it.0.has_lamp);
+        let detail = key.detail();
         if detail != TileDetail::Distant {
             mesh.add_cluster(|full, _| {
                 let mapped = self.map_paths.iter().flat_map(|map| map.in_tile(ground, key));
                 mapped.chain(self.park_paths.in_tile(key).cloned()).for_each(|path| mesh_footpath(&path, origin, full));
-                self.map_car_parks.iter().for_each(|map| map.mesh(ground, key, origin, full));
+                car_parks.iter().for_each(|(outline, rows)| mesh_car_park((outline, rows), ground, origin, full));
                 let plazas = self.town_buildings.in_tile(key).flat_map(|placed| &placed.plazas);
                 plazas.for_each(|plaza| mesh_plaza(plaza, ground, detail, origin, full));
                 if detail == TileDetail::Near {
                     self.tree_pits.in_tile(key).for_each(|pit| mesh_tree_pit(pit, origin, full));
-                    for (place, set) in self.pathside_places(ground, key).filter(|(place, _)| !place.has_lamp) {
-                        let middle = place.behind(0.7).truncate();
-                        let foot = middle.extend(ground.height(middle, 0.0) + 0.08);
-                        mesh_furniture(set, (foot, place.inward), origin, full);
-                    }
+                    furnished.iter().for_each(|(place, set)| {
+                        mesh_furniture(*set, (place.foot(ground), place.inward), origin, full)
+                    });
                 }
             });
         }
-    }
-
-    /// The foot of each lamp post in a tile's car parks and beside its paths, and the direction that it faces.
-    /// A path's lanterns face no way.
-    pub(crate) fn lamp_places(&self, ground: &Ground, key: TileKey) -> Vec<(DVec3, DVec2)> {
-        if key.detail() == TileDetail::Distant {
-            return Vec::new();
-        }
-        let car_parks = self.map_car_parks.iter().flat_map(|map| map.in_tile(ground, key));
-        let by_paths = self.pathside_places(ground, key).filter(|(place, _)| place.has_lamp);
-        let by_paths = by_paths.map(|(place, _)| (place.behind(0.1), DVec2::ZERO));
-        car_parks.flat_map(|(_, rows)| lamp_places(&rows)).chain(by_paths).collect()
+        let lanterns = lanterns.iter().map(|(place, _)| (place.foot(ground), DVec2::ZERO));
+        car_parks.iter().flat_map(|(_, rows)| lamp_places(rows)).chain(lanterns).collect()
     }
 
     fn pathside_places(&self, ground: &Ground, key: TileKey) -> impl Iterator<Item = (PathsidePlace, FurnitureSet)> {
         let in_streets = self.map_paths.iter().flat_map(move |map| map.furnished_places(ground, key));
-        let in_parks = self.park_paths.in_tile(key).flat_map(|path| pathside_places(path, |_| true));
+        let is_free = |place: &PathsidePlace| place.footprint().iter().all(|&corner| !self.built.contains(corner));
+        let in_parks = self.park_paths.in_tile(key).flat_map(move |path| pathside_places(path, ground, is_free));
         in_streets.map(|place| (place, FurnitureSet::Street)).chain(in_parks.map(|place| (place, FurnitureSet::Park)))
     }
 

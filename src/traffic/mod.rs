@@ -1,7 +1,7 @@
 //! Vehicles on a network.
 //!
 //! The traffic is a function of the network, the settings, the seed and the commands with their ticks: no wall clock
-//! and no hash-map order enters it. docs/traffic.md explains the model, and [`tick`] is the place to start reading.
+//! and no hash-map order enters a result. docs/traffic.md explains the model, and [`tick`] is the place to start reading.
 //!
 //! | Folder | Holds |
 //! |---|---|

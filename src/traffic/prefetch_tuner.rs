@@ -54,7 +54,7 @@ impl PrefetchTuner {
         let is_trial = vehicles >= MIN_FLEET && next < 2 * TRIAL_PAIRS;
         self.timed = is_trial.then_some(Duration::ZERO);
         // The parity of a tick's bits differs within each pair, and follows none of the periods of the drivers' decisions.
-        self.is_on = if is_trial { next.count_ones() % 2 == 1 } else { self.lead > 0 };
+        self.is_on = if is_trial { next.count_ones() % 2 == 1 } else { vehicles >= MIN_FLEET && self.lead > 0 };
     }
 }
 

@@ -9,7 +9,7 @@ use super::motion::plan::NewPlan;
 use super::motion::schedule::DueVehicle;
 use super::motion::slot_mask::SLICE_VEHICLES;
 
-/// A slice's lists keep room for a quarter of its vehicles. All of them decide at once only after a start or an edit.
+/// A slice's lists keep room for a quarter of its vehicles. All of them decide at once only after an edit.
 const USUAL_DUE: usize = SLICE_VEHICLES / 4;
 /// Most decisions ask for nothing.
 const USUAL_REQUESTS: usize = USUAL_DUE / 4;

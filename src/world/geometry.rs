@@ -118,17 +118,18 @@ impl WorldGeometry {
         };
         let mut roads = RoadTile::new(origin);
         self.regions_overlapping(key).for_each(|part| part.roads.add_to(&mut roads, &part.network, key, land));
-        for place in self.regions_overlapping(key).flat_map(|part| part.scenery.lamp_places(&self.ground, key)) {
-            add_lamp_post(place, OFF_ROAD_LIGHT_KIND, key.detail(), &mut roads);
+        let mut solids = ClusteredMesh::default();
+        for RegionGeometry { scenery, .. } in self.regions_overlapping(key).map(Arc::as_ref) {
+            scenery.mesh_buildings(&self.ground, key, origin, &mut solids);
+            for place in scenery.mesh_paving(&self.ground, key, origin, &mut solids) {
+                add_lamp_post(place, OFF_ROAD_LIGHT_KIND, key.detail(), &mut roads);
+            }
         }
         let RoadTile { mut surfaces, structures, signals, .. } = roads;
         if self.regions.iter().any(|part| part.region.is_some()) {
             lift_onto_land(&mut surfaces, origin, key.level, |point, spacing_m| self.ground.height(point, spacing_m));
         }
-        let mut solids = ClusteredMesh::default();
-        solids.add_cluster(|full, _| *full = structures);
-        self.regions_overlapping(key)
-            .for_each(|part| part.scenery.mesh_buildings(&self.ground, key, origin, &mut solids));
+        solids.add_cluster(|full, _| full.append(&structures, |vertex| vertex));
         let of_roads = Aabb::from_points(surfaces.vertices.iter().map(|vertex| vertex.position));
         let bounds = solids.clusters.iter().fold(of_roads, |bounds, cluster| bounds.union(cluster.bounds));
         let stand = self.scenery_at(middle).plant_batch(&self.ground, key);

@@ -21,6 +21,7 @@ const LINING: Surface = Surface::new(Material::Lamplit, 0x94928C);
 const FLOORING: Surface = Surface::new(Material::Lamplit, 0x4A4C52);
 const MOQUETTE: Surface = Surface::new(Material::Lamplit, 0x2C4680);
 const HANDRAIL: Surface = Surface::new(Material::Lamplit, 0xE0B828);
+/// `vehicles.wgsl` takes pure white for a lamp.
 const CEILING_LAMP: Surface = Surface::new(Material::Lamplit, 0xFFFFFF);
 /// The floor that is drawn lies above the wheel arches, at the laps of the passengers.
 const FLOOR_M: f32 = 1.04;
@@ -89,7 +90,9 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     });
     model.glaze(&body, &[Window::band(2.3..3.0, 1.12..2.42), Window::band(1.02..2.1, 1.32..2.42)], (LINING, FLOOR_M));
     (model.dimensions.cabin.x, model.dimensions.cabin.y) = (1.35, 1.0);
-    interior::add_driving_position(model, &body, vec3(4.25, 0.65, 1.64), 1.18);
+    let head = vec3(4.25, 0.65, 1.64);
+    interior::add_driving_position(model, &body, head, 1.18);
+    model.furnish_driver_side(|mesh| interior::add_seat(mesh, head));
     add_saloon(model, &body);
     model.end_patch((&body, Rear), 0.0..0.82, 1.8..2.5, 2, GLOSS_BLACK);
     model.cuboid(-1.6..1.0, 0.0..0.8, 2.86..3.1, WHITE.shaded(0.9));

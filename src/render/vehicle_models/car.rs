@@ -182,6 +182,7 @@ impl CarProportions {
         model.furnish(|mesh| {
             interior::add_well(mesh, well.clone(), half_width_m, 2.0 * self.wheel.radius_m + 0.05..sill_m - 0.02);
             interior::add_shelf(mesh, cabin, (well.start, 0.0), [1.0, 0.0]);
+            interior::add_seat(mesh, head);
             interior::add_seat(mesh, rear_head.with_x(well.start + 0.22));
             // The mirror hangs from the top of the windscreen.
             let mirror = vec3(self.cabin_top[1] + 0.08, 0.0, self.roof_m - 0.17);

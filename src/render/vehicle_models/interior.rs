@@ -57,13 +57,10 @@ pub(super) fn add_shelf(mesh: &mut Mesh, shell: &BodyShell, (edge_x, z): (f32, f
     mesh.loft(&[(0.02, 0.0), (0.35, 0.05), (0.94, 0.06), (1.0, 0.02), (1.0, -0.5)].map(row), false, DASHBOARD);
 }
 
-/// Seats a driver, with a dashboard under the windscreen of `shell`, which begins at `sill_m`.
+/// Places a driver behind a wheel, with a dashboard under the windscreen of `shell`, which begins at `sill_m`.
 pub(super) fn add_driving_position(model: &mut VehicleMeshBuilder, shell: &BodyShell, head: Vec3, sill_m: f32) {
     model.seat_driver(head);
-    model.furnish(|mesh| {
-        add_seat(mesh, head);
-        add_shelf(mesh, shell, (head.x + 0.72, sill_m - 0.03), [3.0, 2.0]);
-    });
+    model.furnish(|mesh| add_shelf(mesh, shell, (head.x + 0.72, sill_m - 0.03), [3.0, 2.0]));
     model.furnish_driver_side(|mesh| {
         let (hub, column) = (head + vec3(0.52, 0.0, -0.33), vec3(-0.9, 0.0, 0.42).normalize());
         let tube = [0.0, 1.0, 2.0, 3.0, 4.0].map(|step| Vec2::from_angle(TAU * step / 4.0) * 0.018);

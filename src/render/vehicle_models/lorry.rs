@@ -51,6 +51,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.glaze(&cab, &[Window::band(2.48..3.0, 1.76..2.54), Window::band(1.42..2.1, 1.8..2.5)], (HEADLINER, floor_m));
     model.dimensions.cabin.x = 1.8;
     interior::add_driving_position(model, &cab, head, 1.76);
+    model.furnish(|mesh| interior::add_seat(mesh, head));
     model.furnish(|mesh| interior::add_well(mesh, CAB_BACK_M + 0.05..3.95, SIDE_M - 0.02, floor_m..1.78));
     model.cuboid(TAIL_M..CAB_BACK_M - 0.1, 0.0..BOX_SIDE_M, FLOOR_M..ROOF_M, WHITE);
     model.cuboid(TAIL_M + 0.1..CAB_BACK_M - 0.2, 1.0..BOX_SIDE_M + 0.008, 1.5..1.95, PAINT);

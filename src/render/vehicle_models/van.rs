@@ -68,6 +68,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.seats.push(head.with_y(-head.y));
     model.furnish(|mesh| {
         interior::add_well(mesh, well.clone(), SIDE_M - 0.05, head.z - interior::EYES_TO_FLOOR_M..1.26);
+        interior::add_seat(mesh, head);
         let bulkhead = [(0.0, 0.9), (SIDE_M - 0.04, 0.9), (SIDE_M - 0.07, 1.6), (SIDE_M - 0.15, 2.06), (0.0, 2.14)];
         mesh.face(&bulkhead.map(|(y, z)| vec3(well.start, y, z)), HEADLINER);
     });

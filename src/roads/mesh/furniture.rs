@@ -107,26 +107,19 @@ fn add_visors_and_backboard(mesh: &mut Mesh, centre: Vec3) {
     }
 }
 
-/// Puts up a head at one end of a crossing, facing the people on the other side. The two crossings of a tight corner
-/// share a pole.
+/// Puts up a pole at one end of a crossing, with a head that faces the people on the other side.
 pub(super) fn add_pedestrian_signal(
     junction: DVec3,
     opposing: u64,
     (kerb, facing): (KerbPoint, DVec2),
     tile: &mut RoadTile,
 ) {
-    const HEAD: Vec3 = vec3(0.22, 0.0, 2.55);
-    const SHARED_WITHIN_M: f64 = 2.5;
-    let place = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
-    let shared = tile.nearest_short_pole(place, SHARED_WITHIN_M);
-    let mut pole = RoadFixture::new(shared.unwrap_or(place), facing);
-    if shared.is_none() {
-        pole.add_pole(0.055, SHORT_POLE_M);
-        tile.short_poles.push(place);
-    }
+    const HEAD: Vec3 = vec3(0.16, 0.0, 2.55);
+    let mut pole = RoadFixture::new(shifted(kerb.position, kerb.outward, POLE_SETBACK_M), facing);
+    pole.add_pole(0.055, SHORT_POLE_M);
+    tile.short_poles.push(pole.foot);
     let half = vec3(0.11, 0.16, SignalHead::LAMP_SPACING_M);
     pole.mesh.cuboid(HEAD - half, HEAD + half, SIGNAL_HOUSING);
-    pole.add_bar(Vec3::Z * HEAD.z, HEAD, 0.03);
     pole.mesh.cuboid(vec3(-0.05, 0.04, 1.05), vec3(0.06, 0.13, 1.28), PUSH_BUTTON);
     pole.mesh.cuboid(vec3(-0.035, 0.13, 1.17), vec3(0.045, 0.134, 1.26), SIGNAL_HOUSING);
     pole.mesh.lathe(vec3(0.005, 0.13, 1.11), Vec3::Y, &[(0.024, 0.0), (0.022, 0.012), (0.0, 0.014)], 6, SIGNAL_HOUSING);

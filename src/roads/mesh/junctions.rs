@@ -30,6 +30,7 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
     if tile.in_tunnel && !context.has_borders {
         return;
     }
+    tile.short_poles.clear();
     let is_bricked = junction_details::is_paved_with_bricks(context, junction);
     add_junction_surface(context, junction, if is_bricked { RoadFinish::Bricks } else { RoadFinish::Asphalt }, tile);
     if !context.has_borders {

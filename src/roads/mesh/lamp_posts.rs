@@ -34,6 +34,8 @@ fn add_post_top_lamp(foot: DVec3, light_kind: f32, detail: TileDetail, tile: &mu
     const IRON: Surface = Surface::new(Material::Metal, 0x22282A);
     const BOWL: Surface = Surface::matte(0xD8D8D0);
     let lantern = foot + DVec3::Z * f64::from(POST_TOP_LANTERN_M);
+    // The shader takes a lamp's twinkle from its kind and its facing, so the lanterns' kinds differ a little.
+    let light_kind = light_kind * (1.0 - 0.05 * foot.x.rem_euclid(1.0) as f32);
     tile.surfaces.lamps.push(StreetLamp { lantern, facing: Vec2::ZERO, light_kind });
     if detail == TileDetail::Near {
         let (mut lamp, light) = (RoadFixture::new(foot, DVec2::X), Vec3::Z * POST_TOP_LANTERN_M);

@@ -11,8 +11,8 @@ use crate::roads::streetside::cross_section::{JunctionCorner, POLE_SETBACK_M, sh
 const PLATE: Surface = Surface::matte(0x1C3C78);
 
 const LOWEST_PLATE_M: f32 = SHORT_POLE_M + 0.1;
-/// The plates go on top of a pole that stands this near to the middle of the corner.
-const SHARED_WITHIN_M: f64 = 7.0;
+/// The plates go on top of a pole that stands this near to the corner's kerb.
+const SHARED_WITHIN_M: f64 = 3.0;
 const PLATE_HEIGHT_M: f32 = 0.22;
 const LETTER_PITCH_M: f32 = 0.085;
 const MAX_PLATE_LENGTH_M: f32 = 1.5;
@@ -26,7 +26,12 @@ pub(super) fn add_street_names(context: &MeshContext, corner: &JunctionCorner, t
     if names[0] == names[1] || context.carriageways.is_road(foot) {
         return false;
     }
-    let foot = tile.nearest_short_pole(foot, SHARED_WITHIN_M).unwrap_or(foot);
+    let foot = tile
+        .short_poles
+        .iter()
+        .copied()
+        .find(|pole| corner.line.nearest(pole.truncate()).1 < SHARED_WITHIN_M)
+        .unwrap_or(foot);
     let mut pole = RoadFixture::new(foot, DVec2::X);
     pole.add_pole(0.035, LOWEST_PLATE_M + 2.0 * PLATE_HEIGHT_M + 0.1);
     pole.add_to_tile(tile);

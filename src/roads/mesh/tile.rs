@@ -80,7 +80,7 @@ pub(crate) struct RoadTile {
     pub structures: Mesh,
     /// The signal heads. Their housings are part of `structures`, and the renderer draws their changing lamps.
     pub signals: Vec<SignalHead>,
-    /// The feet of the poles of signs and of crossings' signals, which can carry more. Each is [`SHORT_POLE_M`] tall.
+    /// The feet of the poles, [`SHORT_POLE_M`] tall, of the signs and the crossings of the junction that is being added.
     pub(super) short_poles: Vec<DVec3>,
     /// Whether the surfaces that are now being added lie in a tunnel.
     pub(super) in_tunnel: bool,
@@ -157,11 +157,6 @@ impl RoadTile {
             .map(|cross_section| cross_section.ends.map(|end| self.to_local(end)).to_vec())
             .collect();
         self.structures.loft(&rows, false, surface);
-    }
-
-    pub(super) fn nearest_short_pole(&self, place: DVec3, within_m: f64) -> Option<DVec3> {
-        let near = self.short_poles.iter().copied().filter(|foot| foot.distance(place) < within_m);
-        near.min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)))
     }
 
     pub(super) fn to_local(&self, point: DVec3) -> Vec3 {

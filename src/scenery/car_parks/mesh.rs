@@ -20,7 +20,7 @@ const KERB_LIFT_M: f32 = 0.015;
 const KERB_DEPTH_M: f32 = 0.4;
 const KERBSTONE_M: f64 = 4.5;
 
-pub(super) fn mesh_car_park(
+pub(in crate::scenery) fn mesh_car_park(
     (outline, rows): (&MappedPolygon, &[CarParkRow]),
     ground: &Ground,
     origin: DVec3,

@@ -5,13 +5,12 @@ mod mesh;
 
 use std::sync::Arc;
 
-use glam::DVec3;
 use rayon::prelude::*;
 
 pub(in crate::scenery) use self::layout::lamp_places;
 use self::layout::lay_rows;
-use self::mesh::mesh_car_park;
-use crate::geom::{Aabb, CarParkRow, Mesh, TileIndex, TileKey};
+pub(in crate::scenery) use self::mesh::mesh_car_park;
+use crate::geom::{Aabb, CarParkRow, TileIndex, TileKey};
 use crate::scenery::mapped::{BuildingIndex, MapFeatures, MappedCover, MappedPolygon};
 use crate::terrain::Ground;
 
@@ -50,13 +49,6 @@ impl MappedCarParks {
     ) -> impl Iterator<Item = (&MappedPolygon, Vec<CarParkRow>)> {
         let outlines = self.areas.in_tile(key).map(|&index| &self.buildings.features.areas[index].outline);
         outlines.map(|outline| (outline, lay_rows(outline, &self.buildings, ground)))
-    }
-
-    /// Adds a tile's car parks to a mesh whose positions are relative to `origin`.
-    pub(in crate::scenery) fn mesh(&self, ground: &Ground, key: TileKey, origin: DVec3, mesh: &mut Mesh) {
-        for (outline, rows) in self.in_tile(ground, key) {
-            mesh_car_park((outline, &rows), ground, origin, mesh);
-        }
     }
 }
 

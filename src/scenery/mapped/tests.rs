@@ -194,6 +194,6 @@ fn a_pedestrian_street_is_lit_and_furnished_clear_of_its_doors_and_a_footway_is_
     };
     let (street, footway) = (places(4.5), places(2.0));
     assert!(footway.is_empty() && street.iter().filter(|place| place.has_lamp).count() >= 4);
-    let by_shops = Vec::from_iter(street.iter().filter(|place| place.edge.y > 20.0 && !place.has_lamp));
-    assert!(by_shops.len() >= 3 && by_shops.iter().all(|place| (place.edge.x % 6.0 - 3.0).abs() > 2.0));
+    let by_shops = Vec::from_iter(street.iter().filter(|place| place.middle().y > 20.0 && !place.has_lamp));
+    assert!(by_shops.len() >= 3 && by_shops.iter().all(|place| (place.middle().x % 6.0 - 3.0).abs() > 2.0));
 }

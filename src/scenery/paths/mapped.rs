@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
 use rayon::prelude::*;
 
 use super::furnishing::{PathsidePlace, pathside_places};
 use super::tracing::FootpathBuilder;
-use crate::geom::{Aabb, Footpath, TileIndex, TileKey};
+use crate::geom::{Footpath, TileIndex, TileKey};
 use crate::scenery::buildings::is_on_way_to_door;
 use crate::scenery::mapped::{BuildingIndex, MappedFootway};
 use crate::terrain::Ground;
@@ -45,21 +44,18 @@ impl MappedPaths {
             .flat_map(|&index| lay(&self.buildings, ground, &self.buildings.features.footways[index]))
     }
 
-    /// The places along a tile's pedestrian streets that are clear of the buildings, their doors and the roads.
+    /// The places along a tile's pedestrian streets that are clear of the buildings and their doors.
     pub(in crate::scenery) fn furnished_places(&self, ground: &Ground, key: TileKey) -> Vec<PathsidePlace> {
-        const CLEAR_OF_ROAD_M: f64 = 4.5;
         let is_free = |place: &PathsidePlace| {
-            let (depth_m, half_length_m) = if place.has_lamp { (0.3, 0.2) } else { (1.9, 1.5) };
-            let taken = Aabb { min: DVec2::new(-depth_m, -half_length_m), max: DVec2::new(0.0, half_length_m) };
-            let middle = place.behind(depth_m / 2.0).truncate();
-            !self.buildings.touches(&taken.corners().map(|corner| place.edge.truncate() + place.inward.rotate(corner)))
-                && !is_on_way_to_door(&self.buildings, middle, half_length_m)
-                && ground.distance_to_road(middle, CLEAR_OF_ROAD_M).is_none()
+            // Somebody can still pass between a wall and what stands before it.
+            let behind = place.footprint().map(|corner| corner - place.inward * 0.5);
+            !self.buildings.touches(&behind)
+                && !is_on_way_to_door(&self.buildings, place.middle(), place.half_size_m().y)
         };
         let footways = self.footways.in_tile(key).map(|&index| &self.buildings.features.footways[index]);
         let streets =
             footways.filter(|it| it.width_m >= STREET_WIDTH_M).flat_map(|it| lay(&self.buildings, ground, it));
-        streets.flat_map(|path| pathside_places(&path, is_free)).collect()
+        streets.flat_map(|path| pathside_places(&path, ground, is_free)).collect()
     }
 }
 
