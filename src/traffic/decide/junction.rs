@@ -154,8 +154,10 @@ fn gather_connectors(
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
-            // A loop back into a vehicle's own passing place ends in the room that the vehicle leaves there.
-            let is_own_place = exit.is_single_track && connector.to == state.occupancy.foremost(id).lane;
+            // A loop back into a vehicle's own passing place ends in the room that the vehicle leaves there. So does a
+            // loop into any lane, but that passes over whoever was promised the room, and so only a lock allows it.
+            let is_own_place = (exit.is_single_track || state.vehicles[id].may_overbook)
+                && connector.to == state.occupancy.foremost(id).lane;
             if is_own_place && unbooked_m(network, state, connector.to) >= 0.0 {
                 return right_of_way;
             }

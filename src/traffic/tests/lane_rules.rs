@@ -254,7 +254,7 @@ fn town_with_rules(random: &mut Rng) -> MapText {
 /// in a street that narrows between two bends.
 #[test]
 fn towns_full_of_such_rules_stay_sound_and_drain() {
-    let verdicts = seeds((0..24).chain([26, 30, 43, 224, 259, 95, 277, 431, 994, 681, 928, 50, 542, 755])).into_par_iter().map(|seed| {
+    let verdicts = seeds((0..24).chain([26, 30, 43, 224, 259, 95, 277, 431, 994, 681, 928, 50, 542, 755, 969])).into_par_iter().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let (side, vehicles) = (["left", "right"][random.usize(..2)], random.u32(20..200));
         // The odd seeds have nobody on foot, so that the vehicles are also tried at their full speed.
