@@ -86,7 +86,9 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.shell_with_arches(&body, BLACK_TRIM);
     model.near_only(|model| {
         model.band(&body, 1.0..3.0, 1.24..2.5, 2, GLOSS_BLACK);
-        model.band(&body, 2.25..3.0, 1.0..2.74, 1, GLOSS_BLACK);
+        model.band(&body, 2.25..3.0, 1.0..2.65, 1, GLOSS_BLACK);
+        // The roof begins to curve in here, and would show through one band that spanned the bend.
+        model.band(&body, 2.25..3.0, 2.65..2.74, 1, GLOSS_BLACK);
     });
     model.glaze(&body, &[Window::band(2.3..3.0, 1.12..2.42), Window::band(1.02..2.1, 1.32..2.42)], (LINING, FLOOR_M));
     (model.dimensions.cabin.x, model.dimensions.cabin.y) = (1.35, 1.0);

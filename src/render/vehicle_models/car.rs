@@ -170,18 +170,18 @@ impl CarProportions {
         model.open_top(well.clone(), half_width_m, sill_m - 0.15);
         model.shell(cabin, [PAINT; 2]);
         model.near_only(|model| {
-            model.patch(cabin, 2.47..3.0, 0.03..0.91, 1, GLOSS_BLACK);
+            model.patch(cabin, 2.33..3.0, 0.03..0.91, 1, GLOSS_BLACK);
             model.patch(cabin, 0.0..0.48, 0.15..0.89, 1, GLOSS_BLACK);
-            model.patch(cabin, 0.94..2.27, 0.05..0.865, 1, GLOSS_BLACK);
+            model.patch(cabin, 0.94..2.2, 0.05..0.865, 1, GLOSS_BLACK);
         });
-        let windows = [(2.52..3.0, 0.1..0.88), (0.0..0.44, 0.2..0.86), (1.0..2.2, 0.1..0.83)];
+        let windows = [(2.37..3.0, 0.1..0.88), (0.0..0.44, 0.2..0.86), (1.0..2.15, 0.1..0.83)];
         model.glaze(cabin, &windows.map(|(round, up)| Window::patch(round, up)), (HEADLINER, 0.0));
         model.dimensions.cabin.x = sill_m;
         interior::add_driving_position(model, cabin, head, sill_m);
         model.seats.push(head.with_y(-head.y));
         model.furnish(|mesh| {
             interior::add_well(mesh, well.clone(), half_width_m, 2.0 * self.wheel.radius_m + 0.05..sill_m - 0.02);
-            interior::add_shelf(mesh, cabin, (well.start, 0.0), [1.0, 0.0]);
+            interior::add_shelf(mesh, cabin, [1.0, 0.0], (well.start, self.waist_m[1] + 0.06), 0.015);
             interior::add_seat(mesh, head);
             interior::add_seat(mesh, rear_head.with_x(well.start + 0.22));
             // The mirror hangs from the top of the windscreen.

@@ -45,7 +45,7 @@ pub(super) fn add_well(mesh: &mut Mesh, x: Range<f32>, half_width_m: f32, z: Ran
 }
 
 /// Adds a shelf inside a shell's front or back, from the shell at a height to an edge at `edge_x` that faces the seats.
-pub(super) fn add_shelf(mesh: &mut Mesh, shell: &BodyShell, (edge_x, z): (f32, f32), rounds: [f32; 2]) {
+pub(super) fn add_shelf(mesh: &mut Mesh, shell: &BodyShell, rounds: [f32; 2], (edge_x, z): (f32, f32), crown_m: f32) {
     let rim = |step: u8| {
         let round = rounds[0].lerp(rounds[1], f32::from(step) / 6.0);
         shell.point(round, shell.up_at(round, z).max(0.04))
@@ -54,13 +54,17 @@ pub(super) fn add_shelf(mesh: &mut Mesh, shell: &BodyShell, (edge_x, z): (f32, f
         let point = |at: Vec3| vec3(at.x.lerp(edge_x, inward), at.y * 0.985_f32.lerp(0.93, inward), at.z + rise_m);
         (0..=6).map(rim).map(point).collect()
     };
-    mesh.loft(&[(0.02, 0.0), (0.35, 0.05), (0.94, 0.06), (1.0, 0.02), (1.0, -0.5)].map(row), false, DASHBOARD);
+    mesh.loft(
+        &[(0.02, 0.0), (0.35, 0.8 * crown_m), (0.94, crown_m), (1.0, 0.3 * crown_m), (1.0, -0.5)].map(row),
+        false,
+        DASHBOARD,
+    );
 }
 
 /// Places a driver behind a wheel, with a dashboard under the windscreen of `shell`, which begins at `sill_m`.
 pub(super) fn add_driving_position(model: &mut VehicleMeshBuilder, shell: &BodyShell, head: Vec3, sill_m: f32) {
     model.seat_driver(head);
-    model.furnish(|mesh| add_shelf(mesh, shell, (head.x + 0.72, sill_m - 0.03), [3.0, 2.0]));
+    model.furnish(|mesh| add_shelf(mesh, shell, [3.0, 2.0], (head.x + 0.72, sill_m - 0.03), 0.06));
     model.furnish_driver_side(|mesh| {
         let (hub, column) = (head + vec3(0.52, 0.0, -0.33), vec3(-0.9, 0.0, 0.42).normalize());
         let tube = [0.0, 1.0, 2.0, 3.0, 4.0].map(|step| Vec2::from_angle(TAU * step / 4.0) * 0.018);

@@ -55,12 +55,12 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     model.open_top(well.clone(), SIDE_M - 0.05, 1.1);
     model.shell(&cabin, [PAINT; 2]);
     model.near_only(|model| {
-        model.patch(&cabin, 2.47..3.0, 0.02..0.75, 1, GLOSS_BLACK);
+        model.patch(&cabin, 2.35..3.0, 0.02..0.75, 1, GLOSS_BLACK);
         model.patch(&cabin, 1.77..2.2, 0.04..0.69, 1, GLOSS_BLACK);
     });
     model.glaze(
         &cabin,
-        &[Window::patch(2.52..3.0, 0.08..0.72), Window::patch(1.78..2.14, 0.08..0.66)],
+        &[Window::patch(2.4..3.0, 0.08..0.72), Window::patch(1.78..2.14, 0.08..0.66)],
         (HEADLINER, 0.0),
     );
     model.dimensions.cabin.x = 1.3;

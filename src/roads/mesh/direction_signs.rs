@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::MeshContext;
 use super::fixture::{RoadFixture, STEEL};
+use super::markings::setback_m;
 use super::tile::RoadTile;
 use crate::geom::{Quad, Support, Surface, add_lettering};
 use crate::roads::network::{Arm, EdgeId, Junction, Link};
@@ -21,7 +22,7 @@ const MAX_ROWS: usize = 3;
 
 /// The size, the place and the colours of the signs on one kind of road.
 struct SignStyle {
-    to_junction_m: f64,
+    to_line_m: f64,
     row_m: f32,
     lowest_m: f32,
     /// The distance from the edge of the road to the nearer edge of the plate.
@@ -32,7 +33,7 @@ struct SignStyle {
 
 const WHITE: Surface = Surface::matte(0xF0F0EA);
 const IN_TOWN: SignStyle = SignStyle {
-    to_junction_m: 11.5,
+    to_line_m: 8.0,
     row_m: 0.34,
     lowest_m: 2.6,
     setback_m: POLE_SETBACK_M,
@@ -40,7 +41,7 @@ const IN_TOWN: SignStyle = SignStyle {
     letters: Surface::matte(0x18191B),
 };
 const IN_COUNTRY: SignStyle = SignStyle {
-    to_junction_m: 70.0,
+    to_line_m: 70.0,
     row_m: 0.6,
     lowest_m: 1.6,
     setback_m: 1.6,
@@ -48,7 +49,7 @@ const IN_COUNTRY: SignStyle = SignStyle {
     letters: WHITE,
 };
 const ON_MOTORWAY: SignStyle =
-    SignStyle { to_junction_m: 160.0, row_m: 1.0, lowest_m: 2.0, plate: Surface::matte(0x17468C), ..IN_COUNTRY };
+    SignStyle { to_line_m: 160.0, row_m: 1.0, lowest_m: 2.0, plate: Surface::matte(0x17468C), ..IN_COUNTRY };
 
 pub(super) fn add_direction_signs(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
     let network = context.network;
@@ -63,7 +64,7 @@ pub(super) fn add_direction_signs(context: &MeshContext, junction: &Junction, ti
             _ if is_street(link) => IN_TOWN,
             _ => IN_COUNTRY,
         };
-        let back_m = style.to_junction_m.min(link.centre.length_m() / 2.0);
+        let back_m = (style.to_line_m + f64::from(setback_m(network, edge))).min(link.centre.length_m() / 2.0);
         let at = link.point_index_at(if edge == link.forward { link.centre.length_m() - back_m } else { back_m });
         let kerb = kerb_point(link, at, link.kerb_side_of(edge, network.drive_on));
         let half_width_m = 3.0 * style.row_m;

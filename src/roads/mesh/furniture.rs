@@ -12,7 +12,7 @@ use super::tile::{RoadTile, SHORT_POLE_M, SignalHead, SignalHeadKind};
 use crate::geom::{Mesh, Quad, Surface, TileDetail, add_lettering};
 use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
-use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, shifted};
+use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, kerb_at, shifted};
 
 const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
 const PUSH_BUTTON: Surface = Surface::matte(0xD8B020);
@@ -34,8 +34,9 @@ pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile:
         let (along_m, sense) =
             if edge == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
         let facing = link.centre.direction_at(along_m) * sense;
-        let kerbward = -facing.perp() * network.drive_on.sign();
-        let foot = shifted(link.centre.point_at(along_m), kerbward, arm.half_width_m + POLE_SETBACK_M);
+        // A line that is set far back may lie beside a parking bay, where the kerb is further out than at the mouth.
+        let kerb = kerb_at(link, along_m, link.kerb_side_of(edge, network.drive_on));
+        let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
         if context.carriageways.is_road(foot)
             || (context.detail != TileDetail::Near && arm.approach != ApproachControl::Signal)
         {

@@ -138,3 +138,22 @@ fn the_kerb_is_dropped_at_both_ends_of_each_crossing_and_nowhere_else() {
         assert!([0.1, length_m / 2.0].into_iter().all(|at_m| height_m(at_m, 0.05) > 0.11));
     }
 }
+
+#[test]
+fn a_sign_beside_a_parking_bay_stands_on_the_pavement() {
+    for side in Side::BOTH {
+        let drawn = |points: [DVec3; 2]| Road::new(RoadShape::Drawn { points: points.into(), closed: false });
+        let main = drawn([dvec3(-200.0, 0.0, 0.0), dvec3(200.0, 0.0, 0.0)]);
+        let street = Road {
+            sides: crate::roads::RoadSide::both(true),
+            ..drawn([dvec3(0.0, -200.0, 0.0), dvec3(0.0, 200.0, 0.0)])
+        };
+        let roads = [Road { class: RoadClass::Primary, ..main }, street];
+        let mut network = Network::build(&roads, side, JunctionControl::Priority, &|_| 0.0).unwrap();
+        network.lanes.iter_mut().for_each(|lane| lane.stop_line_m = lane.path.length_m - 20.0);
+        let tiles = tiles(&network, 0);
+        let poles = Vec::from_iter(tiles.iter().flat_map(|tile| &tile.short_poles));
+        let is_on_pavement = |foot: &&DVec3| surfaces_over(&tiles, foot.xy()).iter().all(|&(_, z)| z > 0.1);
+        assert!(poles.len() == 2 && poles.iter().all(is_on_pavement), "{poles:?}");
+    }
+}
