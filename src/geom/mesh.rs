@@ -238,6 +238,12 @@ impl Mesh {
         self.loft(&profile.iter().map(ring).collect::<Vec<_>>(), true, surface);
     }
 
+    /// Adds a straight tube with open ends.
+    pub(crate) fn tube(&mut self, [from, to]: [Vec3; 2], radius_m: f32, sides: u8, surface: Surface) {
+        let (axis, length_m) = (to - from).normalize_and_length();
+        self.lathe(from, axis, &[(radius_m, 0.0), (radius_m, length_m)], sides, surface);
+    }
+
     /// Keeps the triangles of some materials, and returns all the others as a mesh of their own.
     pub(crate) fn split_off_all_but(&mut self, kept: &[Material]) -> Self {
         let triangles = self.indices.as_chunks::<3>().0.iter().copied();

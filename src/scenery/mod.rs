@@ -19,8 +19,8 @@ use glam::{DVec2, DVec3};
 
 pub(crate) use self::buildings::mapped_doorways;
 use self::buildings::{
-    BuildingDescription, BuildingFootprint, FootprintIndex, FurnitureSet, MapBuildings, SPACE_WIDTH_M, TownBuilding,
-    generated_doorway, mesh_building, mesh_furniture, mesh_plaza, place_town_buildings,
+    BuildingDescription, BuildingFootprint, FootprintIndex, MapBuildings, SPACE_WIDTH_M, StreetFurnitureSet,
+    TownBuilding, generated_doorway, mesh_building, mesh_furniture, mesh_plaza, place_town_buildings,
 };
 pub(crate) use self::car_parks::mapped_car_park_rows;
 use self::car_parks::{MappedCarParks, lamp_places, mesh_car_park};
@@ -41,6 +41,12 @@ use crate::terrain::{ChunkKey, Ground, PolygonSet};
 
 /// Tiles up to this level, which reach 3 km, have the lamps of paths and car parks.
 const COARSEST_LIT_LEVEL: u8 = 3;
+
+/// A lamp of a car park or a path, which is meshed as those of the roads are.
+pub(crate) enum OffRoadLamp {
+    OnArm { foot: DVec3, facing: DVec2 },
+    PostTop { foot: DVec3 },
+}
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
 #[derive(Default)]
@@ -254,15 +260,14 @@ impl Scenery {
         }
     }
 
-    /// Adds a tile's paths, car parks and plazas to a mesh, relative to `origin`. Returns the foot of each of their lamp
-    /// posts, with the direction that it faces. A path's lanterns face no way.
+    /// Adds a tile's paths, car parks and plazas to a mesh, relative to `origin`. Returns their lamps.
     pub(crate) fn mesh_paving(
         &self,
         ground: &Ground,
         key: TileKey,
         origin: DVec3,
         mesh: &mut ClusteredMesh,
-    ) -> Vec<(DVec3, DVec2)> {
+    ) -> Vec<OffRoadLamp> {
         if key.level > COARSEST_LIT_LEVEL {
             return Vec::new();
         }
@@ -284,15 +289,22 @@ impl Scenery {
                 }
             });
         }
-        let lanterns = lanterns.iter().map(|(place, _)| (place.foot(ground), DVec2::ZERO));
-        car_parks.iter().flat_map(|(_, rows)| lamp_places(rows)).chain(lanterns).collect()
+        let lanterns = lanterns.iter().map(|(place, _)| OffRoadLamp::PostTop { foot: place.foot(ground) });
+        let over_aisles = car_parks.iter().flat_map(|(_, rows)| lamp_places(rows));
+        over_aisles.map(|(foot, facing)| OffRoadLamp::OnArm { foot, facing }).chain(lanterns).collect()
     }
 
-    fn pathside_places(&self, ground: &Ground, key: TileKey) -> impl Iterator<Item = (PathsidePlace, FurnitureSet)> {
+    fn pathside_places(
+        &self,
+        ground: &Ground,
+        key: TileKey,
+    ) -> impl Iterator<Item = (PathsidePlace, StreetFurnitureSet)> {
         let in_streets = self.map_paths.iter().flat_map(move |map| map.furnished_places(ground, key));
         let is_free = |place: &PathsidePlace| place.footprint().iter().all(|&corner| !self.built.contains(corner));
         let in_parks = self.park_paths.in_tile(key).flat_map(move |path| pathside_places(path, ground, is_free));
-        in_streets.map(|place| (place, FurnitureSet::Street)).chain(in_parks.map(|place| (place, FurnitureSet::Park)))
+        in_streets
+            .map(|place| (place, StreetFurnitureSet::Street))
+            .chain(in_parks.map(|place| (place, StreetFurnitureSet::Park)))
     }
 
     /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.

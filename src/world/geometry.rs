@@ -9,8 +9,10 @@ use glam::{DVec2, DVec3, Vec3};
 use super::distant_roads::lift_onto_land;
 use crate::geom::{Aabb, ClusteredMesh, TileKey};
 use crate::roads::Network;
-use crate::roads::mesh::{RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead, add_lamp_post};
-use crate::scenery::{GrassPatch, PlantBatch, Scenery};
+use crate::roads::mesh::{
+    RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead, add_lamp_post, add_post_top_lamp,
+};
+use crate::scenery::{GrassPatch, OffRoadLamp, PlantBatch, Scenery};
 use crate::terrain::{ChunkKey, Ground};
 use crate::worldgen::{Region, RegionPlan};
 
@@ -121,8 +123,15 @@ impl WorldGeometry {
         let mut solids = ClusteredMesh::default();
         for RegionGeometry { scenery, .. } in self.regions_overlapping(key).map(Arc::as_ref) {
             scenery.mesh_buildings(&self.ground, key, origin, &mut solids);
-            for place in scenery.mesh_paving(&self.ground, key, origin, &mut solids) {
-                add_lamp_post(place, OFF_ROAD_LIGHT_KIND, key.detail(), &mut roads);
+            for lamp in scenery.mesh_paving(&self.ground, key, origin, &mut solids) {
+                match lamp {
+                    OffRoadLamp::OnArm { foot, facing } => {
+                        add_lamp_post((foot, facing), OFF_ROAD_LIGHT_KIND, key.detail(), &mut roads)
+                    }
+                    OffRoadLamp::PostTop { foot } => {
+                        add_post_top_lamp(foot, OFF_ROAD_LIGHT_KIND, key.detail(), &mut roads)
+                    }
+                }
             }
         }
         let RoadTile { mut surfaces, structures, signals, .. } = roads;

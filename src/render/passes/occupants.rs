@@ -1,7 +1,7 @@
 //! The drivers and the passengers of near vehicles. One instance is a vehicle, and has a figure for each of its seats.
 
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{Gpu, MESH_VERTEX_LAYOUT, ModelSet, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput};
+use crate::render::gpu::{Gpu, ModelSet, Pipeline, PipelineFactory, PipelineOutput};
 use crate::render::person_model::occupants_mesh;
 use crate::render::resources::VehicleInstances;
 use crate::render::vehicle_models::VehicleModel;
@@ -19,9 +19,7 @@ impl OccupantPass {
         vehicles: &VehicleInstances,
         models: &[VehicleModel],
     ) -> Self {
-        let desc = PipelineDesc::new("occupants", PipelineOutput::Opaque)
-            .vertex_buffers(&[MESH_VERTEX_LAYOUT, VehicleInstances::LAYOUT])
-            .bind_group_1(&vehicles.layout);
+        let desc = vehicles.mesh_pipeline("occupants", PipelineOutput::Opaque);
         let meshes: Vec<_> = models.iter().map(|model| occupants_mesh(&model.seats)).collect();
         Self { pipeline: pipelines.create(desc), models: ModelSet::new(gpu, "occupants", &meshes) }
     }

@@ -1,9 +1,7 @@
 //! The windows of near vehicles, which tint what is behind them and add their reflections.
 
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{
-    Gpu, MESH_VERTEX_LAYOUT, ModelSet, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, RenderImage,
-};
+use crate::render::gpu::{Gpu, ModelSet, Pipeline, PipelineFactory, PipelineOutput, RenderImage};
 use crate::render::resources::VehicleInstances;
 use crate::render::vehicle_models::VehicleModel;
 use crate::render::view::MAIN_VIEW;
@@ -20,10 +18,7 @@ impl VehicleGlassPass {
         vehicles: &VehicleInstances,
         models: &[VehicleModel],
     ) -> Self {
-        let desc = PipelineDesc::new("vehicle_glass", PipelineOutput::Overlay)
-            .vertex_buffers(&[MESH_VERTEX_LAYOUT, VehicleInstances::LAYOUT])
-            .bind_group_1(&vehicles.layout)
-            .reads_image();
+        let desc = vehicles.mesh_pipeline("vehicle_glass", PipelineOutput::Overlay).reads_image();
         let models = ModelSet::new(gpu, "vehicle glass", models.iter().map(|model| &model.near_glass));
         Self { pipeline: pipelines.create(desc), models }
     }

@@ -1,9 +1,7 @@
 //! The bodies of vehicles, with one instanced draw for each model and level of detail, however many vehicles there are.
 
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{
-    Gpu, MESH_VERTEX_LAYOUT, ModelSet, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines,
-};
+use crate::render::gpu::{Gpu, ModelSet, Pipeline, PipelineFactory, PipelineOutput, ShadowCasterPipelines};
 use crate::render::resources::VehicleInstances;
 use crate::render::vehicle_models::VehicleModel;
 use crate::render::view::{RenderView, ViewKind};
@@ -28,9 +26,7 @@ impl VehiclePass {
         vehicles: &VehicleInstances,
         models: &[VehicleModel],
     ) -> Self {
-        let desc = PipelineDesc::new("vehicles", PipelineOutput::Opaque)
-            .vertex_buffers(&[MESH_VERTEX_LAYOUT, VehicleInstances::LAYOUT])
-            .bind_group_1(&vehicles.layout);
+        let desc = vehicles.mesh_pipeline("vehicles", PipelineOutput::Opaque);
         Self {
             pipelines: pipelines.create_shadow_caster(desc),
             detail_pipeline: pipelines.create(desc.fragment_entry("detail_fragment")),

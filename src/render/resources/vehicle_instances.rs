@@ -14,7 +14,7 @@ use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
 use crate::render::frustum::Frustum;
 use crate::render::gpu::bind_group::{self, UNIFORM_BUFFER};
-use crate::render::gpu::{Gpu, InstanceBuffer, buffer};
+use crate::render::gpu::{Gpu, InstanceBuffer, MESH_VERTEX_LAYOUT, PipelineDesc, PipelineOutput, buffer};
 use crate::render::resolution::DetailScale;
 use crate::render::vehicle_models::{self, BodyStyle, ModelDimensions, VehicleModel};
 use crate::traffic::{PARKED_SIGHT_M, TripId, VehicleView};
@@ -140,6 +140,11 @@ impl VehicleInstances {
             instances: InstanceBuffer::new(gpu, "vehicle instances"),
             last_cull: None,
         }
+    }
+
+    /// Describes a pipeline that draws a mesh once for each vehicle.
+    pub(crate) fn mesh_pipeline<'a>(&'a self, shader: &'static str, output: PipelineOutput<'a>) -> PipelineDesc<'a> {
+        PipelineDesc::new(shader, output).vertex_buffers(&[MESH_VERTEX_LAYOUT, Self::LAYOUT]).bind_group_1(&self.layout)
     }
 
     /// Culls and uploads the vehicles unless the last culling is still valid, and uploads the frame's uniforms.

@@ -10,7 +10,7 @@ use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use super::holes::cut_hole;
 use super::shell::{BodyShell, VehicleEnd};
 use super::wheel::Wheel;
-use super::window::Window;
+use super::window::VehicleWindow;
 use crate::geom::{Material, Mesh, MeshVertex, Surface};
 
 pub(super) const PAINT: Surface = Surface::new(Material::Paint, 0xFFFFFF);
@@ -149,7 +149,7 @@ impl VehicleMeshBuilder {
 
     /// Glazes the shell that was added last, and gives it a lining above `floor_m`. The near mesh gets a hole behind
     /// each window, which also goes through the patches that have been added since the shell.
-    pub(super) fn glaze(&mut self, shell: &BodyShell, windows: &[Window], (lining, floor_m): (Surface, f32)) {
+    pub(super) fn glaze(&mut self, shell: &BodyShell, windows: &[VehicleWindow], (lining, floor_m): (Surface, f32)) {
         self.near_only(|model| {
             for window in windows {
                 cut_hole(&mut model.left_half, model.shell_start, |vertex| {
@@ -251,13 +251,7 @@ impl VehicleMeshBuilder {
 
     /// Adds a patch between two heights.
     pub(super) fn band(&mut self, shell: &BodyShell, round: Range<f32>, z: Range<f32>, layer: u8, surface: Surface) {
-        self.shaped_patch(
-            shell,
-            round,
-            |round, _| shell.up_at(round, z.start)..shell.up_at(round, z.end),
-            layer,
-            surface,
-        );
+        self.shaped_patch(shell, round, |round, _| shell.up_between(round, &z), layer, surface);
     }
 
     /// Adds a patch on a shell's side.

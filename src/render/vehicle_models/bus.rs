@@ -1,14 +1,14 @@
 //! The model of a bus: a low-floor city bus. It has doors on both sides, so it suits traffic on either side of the
 //! road.
 
-use glam::{Vec3, vec3};
+use glam::vec3;
 
 use super::builder::*;
 use super::interior;
 use super::shell::VehicleEnd::{Front, Rear};
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
-use super::window::Window;
+use super::window::VehicleWindow;
 use crate::geom::{Material, Surface};
 
 pub(super) const PAINTS: &[u32] = &[0xB41E1C, 0xDCA81E, 0x1E6CA6];
@@ -46,12 +46,9 @@ fn add_saloon(model: &mut VehicleMeshBuilder, body: &BodyShell) {
         mesh.cuboid(vec3(-4.9, 0.0, FLOOR_M), vec3(-0.95, SIDE_M - 0.03, 1.27), FLOORING);
         mesh.cuboid(vec3(-4.6, 0.62, 2.56), vec3(3.4, 0.76, 2.6), CEILING_LAMP);
         heads.as_flattened().iter().for_each(|&head| interior::add_backrest(mesh, head, MOQUETTE));
-        let mut add_rail = |from: Vec3, axis: Vec3, length_m: f32| {
-            mesh.lathe(from, axis, &[(0.018, 0.0), (0.018, length_m)], 5, HANDRAIL);
-        };
-        add_rail(vec3(-4.4, 0.3, 2.34), Vec3::X, 7.9);
-        for x in [-3.85, -2.25, -0.75, 0.7, 1.7, 3.5] {
-            add_rail(vec3(x, 0.3, FLOOR_M), Vec3::Z, 1.8);
+        let uprights = [-3.85, -2.25, -0.75, 0.7, 1.7, 3.5].map(|x| [FLOOR_M, FLOOR_M + 1.8].map(|z| vec3(x, 0.3, z)));
+        for ends in uprights.into_iter().chain([[-4.4, 3.5].map(|x| vec3(x, 0.3, 2.34))]) {
+            mesh.tube(ends, 0.018, 5, HANDRAIL);
         }
         for pillar in pillars() {
             interior::add_pillar(mesh, body, pillar - 0.005..pillar + 0.005, LINING);
@@ -90,7 +87,11 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
         // The roof begins to curve in here, and would show through one band that spanned the bend.
         model.band(&body, 2.25..3.0, 2.65..2.74, 1, GLOSS_BLACK);
     });
-    model.glaze(&body, &[Window::band(2.3..3.0, 1.12..2.42), Window::band(1.02..2.1, 1.32..2.42)], (LINING, FLOOR_M));
+    model.glaze(
+        &body,
+        &[VehicleWindow::band(2.3..3.0, 1.12..2.42), VehicleWindow::band(1.02..2.1, 1.32..2.42)],
+        (LINING, FLOOR_M),
+    );
     (model.dimensions.cabin.x, model.dimensions.cabin.y) = (1.35, 1.0);
     let head = vec3(4.25, 0.65, 1.64);
     interior::add_driving_position(model, &body, head, 1.18);

@@ -7,7 +7,7 @@ use super::interior::{self, HEADLINER};
 use super::shell::VehicleEnd::{Front, Rear};
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
-use super::window::Window;
+use super::window::VehicleWindow;
 
 /// Two cars in three are white, grey or black, as on real roads.
 pub(super) const PAINTS: &[u32] = &[
@@ -175,7 +175,7 @@ impl CarProportions {
             model.patch(cabin, 0.94..2.2, 0.05..0.865, 1, GLOSS_BLACK);
         });
         let windows = [(2.37..3.0, 0.1..0.88), (0.0..0.44, 0.2..0.86), (1.0..2.15, 0.1..0.83)];
-        model.glaze(cabin, &windows.map(|(round, up)| Window::patch(round, up)), (HEADLINER, 0.0));
+        model.glaze(cabin, &windows.map(|(round, up)| VehicleWindow::patch(round, up)), (HEADLINER, 0.0));
         model.dimensions.cabin.x = sill_m;
         interior::add_driving_position(model, cabin, head, sill_m);
         model.seats.push(head.with_y(-head.y));

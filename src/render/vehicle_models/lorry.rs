@@ -7,7 +7,7 @@ use super::interior::{self, HEADLINER};
 use super::shell::VehicleEnd::Front;
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
-use super::window::Window;
+use super::window::VehicleWindow;
 
 pub(super) const PAINTS: &[u32] = &[0xE0E0DC, 0xA5211E, 0x1D4688, 0x236444, 0xCE721A];
 
@@ -48,7 +48,11 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     let head = vec3(3.15, 0.58, 2.16);
     let floor_m = head.z - interior::EYES_TO_FLOOR_M;
     model.near_only(|model| model.band(&cab, 1.4..3.0, 1.72..2.58, 2, GLOSS_BLACK));
-    model.glaze(&cab, &[Window::band(2.48..3.0, 1.76..2.54), Window::band(1.42..2.1, 1.8..2.5)], (HEADLINER, floor_m));
+    model.glaze(
+        &cab,
+        &[VehicleWindow::band(2.48..3.0, 1.76..2.54), VehicleWindow::band(1.42..2.1, 1.8..2.5)],
+        (HEADLINER, floor_m),
+    );
     model.dimensions.cabin.x = 1.8;
     interior::add_driving_position(model, &cab, head, 1.76);
     model.furnish(|mesh| interior::add_seat(mesh, head));

@@ -95,6 +95,11 @@ impl BodyShell {
         })
     }
 
+    /// The range of `up` between two heights.
+    pub(super) fn up_between(&self, round: f32, z: &Range<f32>) -> Range<f32> {
+        self.up_at(round, z.start)..self.up_at(round, z.end)
+    }
+
     /// The coordinate `round` of a place on the side, half way up.
     pub(super) fn round_at(&self, x: f32) -> f32 {
         let xs = self.outline_at(0.5).xs;

@@ -7,7 +7,7 @@ use super::interior::{self, HEADLINER};
 use super::shell::VehicleEnd::{Front, Rear};
 use super::shell::{BodyShell, HeightProfile, ShellOutline};
 use super::wheel::Wheel;
-use super::window::Window;
+use super::window::VehicleWindow;
 
 pub(super) const PAINTS: &[u32] = &[0xE4E4E0, 0xE4E4E0, 0xE4E4E0, 0x9CA1A7, 0xD9A91A, 0x24487F, 0x44484C, 0x8E1C1C];
 
@@ -60,7 +60,7 @@ pub(super) fn build(model: &mut VehicleMeshBuilder) {
     });
     model.glaze(
         &cabin,
-        &[Window::patch(2.4..3.0, 0.08..0.72), Window::patch(1.78..2.14, 0.08..0.66)],
+        &[VehicleWindow::patch(2.4..3.0, 0.08..0.72), VehicleWindow::patch(1.78..2.14, 0.08..0.66)],
         (HEADLINER, 0.0),
     );
     model.dimensions.cabin.x = 1.3;

@@ -10,7 +10,7 @@ use super::shell::BodyShell;
 const GLASS_OVERLAP_M: f32 = 0.015;
 
 /// A pane of glass on a shell. A higher `layer` lies over a lower one.
-pub(super) struct Window {
+pub(super) struct VehicleWindow {
     pub round: Range<f32>,
     span: WindowSpan,
     pub layer: u8,
@@ -21,7 +21,7 @@ enum WindowSpan {
     Heights(Range<f32>),
 }
 
-impl Window {
+impl VehicleWindow {
     pub(super) fn patch(round: Range<f32>, up: Range<f32>) -> Self {
         Self { round, span: WindowSpan::Up(up), layer: 2 }
     }
@@ -33,7 +33,7 @@ impl Window {
     pub(super) fn up_range(&self, shell: &BodyShell, round: f32) -> Range<f32> {
         match &self.span {
             WindowSpan::Up(up) => up.clone(),
-            WindowSpan::Heights(z) => shell.up_at(round, z.start)..shell.up_at(round, z.end),
+            WindowSpan::Heights(z) => shell.up_between(round, z),
         }
     }
 

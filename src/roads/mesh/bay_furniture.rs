@@ -4,6 +4,7 @@ use glam::{Vec3, vec3};
 
 use super::context::MeshContext;
 use super::fixture::{RoadFixture, SIGN_WHITE, STEEL};
+use super::furniture::approach_pole;
 use super::tile::RoadTile;
 use crate::geom::{Material, Quad, Surface, add_lettering};
 use crate::roads::Side;
@@ -14,6 +15,8 @@ const BOLLARD: Surface = Surface::new(Material::Metal, 0x26292C);
 const SIGN_BLUE: Surface = Surface::matte(0x1C4C9C);
 /// The distances beyond the end of a bay at which the sign and then the bollards stand.
 const BEYOND_BAY_M: [f64; 4] = [4.5, 6.0, 7.5, 9.0];
+/// Nothing stands this near to the place for a junction's sign or signal.
+const CLEAR_OF_POLE_M: f64 = 0.9;
 const BOLLARD_PROFILE: [(f32, f32); 7] =
     [(0.075, -0.2), (0.07, 0.16), (0.05, 0.2), (0.045, 0.8), (0.062, 0.84), (0.05, 0.92), (0.0, 0.95)];
 
@@ -25,6 +28,7 @@ pub(super) fn add_bay_furniture(
     tile: &mut RoadTile,
 ) {
     let Some(spaces_m) = &link.side(side).parking_m else { return };
+    let poles = Vec::from_iter(link.edges().map(|edge| approach_pole(context.network, edge).0));
     for (end_m, sense) in [(spaces_m.start, -1.0), (spaces_m.end, 1.0)].into_iter().filter(|end| is_in_tile(end.0)) {
         let is_entry = (sense < 0.0) == (side == context.network.drive_on);
         for (rank, beyond_m) in BEYOND_BAY_M.into_iter().enumerate() {
@@ -36,7 +40,7 @@ pub(super) fn add_bay_furniture(
             } else if link.side(side).is_widened {
                 fixture.mesh.lathe(Vec3::ZERO, Vec3::Z, &BOLLARD_PROFILE, 7, BOLLARD);
             }
-            if !context.carriageways.is_road(foot) {
+            if !context.carriageways.is_road(foot) && poles.iter().all(|pole| pole.distance(foot) > CLEAR_OF_POLE_M) {
                 fixture.add_to_tile(tile);
             }
         }

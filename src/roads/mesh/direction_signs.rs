@@ -145,7 +145,7 @@ fn add_sign(sign: &mut RoadFixture, style: &SignStyle, rows: &[(Vec2, &str)], po
     let (row_m, half_width_m) = (style.row_m, 3.0 * style.row_m);
     let top_m = style.lowest_m + row_m * rows.len() as f32;
     for y in posts.iter().map(|share| share * half_width_m) {
-        sign.add_bar(vec3(-0.06, y, -2.0), vec3(-0.06, y, top_m), 0.035 + 0.04 * row_m);
+        sign.mesh.tube([-2.0, top_m].map(|z| vec3(-0.06, y, z)), 0.035 + 0.04 * row_m, 5, STEEL);
     }
     sign.mesh.cuboid(vec3(-0.02, -half_width_m, style.lowest_m), vec3(0.0, half_width_m, top_m), STEEL);
     for z in [style.lowest_m + 0.2 * row_m, top_m - 0.35 * row_m] {

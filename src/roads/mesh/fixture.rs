@@ -25,10 +25,6 @@ impl RoadFixture {
         self.mesh.lathe(Vec3::ZERO, Vec3::Z, &profile, 8, STEEL);
     }
 
-    pub(super) fn add_bar(&mut self, from: Vec3, to: Vec3, radius_m: f32) {
-        self.mesh.lathe(from, (to - from).normalize(), &[(radius_m, 0.0), (radius_m, from.distance(to))], 5, STEEL);
-    }
-
     pub(super) fn add_to_tile(self, tile: &mut RoadTile) {
         let turn = Affine3A::from_rotation_z(self.facing.to_angle());
         let foot = tile.to_local(self.foot);

@@ -10,9 +10,9 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SHORT_POLE_M, SignalHead, SignalHeadKind};
 use crate::geom::{Mesh, Quad, Surface, TileDetail, add_lettering};
-use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
 use crate::roads::streetside::cross_section::{KerbPoint, POLE_SETBACK_M, kerb_at, shifted};
+use crate::roads::{Network, Turn};
 
 const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
 const PUSH_BUTTON: Surface = Surface::matte(0xD8B020);
@@ -24,19 +24,21 @@ const GANTRY_HEIGHT_M: f32 = 5.6;
 /// The distance from a signal head's middle to its face.
 const HEAD_DEPTH_M: f32 = 0.2;
 
-/// Puts up the signals or the sign that each arm of a junction faces.
-pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
-    let network = context.network;
+/// The foot of the sign or the signal at the end of an edge, and the direction that it faces.
+pub(super) fn approach_pole(network: &Network, edge: EdgeId) -> (DVec3, DVec2) {
+    let (link, back_m) = (&network.links[network.edges[edge].link], f64::from(setback_m(network, edge)));
+    let (along_m, sense) = if edge == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
+    // A line that is set far back may lie beside a parking bay, where the kerb is further out than at the mouth.
+    let kerb = kerb_at(link, along_m, link.kerb_side_of(edge, network.drive_on));
+    (shifted(kerb.position, kerb.outward, POLE_SETBACK_M), link.centre.direction_at(along_m) * sense)
+}
+
+/// Puts up the signals or the sign that each arm of a junction faces. Returns the feet of the signs' poles.
+pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) -> Vec<DVec3> {
+    let (network, mut short_poles) = (context.network, Vec::new());
     for arm in network.junctions[id].arms.iter().filter(|arm| arm.approach != ApproachControl::Free) {
         let Some(edge) = arm.incoming else { continue };
-        let link = &network.links[arm.link];
-        let back_m = f64::from(setback_m(network, edge));
-        let (along_m, sense) =
-            if edge == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
-        let facing = link.centre.direction_at(along_m) * sense;
-        // A line that is set far back may lie beside a parking bay, where the kerb is further out than at the mouth.
-        let kerb = kerb_at(link, along_m, link.kerb_side_of(edge, network.drive_on));
-        let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
+        let (foot, facing) = approach_pole(network, edge);
         if context.carriageways.is_road(foot)
             || (context.detail != TileDetail::Near && arm.approach != ApproachControl::Signal)
         {
@@ -50,10 +52,11 @@ pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile:
         }
         if arm.approach != ApproachControl::Signal {
             fixture.add_pole(0.04, SHORT_POLE_M);
-            tile.short_poles.push(foot);
+            short_poles.push(foot);
         }
         fixture.add_to_tile(tile);
     }
+    short_poles
 }
 
 /// Builds a signal mast with one head on the pole for the kerb lane, and one head over every lane.
@@ -83,7 +86,7 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
     }
     mast.add_pole(0.11, GANTRY_HEIGHT_M + 0.2);
     if reach_m != 0.0 {
-        mast.add_bar(Vec3::Z * GANTRY_HEIGHT_M, vec3(0.0, reach_m, GANTRY_HEIGHT_M), 0.06);
+        mast.mesh.tube([0.0, reach_m].map(|y| vec3(0.0, y, GANTRY_HEIGHT_M)), 0.06, 5, STEEL);
     }
 }
 
@@ -108,17 +111,17 @@ fn add_visors_and_backboard(mesh: &mut Mesh, centre: Vec3) {
     }
 }
 
-/// Puts up a pole at one end of a crossing, with a head that faces the people on the other side.
+/// Puts up a pole at one end of a crossing, with a head that faces the people on the other side. Returns its foot.
 pub(super) fn add_pedestrian_signal(
     junction: DVec3,
     opposing: u64,
     (kerb, facing): (KerbPoint, DVec2),
     tile: &mut RoadTile,
-) {
+) -> DVec3 {
     const HEAD: Vec3 = vec3(0.16, 0.0, 2.55);
-    let mut pole = RoadFixture::new(shifted(kerb.position, kerb.outward, POLE_SETBACK_M), facing);
+    let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
+    let mut pole = RoadFixture::new(foot, facing);
     pole.add_pole(0.055, SHORT_POLE_M);
-    tile.short_poles.push(pole.foot);
     let half = vec3(0.11, 0.16, SignalHead::LAMP_SPACING_M);
     pole.mesh.cuboid(HEAD - half, HEAD + half, SIGNAL_HOUSING);
     pole.mesh.cuboid(vec3(-0.05, 0.04, 1.05), vec3(0.06, 0.13, 1.28), PUSH_BUTTON);
@@ -132,6 +135,7 @@ pub(super) fn add_pedestrian_signal(
         facing: pole.facing,
     });
     pole.add_to_tile(tile);
+    foot
 }
 
 /// The signal group that a lane's head shows. A lane with several turns shows the group that does not cross oncoming

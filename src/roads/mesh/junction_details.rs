@@ -178,6 +178,7 @@ pub(super) fn add_crossing_furniture(
     context: &MeshContext,
     junction: &Junction,
     corners: [&JunctionCorner; 2],
+    short_poles: &mut Vec<DVec3>,
     tile: &mut RoadTile,
 ) {
     let arm = corners[1].arms[0];
@@ -196,7 +197,12 @@ pub(super) fn add_crossing_furniture(
             pad.add_to_tile(tile);
         }
         if let Some(CrossingControl::Signal { opposing, .. }) = control {
-            add_pedestrian_signal(junction.centre, opposing, (post, -arm.outward.perp() * side), tile);
+            short_poles.push(add_pedestrian_signal(
+                junction.centre,
+                opposing,
+                (post, -arm.outward.perp() * side),
+                tile,
+            ));
         }
     }
 }

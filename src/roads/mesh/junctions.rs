@@ -30,15 +30,15 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
     if tile.in_tunnel && !context.has_borders {
         return;
     }
-    tile.short_poles.clear();
     let is_bricked = junction_details::is_paved_with_bricks(context, junction);
     add_junction_surface(context, junction, if is_bricked { RoadFinish::Bricks } else { RoadFinish::Asphalt }, tile);
     if !context.has_borders {
         return;
     }
-    if context.detail != TileDetail::Distant {
-        furniture::add_signals_and_signs(context, id, tile);
-    }
+    let mut short_poles = match context.detail {
+        TileDetail::Distant => Vec::new(),
+        _ => furniture::add_signals_and_signs(context, id, tile),
+    };
     let corners: Vec<JunctionCorner> = JunctionCorner::all(context.network, junction).collect();
     let is_paved = |corner: &JunctionCorner| {
         is_corner_paved(corner_sides(context.network, corner.arms), |link, side| {
@@ -78,7 +78,7 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
         if has_zebra(context.network, junction, after.arms[0]) && is_paved(before) && is_paved(after) && !tile.in_tunnel
         {
             add_zebra_crossing(context, after.arms[0], tile);
-            junction_details::add_crossing_furniture(context, junction, [before, after], tile);
+            junction_details::add_crossing_furniture(context, junction, [before, after], &mut short_poles, tile);
         }
     }
     if context.detail == TileDetail::Near && junction.arms.len() > 2 && !tile.in_tunnel {
@@ -86,7 +86,7 @@ pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut Roa
             junction_details::add_signs_of_use(context, junction, tile);
         }
         add_direction_signs(context, junction, tile);
-        street_corners.into_iter().any(|corner| add_street_names(context, corner, tile));
+        street_corners.into_iter().any(|corner| add_street_names(context, corner, &short_poles, tile));
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, light_kind
     }
 }
 
-fn add_post_top_lamp(foot: DVec3, light_kind: f32, detail: TileDetail, tile: &mut RoadTile) {
+pub(crate) fn add_post_top_lamp(foot: DVec3, light_kind: f32, detail: TileDetail, tile: &mut RoadTile) {
     const IRON: Surface = Surface::new(Material::Metal, 0x22282A);
     const BOWL: Surface = Surface::matte(0xD8D8D0);
     let lantern = foot + DVec3::Z * f64::from(POST_TOP_LANTERN_M);
@@ -55,15 +55,12 @@ fn add_post_top_lamp(foot: DVec3, light_kind: f32, detail: TileDetail, tile: &mu
 
 /// `facing` and `light_kind` are those of a [`StreetLamp`].
 pub(crate) fn add_lamp_post((foot, facing): (DVec3, DVec2), light_kind: f32, detail: TileDetail, tile: &mut RoadTile) {
-    if facing == DVec2::ZERO {
-        return add_post_top_lamp(foot, light_kind, detail, tile);
-    }
     let lantern = shifted(foot, facing, 1.7) + DVec3::Z * f64::from(HEIGHT_M + 0.25);
     tile.surfaces.lamps.push(StreetLamp { lantern, facing: facing.as_vec2(), light_kind });
     if detail == TileDetail::Near {
         let mut lamp = RoadFixture::new(foot, facing);
         lamp.add_pole(0.085, HEIGHT_M);
-        lamp.add_bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
+        lamp.mesh.tube([Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35)], 0.04, 5, STEEL);
         lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
         lamp.mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.115, 0.0), (0.115, 1.1), (0.08, 1.2)], 8, STEEL.shaded(0.7));
         lamp.add_to_tile(tile);

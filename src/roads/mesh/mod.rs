@@ -27,7 +27,7 @@ mod tunnels;
 use self::carriageway_index::CarriagewayIndex;
 use self::context::MeshContext;
 pub(crate) use self::context::RoadSurroundings;
-pub(crate) use self::lamp_posts::add_lamp_post;
+pub(crate) use self::lamp_posts::{add_lamp_post, add_post_top_lamp};
 use self::links::LinkPart;
 pub(crate) use self::tile::{RoadSurfaces, RoadTile, RoadVertex, SignalHead, SignalHeadKind, StreetLamp};
 use super::network::{JunctionId, Network};

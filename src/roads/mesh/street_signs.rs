@@ -1,6 +1,6 @@
 //! Meshes the signs that name streets, at one corner of a junction.
 
-use glam::{DVec2, Vec3, vec3};
+use glam::{DVec2, DVec3, Vec3, vec3};
 
 use super::context::MeshContext;
 use super::fixture::{RoadFixture, SIGN_WHITE};
@@ -17,17 +17,21 @@ const PLATE_HEIGHT_M: f32 = 0.22;
 const LETTER_PITCH_M: f32 = 0.085;
 const MAX_PLATE_LENGTH_M: f32 = 1.5;
 
-/// Puts up a plate along each of a corner's two streets. Returns false, and adds nothing, unless the
-/// streets have different names and there is room.
-pub(super) fn add_street_names(context: &MeshContext, corner: &JunctionCorner, tile: &mut RoadTile) -> bool {
+/// Puts up a plate along each of a corner's two streets, on one of the junction's `short_poles` if that is near. Returns
+/// false, and adds nothing, unless the streets have different names and there is room.
+pub(super) fn add_street_names(
+    context: &MeshContext,
+    corner: &JunctionCorner,
+    short_poles: &[DVec3],
+    tile: &mut RoadTile,
+) -> bool {
     let names = corner.arms.map(|arm| context.network.links[arm.link].street_name());
     let kerb = corner.point_at(corner.line.length_m() / 2.0);
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
     if names[0] == names[1] || context.carriageways.is_road(foot) {
         return false;
     }
-    let foot = tile
-        .short_poles
+    let foot = short_poles
         .iter()
         .copied()
         .find(|pole| corner.line.nearest(pole.truncate()).1 < SHARED_WITHIN_M)

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use super::tile::RoadFinish;
 use super::*;
+use crate::roads::network::ApproachControl;
 use crate::roads::{JunctionControl, Road, RoadClass, RoadShape, Side};
 
 /// Builds a main road with two lanes each way, and a street that crosses it at `street_height_m`.
@@ -152,8 +153,13 @@ fn a_sign_beside_a_parking_bay_stands_on_the_pavement() {
         let mut network = Network::build(&roads, side, JunctionControl::Priority, &|_| 0.0).unwrap();
         network.lanes.iter_mut().for_each(|lane| lane.stop_line_m = lane.path.length_m - 20.0);
         let tiles = tiles(&network, 0);
-        let poles = Vec::from_iter(tiles.iter().flat_map(|tile| &tile.short_poles));
-        let is_on_pavement = |foot: &&DVec3| surfaces_over(&tiles, foot.xy()).iter().all(|&(_, z)| z > 0.1);
+        let poles = network
+            .junctions
+            .iter()
+            .flat_map(|junction| &junction.arms)
+            .filter(|arm| arm.approach != ApproachControl::Free);
+        let poles = Vec::from_iter(poles.map(|arm| super::furniture::approach_pole(&network, arm.incoming.unwrap()).0));
+        let is_on_pavement = |foot: &DVec3| surfaces_over(&tiles, foot.xy()).iter().all(|&(_, z)| z > 0.1);
         assert!(poles.len() == 2 && poles.iter().all(is_on_pavement), "{poles:?}");
     }
 }

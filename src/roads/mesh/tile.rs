@@ -80,8 +80,6 @@ pub(crate) struct RoadTile {
     pub structures: Mesh,
     /// The signal heads. Their housings are part of `structures`, and the renderer draws their changing lamps.
     pub signals: Vec<SignalHead>,
-    /// The feet of the poles, [`SHORT_POLE_M`] tall, of the signs and the crossings of the junction that is being added.
-    pub(super) short_poles: Vec<DVec3>,
     /// Whether the surfaces that are now being added lie in a tunnel.
     pub(super) in_tunnel: bool,
 }

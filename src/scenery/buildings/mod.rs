@@ -15,5 +15,5 @@ pub(super) use self::doorways::{generated_doorway, is_on_way_to_door};
 pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};
 pub(super) use self::forecourt::SPACE_WIDTH_M;
 pub(super) use self::from_map::MapBuildings;
-pub(super) use self::mesher::{FurnitureSet, mesh_building, mesh_furniture, mesh_plaza};
+pub(super) use self::mesher::{StreetFurnitureSet, mesh_building, mesh_furniture, mesh_plaza};
 pub(super) use self::town::{Plaza, TownBuilding, place_town_buildings};

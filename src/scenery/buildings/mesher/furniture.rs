@@ -13,7 +13,7 @@ use crate::scenery::RngExt;
 const POSTER_COLOURS: [u32; 8] = [0xC8402E, 0xE8C84A, 0x2E5A94, 0xE8E4D8, 0x3A7A5A, 0x24242A, 0xD8823A, 0x8A3A6A];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::scenery) enum FurnitureSet {
+pub(in crate::scenery) enum StreetFurnitureSet {
     Street,
     /// A park has only the benches.
     Park,
@@ -22,7 +22,7 @@ pub(in crate::scenery) enum FurnitureSet {
 /// Adds one piece of furniture, chosen by its place, to a mesh whose positions are relative to `origin`. It takes 2.8 m
 /// by 1.2 m round `middle`.
 pub(in crate::scenery) fn mesh_furniture(
-    set: FurnitureSet,
+    set: StreetFurnitureSet,
     (middle, facing): (DVec3, DVec2),
     origin: DVec3,
     mesh: &mut Mesh,
@@ -30,13 +30,13 @@ pub(in crate::scenery) fn mesh_furniture(
     let rng = &mut Rng::with_seed(middle.x.to_bits() ^ middle.y.to_bits().rotate_left(32));
     let (foot, along) = ((middle - origin).as_vec3(), facing.perp().as_vec2().extend(0.0));
     let line = WallPlane::between(foot - along * 1.4, foot + along * 1.4).moved_out(-0.6);
-    match rng.u8(if set == FurnitureSet::Park { 0..7 } else { 0..12 }) {
+    match rng.u8(if set == StreetFurnitureSet::Park { 0..7 } else { 0..12 }) {
         0..3 => {
             add_bench(mesh, line, 0.1);
             let bin = line.moved_out(0.6).point(2.4, 0.0, 0);
             mesh.lathe(bin, Vec3::Z, &[(0.2, -0.1), (0.23, 0.8), (0.25, 0.82), (0.14, 0.92), (0.0, 0.92)], 8, IRON);
         }
-        _ if set == FurnitureSet::Park => {}
+        _ if set == StreetFurnitureSet::Park => {}
         3..7 => add_raised_bed(mesh, line, rng),
         7 | 8 => [0.3, 1.4, 2.5].into_iter().for_each(|x| add_cycle_stand(mesh, line, x, rng)),
         9 => add_advertising_column(mesh, line.moved_out(0.6).point(1.4, 0.0, 0), rng),
@@ -57,17 +57,12 @@ fn add_raised_bed(mesh: &mut Mesh, line: WallPlane, rng: &mut Rng) {
     }
 }
 
-fn add_tube(mesh: &mut Mesh, [from, to]: [Vec3; 2], radius_m: f32, surface: Surface) {
-    let (axis, length_m) = (to - from).normalize_and_length();
-    mesh.lathe(from, axis, &[(radius_m, 0.0), (radius_m, length_m)], 4, surface);
-}
-
 /// Adds a hoop across the line, and perhaps a bicycle that leans on it.
 fn add_cycle_stand(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mut Rng) {
     const WHEEL_M: f32 = 0.33;
     let at = |x: f32, (out_m, up_m): (f32, f32)| line.moved_out(out_m).point(x, up_m, 0);
     for &ends in [(0.2, -0.1), (0.2, 0.78), (1.0, 0.78), (1.0, -0.1)].array_windows() {
-        add_tube(mesh, ends.map(|end| at(x, end)), 0.028, STEEL);
+        mesh.tube(ends.map(|end| at(x, end)), 0.028, 4, STEEL);
     }
     if rng.chance(0.4) {
         return;
@@ -76,10 +71,10 @@ fn add_cycle_stand(mesh: &mut Mesh, line: WallPlane, x: f32, rng: &mut Rng) {
         (Surface::new(Material::Metal, rng.pick(POSTER_COLOURS)), |it: (f32, f32)| at(x + 0.22 - 0.18 * it.1, it));
     let [rear, crank, seat, head, front] = [(0.05, WHEEL_M), (0.48, 0.28), (0.33, 0.84), (0.95, 0.86), (1.12, WHEEL_M)];
     for ends in [[rear, crank], [rear, seat], [crank, seat], [seat, head], [crank, head], [front, (0.9, 1.02)]] {
-        add_tube(mesh, ends.map(on_bicycle), 0.02, paint);
+        mesh.tube(ends.map(on_bicycle), 0.02, 4, paint);
     }
-    add_tube(mesh, [(0.2, 0.92), (0.44, 0.91)].map(on_bicycle), 0.045, IRON);
-    add_tube(mesh, [-0.22, 0.3].map(|aside_m| at(x + aside_m, (0.9, 1.02))), 0.016, IRON);
+    mesh.tube([(0.2, 0.92), (0.44, 0.91)].map(on_bicycle), 0.045, 4, IRON);
+    mesh.tube([-0.22, 0.3].map(|aside_m| at(x + aside_m, (0.9, 1.02))), 0.016, 4, IRON);
     for hub in [rear, front].map(on_bicycle) {
         let axis = (at(x + 1.0, (0.0, 0.18)) - at(x, (0.0, 0.0))).normalize();
         let tyre = [(WHEEL_M - 0.045, 0.0), (WHEEL_M, -0.02), (WHEEL_M, 0.02), (WHEEL_M - 0.045, 0.0)];

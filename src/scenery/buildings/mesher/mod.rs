@@ -26,7 +26,7 @@ use glam::DVec3;
 
 use self::builder::BuildingMeshBuilder;
 use self::door::JOINERY_COLOURS;
-pub(in crate::scenery) use self::furniture::{FurnitureSet, mesh_furniture};
+pub(in crate::scenery) use self::furniture::{StreetFurnitureSet, mesh_furniture};
 pub(in crate::scenery) use self::plaza::mesh_plaza;
 use self::wall_plane::WallPlane;
 use super::building::{BuildingDescription, RoofShape, ShopFronts};

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use super::forecourt::{PAVING, PAVING_DEPTH_M};
-use super::furniture::{FurnitureSet, mesh_furniture};
+use super::furniture::{StreetFurnitureSet, mesh_furniture};
 use crate::geom::{Mesh, Quad, Segment, TileDetail, encloses, ring_edges};
 use crate::scenery::buildings::Plaza;
 use crate::scenery::draping::{add_draped_plan, clear_of_roads};
@@ -49,6 +49,6 @@ pub(in crate::scenery) fn mesh_plaza(
         |at: DVec2| encloses(&plan[0], at) && ground.distance_to_road(at, Plaza::FURNITURE_TO_KERB_M).is_none();
     for &(middle, facing) in plaza.furniture.iter().filter(|it| is_on_paving(it.0)) {
         let foot = middle.extend(ground.height(middle, 0.0) + THICKNESS_M);
-        mesh_furniture(FurnitureSet::Street, (foot, facing), origin, mesh);
+        mesh_furniture(StreetFurnitureSet::Street, (foot, facing), origin, mesh);
     }
 }
