@@ -1,36 +1,90 @@
-//! Spreads the preparation of a slow tick evenly over the frames before it is due.
+//! Spreads a slow tick evenly over the frames up to the one in which it is due.
+//!
+//! A frame's share is a number of the tick's parts, chosen by what those parts took in earlier ticks. A share of time
+//! would leave all the excess of a slow tick to its last frame.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-/// A preparation that is quicker than this is left to the frame that has the tick.
-const MIN_SPREAD: Duration = Duration::from_millis(1);
+/// A tick that is quicker than this is left to the frame in which it is due.
+const MIN_SPREAD_S: f32 = 1e-3;
+/// The weight of the latest tick in the expected times.
+const SMOOTHING: f32 = 0.25;
 
 #[derive(Default)]
 pub(super) struct TickPacer {
-    /// The time that the previous tick took to prepare, and the time that the next one has had.
-    expected: Duration,
-    spent: Duration,
+    /// The expected time of each part that can be done ahead, and of the rest, which the tick's own frame must do.
+    parts_s: Vec<f32>,
+    rest_s: f32,
+    /// The number of the next tick's parts that are done.
+    done: usize,
 }
 
 impl TickPacer {
-    /// Does this frame's share of the preparation, when `frames_after` more frames come before the tick. `part` does a
-    /// small part, and returns whether there was one to do.
-    pub(super) fn work_ahead(&mut self, frames_after: u32, part: impl FnMut() -> bool) {
-        if self.expected >= MIN_SPREAD {
-            let share = self.expected.saturating_sub(self.spent) / frames_after.saturating_add(1);
-            self.work(if frames_after == 0 { Duration::MAX } else { share }, part);
+    /// Does this frame's share of the tick, when `frames_between` frames come between it and the frame that has the
+    /// tick. `part` does the next part, and returns whether there was one to do.
+    pub(super) fn work_ahead(&mut self, frames_between: u32, mut part: impl FnMut() -> bool) {
+        for _ in 0..self.share(frames_between) {
+            self.time_part(&mut part);
         }
     }
 
-    /// Does whatever is left, as the tick is due.
-    pub(super) fn finish(&mut self, part: impl FnMut() -> bool) {
-        self.work(Duration::MAX, part);
-        self.expected = std::mem::take(&mut self.spent);
+    /// Does the parts that are left, as the tick is due.
+    pub(super) fn finish(&mut self, mut part: impl FnMut() -> bool) {
+        while self.time_part(&mut part) {}
+        self.parts_s.truncate(std::mem::take(&mut self.done));
     }
 
-    fn work(&mut self, budget: Duration, mut part: impl FnMut() -> bool) {
+    /// Takes the time that the tick's own frame has spent after the tick, on gathering its poses.
+    pub(super) fn record_rest(&mut self, rest_s: f32) {
+        self.rest_s += SMOOTHING * (rest_s - self.rest_s);
+    }
+
+    fn share(&self, frames_between: u32) -> usize {
+        if self.parts_s.iter().sum::<f32>() < MIN_SPREAD_S {
+            return 0;
+        }
+        let (left, frames) = (&self.parts_s[self.done..], frames_between as f32 + 1.0);
+        let left_s: f32 = left.iter().sum();
+        let mut share_s = (left_s / frames).min((left_s + self.rest_s) / (frames + 1.0));
+        let fits = |&&part_s: &&f32| {
+            share_s -= part_s;
+            share_s >= -part_s / 2.0
+        };
+        left.iter().take_while(fits).count()
+    }
+
+    fn time_part(&mut self, part: &mut impl FnMut() -> bool) -> bool {
         let start = Instant::now();
-        while start.elapsed() < budget && part() {}
-        self.spent += start.elapsed();
+        let is_done = part();
+        if is_done {
+            let taken_s = start.elapsed().as_secs_f32();
+            match self.parts_s.get_mut(self.done) {
+                Some(part_s) => *part_s += SMOOTHING * (taken_s - *part_s),
+                None => self.parts_s.push(taken_s),
+            }
+            self.done += 1;
+        }
+        is_done
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_frame_gets_an_equal_share_and_a_quick_tick_is_not_spread() {
+        let shares = |part_s: f32, rest_s: f32, frames: u32| {
+            let mut pacer = TickPacer { parts_s: vec![part_s; 60], rest_s, done: 0 };
+            Vec::from_iter((0..frames - 1).rev().map(|between| {
+                let share = pacer.share(between);
+                pacer.done += share;
+                share
+            }))
+        };
+        assert_eq!(shares(1e-4, 0.0, 3), [20, 20]);
+        assert_eq!(shares(1e-4, 1.5e-3, 3), [25, 25]);
+        assert_eq!(shares(1e-4, 9e-3, 4), [20, 20, 20]);
+        assert_eq!(shares(1e-5, 9e-3, 3), [0, 0]);
     }
 }

@@ -65,6 +65,14 @@ impl Camera {
         Self { yaw_rad: ray.y.atan2(ray.x), pitch_rad: ray.z.clamp(-1.0, 1.0).asin(), ..*self }
     }
 
+    /// The greatest angle, seen from above, between the heading and anything in view. It is π if the view takes in the
+    /// point straight above or below.
+    pub(crate) fn half_angle_from_above_rad(&self, aspect: f32) -> f32 {
+        let (half_height, (sin, cos)) = ((VERTICAL_FOV_RAD / 2.0).tan(), (self.pitch_rad as f32).sin_cos());
+        let corner_ahead = cos - half_height * sin.abs();
+        if corner_ahead > 0.0 { (aspect * half_height).atan2(corner_ahead) } else { std::f32::consts::PI }
+    }
+
     /// The position of a world point on the screen, from -1 to 1 rightward and upward, or `None` if the point is behind
     /// the camera.
     pub(crate) fn project(&self, world: DVec3, aspect: f32) -> Option<Vec2> {

@@ -38,7 +38,8 @@ mod tests {
 
     #[test]
     fn a_point_passes_culling_exactly_when_it_projects_onto_the_screen() {
-        let clip_from_world = Camera { yaw_rad: 2.0, pitch_rad: -0.4, ..Camera::default() }.clip_from_world(1.7);
+        let camera = Camera { yaw_rad: 2.0, pitch_rad: -0.4, ..Camera::default() };
+        let clip_from_world = camera.clip_from_world(1.7);
         let frustum = Frustum::new(clip_from_world);
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..2000 {
@@ -47,6 +48,8 @@ mod tests {
             let on_screen = clip.x.abs() <= clip.w && clip.y.abs() <= clip.w;
             assert_eq!(frustum.intersects_box(Aabb::new(point, point)), on_screen);
             assert_eq!(frustum.intersects_sphere(point, 0.0), on_screen);
+            let bearing_rad = camera.forward().truncate().as_vec2().angle_to(point.truncate()).abs();
+            assert!(!on_screen || bearing_rad <= camera.half_angle_from_above_rad(1.7));
             assert!(frustum.intersects_box(Aabb::new(Vec3::NEG_ONE, Vec3::ONE).including(point)));
         }
     }

@@ -1,8 +1,8 @@
 //! One fixed step of the traffic, as a list of phases.
 //!
 //! The vehicles are cut into slices. `decide` and `plan` only read the state, and `drive` writes nothing that another
-//! slice reads, so threads can share those phases. Nothing before `drive` moves a vehicle that the kernel drives, so
-//! a window can spread the earlier phases over its frames. The result is the same in every case.
+//! slice reads, so threads can share those phases, and a window can spread them over its frames. The result is
+//! the same in every case.
 //!
 //! The large phases are never inlined, so that a sampling profiler names them.
 
@@ -67,9 +67,9 @@ impl Traffic {
         self.state.prefetching.end_tick(self.state.clock.now(), self.state.vehicles.count());
     }
 
-    /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.
+    /// Does a small part of the next tick ahead of its time. Returns false once only moving the user's car is left.
     pub(crate) fn prepare_step(&mut self) -> bool {
-        let has_work = !matches!(self.phase, TickPhase::Drive | TickPhase::Done);
+        let has_work = !matches!(self.phase, TickPhase::DriveUserCar | TickPhase::Done);
         if has_work {
             self.run_phase(1, TickThreads::One);
         }
@@ -114,12 +114,21 @@ impl Traffic {
             }
             TickPhase::Plan(first) => {
                 self.read_for_slices("traffic/plan", slices(first), threads, plan_slice);
-                if first + most < count { TickPhase::Plan(first + most) } else { TickPhase::Drive }
+                if first + most < count { TickPhase::Plan(first + most) } else { TickPhase::Drive(0) }
             }
-            TickPhase::Drive => {
-                self.drive(threads);
+            TickPhase::Drive(first) => {
+                self.drive(slices(first), threads);
+                if first + most < count { TickPhase::Drive(first + most) } else { TickPhase::Publish }
+            }
+            TickPhase::Publish => {
                 self.publish_motion(threads);
+                TickPhase::Walk
+            }
+            TickPhase::Walk => {
                 self.walk();
+                TickPhase::DriveUserCar
+            }
+            TickPhase::DriveUserCar => {
                 self.drive_user_car();
                 TickPhase::Done
             }
@@ -241,11 +250,12 @@ impl Traffic {
         }
     }
 
-    fn drive(&mut self, threads: TickThreads) {
+    fn drive(&mut self, slices: Range<usize>, threads: TickThreads) {
         let _scope = scope("traffic/drive");
         let Self { network, state, scratch, .. } = self;
         let (surroundings, prefetches) = ((&**network, &state.occupancy, &state.vehicles), state.prefetching.is_on());
-        threads.for_each(state.motion.slices().zip(&mut scratch.slices), |(motion, slice)| {
+        let motions = state.motion.slices().skip(slices.start);
+        threads.for_each(motions.zip(&mut scratch.slices[slices]), |(motion, slice)| {
             slice.speed_sum_m_s = motion.drive(surroundings, &slice.plans, prefetches);
         });
     }

@@ -14,8 +14,8 @@ const USUAL_DUE: usize = SLICE_VEHICLES / 4;
 /// Most decisions ask for nothing.
 const USUAL_REQUESTS: usize = USUAL_DUE / 4;
 
-/// The phase of a tick that comes next, with the slice that it has reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The phase of a tick that comes next, with the slice that it has reached. The phases are in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum TickPhase {
     Begin,
     Progress(usize),
@@ -23,7 +23,11 @@ pub(super) enum TickPhase {
     Commit(usize),
     Route,
     Plan(usize),
-    Drive,
+    Drive(usize),
+    Publish,
+    Walk,
+    /// The user's car moves only when the tick is due, so that it has the latest controls.
+    DriveUserCar,
     /// The tick is over. It stays in this phase until it is due, if a command made it finish early.
     Done,
 }

@@ -26,7 +26,7 @@ impl Session {
             }
             DriverAction::Reset if self.driver.is_at_wheel() => {
                 let outcome = self.world.simulation_mut().drive(DriveCommand::Reset);
-                self.vehicles_eye = None;
+                self.vehicles.mark_outdated();
                 self.report(outcome);
             }
             DriverAction::Reset => {}
@@ -48,7 +48,7 @@ impl Session {
         let outcome = self.driver.update(&mut self.world, input, frame_s);
         self.report(outcome);
         if self.driver.is_at_wheel() && !was_at_wheel {
-            self.vehicles_eye = None;
+            self.vehicles.mark_outdated();
             self.follow_user_car();
         }
         if let Some((guidance, car)) = self.guidance.as_mut().zip(self.world.traffic().user_car())

@@ -83,7 +83,7 @@ impl Session {
     /// A vehicle as it is drawn, which may be a tick behind the traffic.
     fn drawn_vehicle(&self, trip: TripId) -> Option<VehicleView> {
         let live = self.world.traffic().vehicle(trip)?;
-        // Near vehicles are last in the list. A car that has just changed hands is still listed under its old trip.
+        // The user's car is last in the list. A car that has just changed hands is still listed under its old trip.
         let drawn = || self.vehicles.views().iter().rev();
         let listed =
             drawn().find(|view| view.id == trip).or_else(|| drawn().find(|it| it.appearance == live.appearance));

@@ -3,8 +3,11 @@
 mod driving;
 mod following;
 
+use std::f32::consts::PI;
+use std::time::Instant;
+
 use anyhow::Result;
-use glam::{DVec2, DVec3};
+use glam::{DVec3, Vec2};
 
 use super::clock::SimulationClock;
 use super::driving::{Guidance, HumanDriver};
@@ -26,14 +29,12 @@ use crate::render::{
 };
 use crate::roads::network::LinkId;
 use crate::timing;
-use crate::traffic::{TimeOfDay, TrafficCommand, TripId, VehicleView, VisibleStreetLife, VisibleVehicles};
+use crate::traffic::{TimeOfDay, TrafficCommand, TripId, VehicleView, ViewSector, VisibleStreetLife, VisibleVehicles};
 use crate::world::{RendererUpdate, World};
 
 /// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
 /// multiples of the vehicle's length.
-const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
-/// While the traffic is paused, vehicles are gathered again when the camera has moved this far.
-const REGATHER_M: f64 = 100.0;
+const VEHICLE_SIGHT_LENGTHS: [f32; 2] = [230.0, 1230.0];
 
 /// The counts of chunks, jobs, vehicles and drawing work in the latest frame.
 #[derive(Clone, Copy, Default)]
@@ -89,8 +90,8 @@ pub(super) struct Session {
     pacer: TickPacer,
     vehicles: VisibleVehicles,
     street_life: VisibleStreetLife,
-    /// The camera's position when `vehicles` was gathered, or `None` if the vehicles must be gathered again.
-    vehicles_eye: Option<DVec2>,
+    /// The width of the latest frame over its height.
+    aspect: f32,
     vehicles_revision: u64,
     /// The number of times that the world had been rebuilt on new terrain by the last frame.
     world_rebuilds: u32,
@@ -111,7 +112,7 @@ impl Session {
             pacer: TickPacer::default(),
             vehicles: VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS),
             street_life: VisibleStreetLife::default(),
-            vehicles_eye: None,
+            aspect: 1.0,
             light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
             last_time_of_day: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)).time_of_day(),
             pending_renderer: None,
@@ -155,7 +156,7 @@ impl Session {
             (FlyCamera::new(opening.placement, world.ground()), None, TrafficTrends::default());
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
-        (self.vehicles, self.vehicles_eye) = (VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS), None);
+        self.vehicles = VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS);
         self.street_life = VisibleStreetLife::default();
         let wanted = self.quality_wanted();
         (self.light, self.quality) = (world.scene().light, renderer.quality());
@@ -231,11 +232,11 @@ impl Session {
     fn advance_traffic(&mut self, controls: &FlightControls, frame_s: f64) {
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
-        let mut has_ticked = false;
+        let mut ticked_at = None;
         let dropped_s = self.clock.advance(frame_s, || {
             self.pacer.finish(|| self.world.simulation_mut().prepare_step());
-            tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye);
-            has_ticked = true;
+            tick(&mut self.world, &mut self.trends, &mut self.vehicles);
+            ticked_at = Some(Instant::now());
         });
         self.dropped_s += dropped_s;
         // The traffic keeps the time by its own ticks, so it is told only of the user's changes.
@@ -246,14 +247,11 @@ impl Session {
         self.last_time_of_day = self.light.time_of_day();
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
-        if !has_ticked && self.clock.rate > 0.0 {
-            let (world, eye) = (&mut self.world, self.camera.view.position.truncate());
-            self.pacer.work_ahead(self.clock.frames_before_tick(frame_s), || {
-                world.simulation_mut().prepare_step() || {
-                    let _scope = timing::scope("traffic/poses");
-                    self.vehicles.gather_ahead(world.traffic(), eye)
-                }
-            });
+        if let Some(ticked_at) = ticked_at {
+            self.pacer.record_rest(ticked_at.elapsed().as_secs_f32());
+        } else if self.clock.rate > 0.0 {
+            let simulation = self.world.simulation_mut();
+            self.pacer.work_ahead(self.clock.frames_before_tick(frame_s), || simulation.prepare_step());
         }
     }
 
@@ -309,7 +307,7 @@ impl Session {
 
     fn advance_without_dropping(&mut self, frame_s: f64, mut after_tick: impl FnMut(&mut World)) {
         self.clock.advance_without_dropping(frame_s, || {
-            tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye);
+            tick(&mut self.world, &mut self.trends, &mut self.vehicles);
             after_tick(&mut self.world);
         });
         self.light = self.light.advanced_by(frame_s);
@@ -346,15 +344,21 @@ impl Session {
         }
     }
 
-    /// Gathers the vehicles that are near enough to be seen, unless the list is still current.
+    /// Gathers the vehicles that may be seen, unless the list is still current.
     fn gather_vehicles(&mut self) {
-        let eye = self.camera.view.position.truncate();
-        let is_early = self.world.traffic().is_ahead_of_time() && self.clock.rate > 0.0;
-        if !is_early && self.vehicles_eye.is_none_or(|before| before.distance(eye) > REGATHER_M) {
+        let (view, traffic) = (self.camera.view, self.world.traffic());
+        let sector = ViewSector {
+            eye: view.position.truncate(),
+            forward: Vec2::from_angle(view.yaw_rad as f32),
+            // A frozen camera's culling can be looked at from any side.
+            half_angle_rad: if self.frozen_camera.is_some() { PI } else { view.half_angle_from_above_rad(self.aspect) },
+        };
+        let is_early = traffic.is_ahead_of_time() && self.clock.rate > 0.0;
+        if !is_early && !self.vehicles.are_current_for(&sector) {
             let _scope = timing::scope("traffic/poses");
-            (self.vehicles_eye, self.vehicles_revision) = (Some(eye), self.vehicles_revision + 1);
-            self.vehicles.gather(self.world.traffic(), eye);
-            self.street_life.gather(self.world.traffic(), eye);
+            self.vehicles_revision += 1;
+            self.vehicles.gather(traffic, sector);
+            self.street_life.gather(traffic, sector.eye);
         }
     }
 
@@ -370,6 +374,7 @@ impl Session {
 
     /// Draws one frame. Without a target, it does all the work except rasterising.
     pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<InterfaceFrame>) {
+        self.aspect = size[0] as f32 / size[1] as f32;
         self.gather_vehicles();
         let _scope = timing::scope("drawing");
         let tick_alpha = self.clock.tick_alpha();
@@ -466,7 +471,9 @@ impl Session {
             (self.follow_camera, self.replay_view, self.driver, self.guidance) = Default::default();
         }
         // An edit may have removed vehicles, even while the traffic is paused.
-        self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());
+        if self.world.simulation().is_editing() {
+            self.vehicles.mark_outdated();
+        }
         self.renderer.apply_changes(changes);
     }
 }
@@ -476,10 +483,10 @@ fn debug_views_of(scene: &Scene) -> Vec<DebugView> {
     scene.view.debug.iter().filter_map(|name| name.parse().ok()).collect()
 }
 
-fn tick(world: &mut World, trends: &mut TrafficTrends, vehicles_eye: &mut Option<DVec2>) {
+fn tick(world: &mut World, trends: &mut TrafficTrends, vehicles: &mut VisibleVehicles) {
     world.simulation_mut().step();
     trends.sample_if_due(world.traffic());
-    *vehicles_eye = None;
+    vehicles.mark_outdated();
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::traffic::model::idm::Idm;
 /// A vehicle gets a new anchor with its first plan after this distance.
 pub(super) const ANCHOR_SPACING_M: f32 = 150.0;
 /// It is woken for that at this distance, which keeps its coordinates exact to a hundredth of a millimetre.
-const MAX_FROM_ANCHOR_M: f32 = 250.0;
+pub(super) const MAX_FROM_ANCHOR_M: f32 = 250.0;
 
 /// One value for each vehicle of a block.
 pub(super) type BlockColumn = [f32; BLOCK_WIDTH];

@@ -17,7 +17,7 @@ pub(crate) mod slice;
 pub(crate) mod slot_mask;
 
 use fearless_simd::Level;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use self::block::{TickProgress, VehicleBlock, progress_index};
 use self::kernel::MOVING_AGAIN_M_S;
@@ -38,6 +38,8 @@ pub(crate) struct Motion {
     settings: KernelSettings,
     blocks: Vec<VehicleBlock>,
     poses: Vec<PoseStorage>,
+    /// A compact copy of each vehicle's anchor, by which those near a place are found without reading every pose.
+    rough_positions: Vec<Vec2>,
     /// Each vehicle's speed and progress as of the latest tick, which is what decisions and the kernel read.
     progress: Vec<TickProgress>,
     /// The buffer that the kernel writes, which replaces `progress` when the tick ends.
@@ -49,6 +51,9 @@ impl Motion {
     /// The bytes of one vehicle that the kernel touches on every tick.
     #[cfg(feature = "bench")]
     pub(crate) const BYTES_PER_VEHICLE: usize = size_of::<VehicleBlock>() / BLOCK_WIDTH + 2 * size_of::<TickProgress>();
+    /// A vehicle that reaches its greatest distance from its anchor drives on for one tick before it gets another.
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) const ROUGH_POSITION_ERROR_M: f32 = block::MAX_FROM_ANCHOR_M + 20.0;
 
     pub(crate) fn with_capacity(step_s: f32, look_ahead: LookAhead, vehicles: usize) -> Self {
         let blocks = vehicles.div_ceil(BLOCK_WIDTH);
@@ -61,6 +66,7 @@ impl Motion {
             settings: KernelSettings { simd_level: Level::new(), step_s, look_ahead },
             blocks: Vec::with_capacity(blocks),
             poses: Vec::with_capacity(blocks * BLOCK_WIDTH),
+            rough_positions: Vec::with_capacity(blocks * BLOCK_WIDTH),
             progress: progress_table(),
             next_progress: progress_table(),
             schedule: Vec::with_capacity(blocks),
@@ -148,29 +154,19 @@ impl Motion {
         prefetch(&self.blocks[block_and_slot(id).0].standing_ticks);
     }
 
-    /// Each vehicle in a range of slots, with the position of its rear axle.
+    /// Every slot, with a position that is within [`Self::ROUGH_POSITION_ERROR_M`] of its vehicle.
     #[cfg(any(test, feature = "viewer"))]
     #[inline]
-    pub(crate) fn axles(&self, slots: std::ops::Range<usize>) -> impl Iterator<Item = (VehicleId, DVec2)> {
-        /// The blocks lie too far apart for the processor to fetch ahead by itself.
-        const BLOCKS_AHEAD: usize = 4;
-        slots.map(VehicleId::from_index).map(|id| {
-            let (block, slot) = block_and_slot(id);
-            if slot == 0
-                && let Some(later) = self.blocks.get(block + BLOCKS_AHEAD)
-            {
-                prefetch(&later.axle);
-            }
-            self.poses.get(id.index() + BLOCKS_AHEAD * BLOCK_WIDTH).into_iter().for_each(prefetch);
-            (id, self.axle(id))
-        })
+    pub(crate) fn rough_positions(&self) -> impl Iterator<Item = (VehicleId, Vec2)> {
+        self.rough_positions.iter().enumerate().map(|(index, &position)| (VehicleId::from_index(index), position))
     }
 
     #[cfg(any(test, feature = "viewer"))]
     #[inline]
     pub(crate) fn prefetch_kinematics(&self, id: VehicleId) {
         let block = &self.blocks[block_and_slot(id).0];
-        prefetch(&block.heading);
+        prefetch(&self.poses[id.index()]);
+        block.axle.iter().chain(&block.heading).for_each(prefetch);
         prefetch(&block.rolled_m);
         prefetch(&block.along_m);
         prefetch(&block.segments[path::AXLE].end_m);
@@ -184,6 +180,7 @@ impl Motion {
             self.blocks.push(block);
             self.schedule.push(BlockSchedule::default());
             self.poses.extend([PoseStorage::Detached(Kinematics::default()); BLOCK_WIDTH]);
+            self.rough_positions.extend([Vec2::ZERO; BLOCK_WIDTH]);
             self.progress.extend([TickProgress::default(); BLOCK_WIDTH]);
             self.next_progress.extend([TickProgress::default(); BLOCK_WIDTH]);
         }
@@ -228,6 +225,7 @@ impl Motion {
         self.schedule[block].request_update(SlotMask(1 << slot));
         self.wake(id);
         self.poses[id.index()] = PoseStorage::Detached(kinematics);
+        self.rough_positions[id.index()] = kinematics.axle.as_vec2();
     }
 
     /// Restarts the count of ticks for which a vehicle has been standing. A count of zero would have the kernel wake
@@ -273,13 +271,15 @@ impl Motion {
     pub(crate) fn slices(&mut self) -> impl Iterator<Item = MotionSlice<'_>> + Send {
         let (settings, progress) = (self.settings, &self.progress[..]);
         let blocks = self.blocks.chunks_mut(SLICE_BLOCKS).zip(self.poses.as_chunks_mut().0.chunks_mut(SLICE_BLOCKS));
+        let blocks = blocks.zip(self.rough_positions.as_chunks_mut().0.chunks_mut(SLICE_BLOCKS));
         let results = self.next_progress.as_chunks_mut().0[1..].chunks_mut(SLICE_BLOCKS);
         blocks.zip(self.schedule.chunks_mut(SLICE_BLOCKS).zip(results)).enumerate().map(
-            move |(index, ((blocks, poses), (schedule, next_progress)))| MotionSlice {
+            move |(index, (((blocks, poses), rough_positions), (schedule, next_progress)))| MotionSlice {
                 settings,
                 first_block: index * SLICE_BLOCKS,
                 blocks,
                 poses,
+                rough_positions,
                 schedule,
                 next_progress,
                 progress,

@@ -4,6 +4,7 @@ use std::iter::successors;
 use std::num::NonZero;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index};
@@ -51,6 +52,7 @@ pub(crate) struct MotionSlice<'a> {
     pub(super) first_block: usize,
     pub(super) blocks: &'a mut [VehicleBlock],
     pub(super) poses: &'a mut [[PoseStorage; BLOCK_WIDTH]],
+    pub(super) rough_positions: &'a mut [[Vec2; BLOCK_WIDTH]],
     pub(super) schedule: &'a mut [BlockSchedule],
     pub(super) next_progress: &'a mut [BlockProgress],
     /// The whole table of the previous tick.
@@ -238,5 +240,6 @@ impl MotionSlice<'_> {
             cursor.seek((network, occupancy), point, &mut block.segments[index]);
         }
         self.poses[index][slot] = PoseStorage::InBlock(cursor);
+        self.rough_positions[index][slot] = cursor.anchor.as_vec2();
     }
 }

@@ -112,10 +112,10 @@ impl Traffic {
         self.phase == TickPhase::Begin
     }
 
-    /// Whether a command has completed the next tick before it was due, so that the poses are a step too far on.
+    /// Whether the next tick has moved vehicles before it was due, so that their poses are a step too far on.
     #[cfg(any(test, feature = "viewer"))]
     pub(crate) fn is_ahead_of_time(&self) -> bool {
-        self.phase == TickPhase::Done
+        self.phase > TickPhase::Drive(0)
     }
 
     /// A hash that is equal for two runs only if every vehicle and person is in exactly the same place at the same speed.

@@ -1,48 +1,62 @@
 //! Gathers the views of the vehicles that a camera can see.
 //!
-//! Nearly all of a large fleet's are distant, and are a pixel or less in size. Those can be gathered while a tick is
-//! being prepared, where they will be after it, which leaves only the near ones for the frame that has the tick.
+//! Nearly all of a large fleet's are distant, and are a pixel or less in size. Those are gathered only in the
+//! direction of view, and with a simpler pose.
 
-use glam::DVec2;
+use std::f32::consts::PI;
+
+use glam::{DVec2, Vec2};
 
 use super::view::{BodyPose, VehicleView, vehicle_view};
 use crate::geom::Id;
 use crate::traffic::Traffic;
 use crate::traffic::cache_hint::prefetch;
-use crate::traffic::clock::Tick;
 use crate::traffic::ids::VehicleId;
+use crate::traffic::motion::Motion;
 use crate::traffic::motion::path::path_point;
-use crate::traffic::tick_scratch::TickPhase;
+use crate::traffic::traffic_state::TrafficState;
 
-/// The number of slots that one call gathers ahead.
-const SLOTS_AT_A_TIME: usize = 2048;
+/// The views last until the camera has moved this far, or has turned by this angle.
+const MOVE_MARGIN_M: f32 = 100.0;
+const TURN_MARGIN_RAD: f32 = 0.2;
+/// The distant vehicles' data is asked for this many vehicles before it is read.
 const PREFETCH_AHEAD: usize = 12;
 
+/// The part of the ground plane that a camera may see.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ViewSector {
+    pub eye: DVec2,
+    /// The unit vector along the middle of the sector.
+    pub forward: Vec2,
+    /// The angle from the middle to either side, which is π for the whole circle.
+    pub half_angle_rad: f32,
+}
+
+impl ViewSector {
+    fn with_turn_margin(self) -> Self {
+        Self { half_angle_rad: PI.min(self.half_angle_rad + TURN_MARGIN_RAD), ..self }
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        let widest_rad = self.forward.angle_to(other.forward).abs() + other.half_angle_rad;
+        self.eye.distance(other.eye) <= MOVE_MARGIN_M.into() && widest_rad.min(PI) <= self.half_angle_rad
+    }
+}
+
 pub(crate) struct VisibleVehicles {
-    /// Two distances in vehicle lengths: that within which wheels and lamps are worked out, and that beyond which a
-    /// vehicle is left out.
-    sight_lengths: [f64; 2],
+    /// Two distances in vehicle lengths: that within which wheels and lamps are worked out in every direction, and that
+    /// beyond which a vehicle is left out.
+    sight_lengths: [f32; 2],
     views: Vec<VehicleView>,
-    /// The tick that is being gathered, the slots that have been looked at, and the distant and near vehicles in them.
-    tick: Tick,
-    slots_seen: usize,
-    distant: Vec<VehicleView>,
-    near: Vec<VehicleId>,
-    /// The slots being looked at that may be in sight, each with its squared distance.
-    in_reach: Vec<(VehicleId, f64)>,
+    /// The sector that `views` cover, unless they are outdated.
+    gathered_for: Option<ViewSector>,
+    /// The slots that may be in sight, each with the least length at which its vehicle would be.
+    candidates: Vec<(VehicleId, f32)>,
 }
 
 impl VisibleVehicles {
-    pub(crate) fn new(sight_lengths: [f64; 2]) -> Self {
-        Self {
-            sight_lengths,
-            views: Vec::new(),
-            tick: 0,
-            slots_seen: 0,
-            distant: Vec::new(),
-            near: Vec::new(),
-            in_reach: Vec::new(),
-        }
+    pub(crate) fn new(sight_lengths: [f32; 2]) -> Self {
+        Self { sight_lengths, views: Vec::new(), gathered_for: None, candidates: Vec::new() }
     }
 
     /// The views as of the latest [`Self::gather`], with fading vehicles, and last the user's car.
@@ -50,86 +64,70 @@ impl VisibleVehicles {
         &self.views
     }
 
-    /// Does a small part of the next [`Self::gather`], if the next tick is prepared. Returns whether there was any to do.
-    pub(crate) fn gather_ahead(&mut self, traffic: &Traffic, eye: DVec2) -> bool {
-        self.start_unless_at(traffic.state.clock.now());
-        if traffic.is_ahead_of_time() {
-            // The command may have taken vehicles off the road.
-            self.start();
-        }
-        let has_work = traffic.phase == TickPhase::Drive && self.slots_seen < traffic.state.vehicles.slots().len();
-        if has_work {
-            self.look_at(traffic, eye, SLOTS_AT_A_TIME, traffic.state.clock.step_s());
-        }
-        has_work
+    pub(crate) fn mark_outdated(&mut self) {
+        self.gathered_for = None;
     }
 
-    pub(crate) fn gather(&mut self, traffic: &Traffic, eye: DVec2) {
-        let (network, state) = (&traffic.network, &traffic.state);
-        self.start_unless_at(state.clock.now());
-        if traffic.phase != TickPhase::Begin {
-            self.start();
-        }
-        self.look_at(traffic, eye, usize::MAX, 0.0);
-        let near = self.near.iter().filter(|&&id| state.vehicles.is_on_road(id));
-        self.distant.extend(near.map(|&id| vehicle_view(network, state, id)).chain(traffic.fading.views(state.clock)));
-        self.distant.extend(traffic.user_car().map(|car| car.view));
-        std::mem::swap(&mut self.views, &mut self.distant);
-        self.start();
+    pub(crate) fn are_current_for(&self, sector: &ViewSector) -> bool {
+        self.gathered_for.is_some_and(|gathered| gathered.covers(sector))
     }
 
-    fn start_unless_at(&mut self, tick: Tick) {
-        if std::mem::replace(&mut self.tick, tick) != tick {
-            self.start();
-        }
-    }
-
-    fn start(&mut self) {
-        self.slots_seen = 0;
-        self.distant.clear();
-        self.near.clear();
-    }
-
-    /// Sorts the vehicles in the next slots by distance. The distant ones are placed `ahead_s` further on.
-    fn look_at(&mut self, traffic: &Traffic, eye: DVec2, count: usize, ahead_s: f32) {
-        let (state, [detailed, reach]) = (&traffic.state, self.sight_lengths);
-        let furthest_m2 = (reach * f64::from(state.vehicles.types().longest_body_m())).powi(2);
-        let slots = self.slots_seen..state.vehicles.slots().len().min(self.slots_seen.saturating_add(count));
-        self.slots_seen = slots.end;
-        // Whether a vehicle is in reach cannot be predicted, so each is written, and only those in reach are counted.
-        self.in_reach.resize(slots.len(), (VehicleId::from_index(0), 0.0));
-        let mut kept = 0;
-        for (id, axle) in state.motion.axles(slots) {
-            self.in_reach[kept] = (id, axle.distance_squared(eye));
-            kept += usize::from(axle.distance_squared(eye) < furthest_m2);
-        }
-        self.in_reach.truncate(kept);
-        for (rank, &(id, distance_m2)) in self.in_reach.iter().enumerate() {
-            if let Some(&(later, _)) = self.in_reach.get(rank + PREFETCH_AHEAD) {
-                prefetch(&state.vehicles[later]);
+    pub(crate) fn gather(&mut self, traffic: &Traffic, sector: ViewSector) {
+        let (state, sector, [detailed, reach]) = (&traffic.state, sector.with_turn_margin(), self.sight_lengths);
+        self.gathered_for = Some(sector);
+        self.find_candidates(state, sector);
+        self.views.clear();
+        for (rank, &(id, _)) in self.candidates.iter().enumerate() {
+            if let Some(&(later, _)) = self.candidates.get(rank + PREFETCH_AHEAD) {
                 prefetch(&state.vehicles.trip(later).as_asked);
                 state.motion.prefetch_kinematics(later);
             }
-            if !state.vehicles.is_on_road(id) {
-                continue;
-            }
-            let length_m = f64::from(state.vehicles.type_of(id).body.length_m);
-            if distance_m2 < (detailed * length_m).powi(2) {
-                self.near.push(id);
-            } else if distance_m2 < (reach * length_m).powi(2) {
-                self.distant.push(distant_view(traffic, id, ahead_s));
+            let distance_m = (state.motion.axle(id) - sector.eye).as_vec2().length();
+            let lengths = distance_m / state.vehicles.type_of(id).body.length_m;
+            if lengths < detailed {
+                self.views.push(vehicle_view(&traffic.network, state, id));
+            } else if lengths < reach {
+                self.views.push(distant_view(traffic, id));
             }
         }
+        self.views.extend(traffic.fading.views(state.clock).chain(traffic.user_car().map(|car| car.view)));
+    }
+
+    /// Narrows the fleet down by rough positions alone, and then by each vehicle's length. Neither test can be
+    /// predicted, so each candidate is written, and counted only if it passes.
+    fn find_candidates(&mut self, state: &TrafficState, sector: ViewSector) {
+        let (length_shares, longest_m) = (self.sight_lengths.map(f32::recip), state.vehicles.types().longest_body_m());
+        let (eye, (sin, cos)) = (sector.eye.as_vec2(), sector.half_angle_rad.sin_cos());
+        let (slots, mut kept) = (state.vehicles.slots().len(), 0);
+        self.candidates.resize(slots, (VehicleId::from_index(0), 0.0));
+        for (id, position) in state.motion.rough_positions().take(slots) {
+            let offset = position - eye;
+            let least_m = offset.length() - Motion::ROUGH_POSITION_ERROR_M;
+            let outside_m = sector.forward.perp_dot(offset).abs() * cos - sector.forward.dot(offset) * sin;
+            let is_in_sector = outside_m < Motion::ROUGH_POSITION_ERROR_M + MOVE_MARGIN_M;
+            let shortest_m = least_m * length_shares[usize::from(is_in_sector)];
+            self.candidates[kept] = (id, shortest_m);
+            kept += usize::from(shortest_m < longest_m);
+        }
+        let mut in_reach = 0;
+        for rank in 0..kept {
+            prefetch(&state.vehicles[self.candidates[(rank + PREFETCH_AHEAD).min(kept - 1)].0]);
+            let (id, shortest_m) = self.candidates[rank];
+            self.candidates[in_reach] = (id, shortest_m);
+            let length_m = state.vehicles.type_of(id).body.length_m;
+            in_reach += usize::from(state.vehicles.is_on_road(id) & (shortest_m < length_m));
+        }
+        self.candidates.truncate(in_reach);
     }
 }
 
 /// A view with a level pose and no lamps, for a vehicle that is too far away for more to show.
 #[inline]
-fn distant_view(Traffic { network, state, .. }: &Traffic, id: VehicleId, ahead_s: f32) -> VehicleView {
+fn distant_view(Traffic { network, state, .. }: &Traffic, id: VehicleId) -> VehicleView {
     let (now, vehicle_type) = (state.motion.kinematics(id), state.vehicles.type_of(id));
     let on_path = || path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z;
     let z = state.motion.axle_z(&network.paths, id).unwrap_or_else(on_path);
-    let rear_axle = (now.axle + (now.heading * now.speed_m_s * ahead_s).as_dvec2()).extend(z.into());
+    let rear_axle = now.axle.extend(z.into());
     let to_centre_m = vehicle_type.body.axle_to_centre_m();
     let pose = |ahead_m: f32| BodyPose {
         centre: rear_axle + (now.heading * ahead_m).as_dvec2().extend(0.0),

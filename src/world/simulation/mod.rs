@@ -127,7 +127,7 @@ impl Simulation {
         self.replay_due_events();
     }
 
-    /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.
+    /// Does a small part of the next tick ahead of its time. Returns false once only moving the user's car is left.
     pub(crate) fn prepare_step(&mut self) -> bool {
         self.traffic.prepare_step()
     }

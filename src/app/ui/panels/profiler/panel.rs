@@ -241,7 +241,7 @@ fn show_counts(ui: &mut Ui, session: &Session) {
     let rows = [
         ("Chunks", counts.chunks, "Chunks of land that are resident"),
         ("Queued jobs", counts.queued_jobs, "Jobs that no worker has started yet"),
-        ("Vehicles", counts.vehicles, "Vehicles near enough to the camera to be drawn"),
+        ("Vehicles", counts.vehicles, "Vehicles near the camera, and those further off in the direction of view"),
         ("Triangles", counts.triangles, "Triangles drawn in the main view"),
         ("Draw calls", counts.draw_calls, "Draw calls in all passes"),
     ];
