@@ -121,7 +121,7 @@ fn sweep_row<S: Simd>(
                     None => own.contact(simd, theirs),
                 };
                 of_largest = of_largest.or(found);
-                match found.map(conflict_zones) {
+                match found.map(|overlap| conflict_zones(overlap, [own, theirs])) {
                     Some(conflicts) => report(SweptConflict { turns: [(a, own.size), (b, theirs.size)], conflicts }),
                     // If the largest vehicles on two connectors never touch, smaller vehicles cannot touch either.
                     None if of_largest.is_none() => break 'sizes,
@@ -134,9 +134,10 @@ fn sweep_row<S: Simd>(
 
 /// The two conflicts between two sweeps: with the first as the later vehicle, and with the second.
 #[inline(always)]
-fn conflict_zones(SweepOverlap { first_steps, last_steps, leads }: SweepOverlap) -> [Conflict; 2] {
+fn conflict_zones(SweepOverlap { first_steps, last_steps, leads }: SweepOverlap, sweeps: [&Sweep; 2]) -> [Conflict; 2] {
     [(0, 1), (1, 0)].map(|(later, earlier)| Conflict {
-        entry_m: ConnectorTrack::along_m(first_steps[later] as usize),
+        entry_m: ConnectorTrack::along_m(first_steps[later] as usize)
+            - sweeps[later].early_swing_m(first_steps[later] as usize),
         exit_m: ConnectorTrack::along_m(last_steps[earlier] as usize) + STEP_M,
         lead_m: leads[earlier] as f32 * STEP_M,
     })

@@ -163,6 +163,15 @@ impl<'a> Sweep<'a> {
         Self { poses, size, boxes: steps.clone().map(|step| poses.footprint(step, size)).collect(), steps }
     }
 
+    /// How much sooner than its box the body may reach the ground that the box covers at a step. Pure pursuit begins a
+    /// turn early, which swings a long nose out further than the box allows for.
+    #[inline(always)]
+    pub(super) fn early_swing_m(&self, step: usize) -> f32 {
+        const TURNING_PER_M: f32 = 1.0 / 40.0;
+        let is_turning = self.poses.column(4, step)[0] > TURNING_PER_M;
+        if self.size == EnvelopeSize::Heavy && is_turning { STEP_M } else { 0.0 }
+    }
+
     /// Where this sweep and another overlap, if they do.
     #[inline(always)]
     pub(super) fn contact<S: Simd>(&self, simd: S, other: &Self) -> Option<SweepOverlap> {
