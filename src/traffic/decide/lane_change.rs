@@ -38,7 +38,7 @@ const BUS_LANE_BIAS_M_S2: f32 = 0.6;
 const PATIENCE_S: f32 = 60.0;
 /// The same limit when waiting cannot produce a gap.
 const HOPELESS_PATIENCE_S: f32 = 3.0;
-/// A driver waits this many times as long if no other exit leads to its destination.
+/// A driver waits this many times as long if no other exit leads to its destination, unless the wait locks a circle.
 const LOST_TRIP_PATIENCE_FACTOR: f32 = 4.0;
 
 /// What a driver wants to do about its lane.
@@ -207,8 +207,9 @@ fn give_up_after_waiting(
         }
         _ => false,
     };
-    (stood_s > patience_s || stood_s > HOPELESS_PATIENCE_S && holds_up_own_gap())
-        .then_some(RouteRequest::KeepLane { may_divert: stood_s > LOST_TRIP_PATIENCE_FACTOR * patience_s })
+    let is_locked = stood_s > HOPELESS_PATIENCE_S && holds_up_own_gap();
+    let may_divert = stood_s > LOST_TRIP_PATIENCE_FACTOR * patience_s || is_locked && stood_s > PATIENCE_S;
+    (stood_s > patience_s || is_locked).then_some(RouteRequest::KeepLane { may_divert })
 }
 
 /// Asks the first occupant, from `follower` backward, that can fall back gently to let `own` in. Those nearer drive by.
