@@ -8,7 +8,7 @@ use glam::DVec2;
 use crate::formats::Scene;
 use crate::geom::Id;
 use crate::roads::network::EdgeId;
-use crate::roads::search::{AStar, HeapEntry, Reachability, landmarks};
+use crate::roads::search::{AStar, HeapEntry, Reachability, landmarks::Landmarks};
 use crate::roads::{Network, VehicleClass};
 use crate::world::build::BoundedBuilder;
 
@@ -75,7 +75,7 @@ impl RandomJourneys {
 
     /// Returns a function like that of [`Self::by_heap`], whose A* scans a list for its least entry in place of a heap.
     pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
-        let (graph, distances) = (&self.network.routing_graph, landmarks::measure_landmark_distances(&self.network));
+        let (graph, landmarks) = (&self.network.routing_graph, Landmarks::new(&self.network));
         let times_s = self.network.edges.map(|edge| edge.free_flow_time_s);
         // Each node's label is its best time and whether it has been expanded. `reached` lists the labels to reset.
         let (mut labels, mut reached, mut open_set) =
@@ -101,7 +101,7 @@ impl RandomJourneys {
                     if next_s < labels[next].0 && !labels[next].1 {
                         labels[next].0 = next_s;
                         reached.push(next);
-                        let estimate_s = landmarks::lower_bound_s(&distances[graph.edge_of(next)], &distances[to]);
+                        let estimate_s = landmarks.lower_bound_s(graph.edge_of(next), to);
                         open_set.push(HeapEntry::new(next, next_s, estimate_s));
                     }
                 }

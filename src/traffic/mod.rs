@@ -79,7 +79,7 @@ pub(crate) use self::query::street_life::{PARKED_SIGHT_M, VisibleStreetLife};
 pub(crate) use self::query::view::BodyPose;
 pub(crate) use self::query::view::{Blinker, HeadLamps, VehicleView};
 #[cfg(any(test, feature = "viewer"))]
-pub(crate) use self::query::visible::VisibleVehicles;
+pub(crate) use self::query::visible::{ViewSector, VisibleVehicles};
 use self::remap::prepared::PerNetworkState;
 pub(crate) use self::remap::prepared::PreparedNetwork;
 use self::routing::planner::RoutePlanner;

@@ -1,7 +1,7 @@
 //! A* search for the fastest route, on a binary min-heap with lazy deletion.
 //!
 //! The nodes are those of the routing graph: directed edges of the network. A node's cost `g` is the travel time to
-//! its start. The heuristic `h` is [`landmarks::lower_bound_s`] on the time from there to the goal (ALT: A*, landmarks
+//! its start. The heuristic `h` is [`Landmarks::lower_bound_s`] on the time from there to the goal (ALT: A*, landmarks
 //! and the triangle inequality). It never overestimates, so the route is the fastest one when the goal first leaves the heap.
 //!
 //! A search may inflate `h` by a factor (weighted A*). It then expands far fewer nodes, and its route takes at most that
@@ -11,20 +11,22 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-use super::landmarks::{self, LandmarkDistances};
+use super::landmarks::Landmarks;
 use crate::geom::{Id, IdVec};
 use crate::roads::AccessMask;
 use crate::roads::network::{EdgeId, Network, RoutingGraph, RoutingNodeId};
 
-/// An A* search of one network. It keeps its arrays between searches, so that a search allocates nothing.
-#[derive(Debug)]
+/// An A* search of one network. It keeps its arrays between searches, so that a search allocates nothing. A
+/// clone shares the landmarks.
+#[derive(Clone, Debug)]
 pub(crate) struct AStar {
     labels: IdVec<RoutingNodeId, NodeLabel>,
     open_set: OpenSet,
     /// The number of the current search. Labels that carry another number are stale, so they need no clearing.
     search_number: u32,
-    landmark_distances: IdVec<EdgeId, LandmarkDistances>,
+    landmarks: Arc<Landmarks>,
     /// The factor on the estimate, which is 1 for the fastest route.
     pub estimate_factor: f32,
     /// The number of nodes that the latest search expanded.
@@ -48,12 +50,11 @@ impl AStar {
     pub(crate) fn new(network: &Network) -> Self {
         let labels = network.routing_graph.map_nodes(|_| NodeLabel::default());
         assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
-        let landmark_distances = landmarks::measure_landmark_distances(network);
         Self {
+            open_set: OpenSet { heap: BinaryHeap::with_capacity(labels.len()), newest_best: None },
             labels,
-            open_set: OpenSet::default(),
             search_number: 0,
-            landmark_distances,
+            landmarks: Arc::new(Landmarks::new(network)),
             estimate_factor: 1.0,
             expanded_count: 0,
         }
@@ -61,7 +62,7 @@ impl AStar {
 
     /// Sets every estimate to zero, which turns A* into Dijkstra's search.
     pub(super) fn without_estimate(self) -> Self {
-        Self { landmark_distances: self.landmark_distances.map(|_| LandmarkDistances::default()), ..self }
+        Self { landmarks: Arc::default(), ..self }
     }
 
     /// Finds the fastest route for some vehicle `classes` to the start of `goal`, from the start of any of `starts`.
@@ -80,12 +81,11 @@ impl AStar {
         route: &mut Vec<EdgeId>,
     ) -> Option<f32> {
         let (graph, classes) = (&network.routing_graph, classes.into());
-        let goal_distances = self.landmark_distances[goal].clone();
         self.search_number = self.search_number.wrapping_add(1);
         self.expanded_count = 0;
         self.open_set.clear();
         for (start, time_s) in starts {
-            self.relax(graph, start, time_s, None, &goal_distances);
+            self.relax(graph, start, time_s, None, goal);
         }
 
         while let Some(entry) = self.open_set.pop() {
@@ -106,7 +106,7 @@ impl AStar {
             }
             let at_end_s = time_s + edge_time_s(edge);
             for (next, turn_s) in graph.exits(node, classes) {
-                self.relax(graph, next, at_end_s + turn_s, Some(node), &goal_distances);
+                self.relax(graph, next, at_end_s + turn_s, Some(node), goal);
             }
         }
         None
@@ -120,14 +120,14 @@ impl AStar {
         node: RoutingNodeId,
         time_s: f32,
         parent: Option<RoutingNodeId>,
-        goal_distances: &LandmarkDistances,
+        goal: EdgeId,
     ) {
         graph.prefetch_exits(node);
         let label = &mut self.labels[node];
         let best_s = if label.reached_in == self.search_number { label.time_s } else { f32::INFINITY };
         if time_s < best_s && label.expanded_in != self.search_number {
             (label.time_s, label.parent, label.reached_in) = (time_s, parent, self.search_number);
-            let estimate_s = landmarks::lower_bound_s(&self.landmark_distances[graph.edge_of(node)], goal_distances);
+            let estimate_s = self.landmarks.lower_bound_s(graph.edge_of(node), goal);
             self.open_set.push(HeapEntry::new(node, time_s, self.estimate_factor * estimate_s));
         }
     }
@@ -135,7 +135,7 @@ impl AStar {
 
 /// A min-heap, and beside it the best entry pushed since the last pop. With a good estimate that entry is usually the
 /// next one popped, and then never passes through the heap.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug)]
 struct OpenSet {
     heap: BinaryHeap<Reverse<HeapEntry>>,
     newest_best: Option<HeapEntry>,

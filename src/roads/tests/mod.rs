@@ -9,6 +9,7 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::build::junction_detection::{self, Centreline, RoadSamples};
 use super::network::{ApproachControl, EdgeId, JunctionKind};
+use super::search::landmarks::Landmarks;
 use super::search::{AStar, NetworkRoute, replay};
 use super::{
     AccessMask, BuiltNetwork, JunctionControl, MapNode, Network, NetworkBuilder, NetworkSummary, Road, RoadClass,
@@ -291,6 +292,30 @@ fn a_star_finds_the_same_travel_times_as_dijkstra() {
         }
         assert!(found > 100);
     }
+}
+
+#[test]
+fn a_large_uneven_network_gets_more_landmarks_than_a_grid_and_its_bounds_still_hold() {
+    let blocks = (0..50).flat_map(|a| (0..49).map(move |b| [[a, b], [a, b + 1]].map(|at| at.map(|it| it * 150))));
+    let streets = blocks.flat_map(|ends| [ends, ends.map(|[x, y]| [y, x])]).map(|ends| mapped_road(&ends));
+    let (even, mut random) = (Vec::from_iter(streets), fastrand::Rng::with_seed(1));
+    let uneven = Vec::from_iter(even.iter().filter(|_| random.f32() < 0.62).cloned());
+    assert_eq!(Landmarks::new(&flat_network(&even)).count(), 8);
+    let network = flat_network(&uneven);
+    let landmarks = Landmarks::new(&network);
+    assert!(landmarks.count() > 8, "{} edges", network.edges.len());
+    let arcs = network.edges.enumerated().flat_map(|(id, edge)| {
+        network.exits(id, VehicleClass::Car).map(move |(next, turn_s)| (id, next, edge.free_flow_time_s + turn_s))
+    });
+    let (graph, mut bounds_s, mut times_s) = (DiGraphMap::<EdgeId, f32>::from_edges(arcs), 0.0, 0.0);
+    for from in graph.nodes().step_by(200) {
+        for (to, time_s) in petgraph::algo::dijkstra(&graph, from, None, |(.., time_s)| f64::from(*time_s)) {
+            let bound_s = f64::from(landmarks.lower_bound_s(from, to));
+            assert!(bound_s <= time_s + 0.01, "{bound_s} for {time_s}");
+            (bounds_s, times_s) = (bounds_s + bound_s, times_s + time_s);
+        }
+    }
+    assert!(bounds_s > 0.8 * times_s, "{bounds_s} for {times_s}");
 }
 
 #[test]

@@ -4,12 +4,12 @@ use fastrand::Rng;
 use glam::{DVec2, Vec2};
 
 use super::flow_ends::FlowJourney;
-use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
+use crate::roads::{Network, VehicleClass};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::commit::lane_change::shift_to_centre_line;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
-use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m};
+use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m, parking_range_m};
 use crate::traffic::decide::lane_change_gap::STARVED_S;
 use crate::traffic::decide::lane_plan::has_room_for_route;
 use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
@@ -114,6 +114,22 @@ pub(crate) fn enter_moving(
     depart(context, Some(trip), departure, journey)
 }
 
+/// Draws a driver, a lane and a position on an edge, with a share of the speed that the place allows.
+pub(super) fn draw_moving_departure(
+    context: &mut RoutingContext,
+    (type_id, edge): (VehicleTypeId, EdgeId),
+    speed_share: f32,
+) -> Option<Departure> {
+    let (network, class) = (context.network, context.state.vehicles.types()[type_id].class);
+    let lane = context.random.choice(network.edges[edge].lanes.iter());
+    let lane = lane.filter(|&lane| !is_barred_fast_lane(&network.lanes[lane], class))?;
+    let ((first_m, last_m), shift_m) = (parking_range_m(network, lane, class)?, kerb_shift_m(class.size()));
+    let position_m = first_m - shift_m + context.random.f32() * (last_m - first_m + 2.0 * shift_m);
+    let driver = draw_driver(context, type_id);
+    let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
+    Some(Departure { speed_m_s: speed_share * joining_speed_m_s(network, context.state, &departure), ..departure })
+}
+
 /// The highest speed that the road and the vehicle ahead allow a vehicle that joins already moving.
 pub(crate) fn joining_speed_m_s(network: &Network, state: &TrafficState, departure: &Departure) -> f32 {
     const SPEEDS_TRIED: u8 = 4;
@@ -195,7 +211,7 @@ pub(super) fn is_congested(network: &Network, state: &TrafficState, lane: LaneId
 
 /// The turns that a new trip's route may start with. A vehicle that is too near the junction to change lanes takes one
 /// that its own lane leads onto.
-fn first_turns(network: &Network, vehicle_type: &VehicleType, departure: &Departure) -> SearchStarts {
+pub(super) fn first_turns(network: &Network, vehicle_type: &VehicleType, departure: &Departure) -> SearchStarts {
     let (lane, class) = (&network.lanes[departure.lane], vehicle_type.class);
     let room_to_change_m = kerb_shift_m(class.size())
         + f32::from(lane.lanes_in_edge) * 2.0 * vehicle_type.min_lane_change_m
@@ -245,12 +261,7 @@ pub(crate) fn random_itinerary<'a>(
     let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
     let (class, times, starts) =
         (vehicle_type.class, &state.travel_times, first_turns(network, vehicle_type, departure));
-    let soonest_stop_m = departure.position_m + 3.0 * kerb_shift_m(class.size());
-    // In an endless world, so short a trip could end in sight before it was extended.
-    let is_just_ahead = |wanted: &Destination| {
-        wanted.edge == lane.edge && wanted.position_m() > soonest_stop_m && network.regions.is_empty()
-    };
-    let (destination, edges) = if let Some(wanted) = wanted.filter(is_just_ahead) {
+    let (destination, edges) = if let Some(wanted) = wanted.filter(|&it| is_just_ahead(network, class, departure, it)) {
         (wanted, &[][..])
     } else if let Some(wanted) = wanted
         && planner.search_roughly(network, times, (&starts, wanted.edge), class).is_some()
@@ -261,9 +272,22 @@ pub(crate) fn random_itinerary<'a>(
     } else {
         planner.random_walk(network, times, &starts, class, random)?
     };
+    has_room_for(network, state, departure, edges).then_some(Itinerary { edges, destination })
+}
+
+/// Whether a destination is further along the edge on which a trip starts. In an endless world none counts as that,
+/// since so short a trip could end in sight before it was extended.
+pub(super) fn is_just_ahead(network: &Network, class: VehicleClass, departure: &Departure, to: Destination) -> bool {
+    to.edge == network.lanes[departure.lane].edge
+        && to.position_m() > departure.position_m + 3.0 * kerb_shift_m(class.size())
+        && network.regions.is_empty()
+}
+
+/// Whether a vehicle has room for the lane changes that its route needs. The `edges` are in reverse order.
+pub(super) fn has_room_for(network: &Network, state: &TrafficState, departure: &Departure, edges: &[EdgeId]) -> bool {
+    let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
     let room_m = lane.stop_line_m - departure.position_m - departure.driver.stopping_distance_m(departure.speed_m_s);
     has_room_for_route(network, state, vehicle_type, (departure.lane, room_m), edges)
-        .then_some(Itinerary { edges, destination })
 }
 
 /// Adds a vehicle to every owner of state, just ahead of `follower` in its lane. It makes no check.

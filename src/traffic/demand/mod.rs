@@ -7,6 +7,7 @@ mod bus_lines;
 pub(crate) mod courses;
 pub(crate) mod departure;
 pub(crate) mod endless;
+mod filling;
 pub(crate) mod flow_ends;
 mod flows;
 mod parking;
@@ -74,7 +75,7 @@ impl TripDemand {
     /// Puts the first vehicles on the roads, as many of those asked for as fit.
     pub(crate) fn fill_network(&self, context: &mut RoutingContext) {
         let asked = context.state.settings.vehicles;
-        random_trips::fill_network(context, self.endless().map_or(asked, |endless| endless.vehicles_wanted(asked)));
+        filling::fill_network(context, self.endless().map_or(asked, |endless| endless.vehicles_wanted(asked)));
     }
 
     /// Asks for the trips that are due on this tick, and starts those that can enter the road.

@@ -5,12 +5,11 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::departure::{Departure, depart, draw_driver, enter_moving, joining_speed_m_s};
+use super::departure::{Departure, depart, draw_driver, draw_moving_departure, enter_moving};
 use super::parking::{leave_space, search_for_space, uses_spaces};
 use super::trip_chaining::chain_trip;
 use crate::geom::IdVec;
-use crate::roads::Network;
-use crate::roads::network::{LaneId, RegionRanges};
+use crate::roads::network::{EdgeId, RegionRanges};
 use crate::traffic::decide::kerb::has_ample_parking;
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
@@ -20,10 +19,6 @@ use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
 /// Each tick makes this many attempts to start a trip, and one more for every so many vehicles.
 const ATTEMPTS_PER_TICK: u32 = 4;
 const VEHICLES_PER_EXTRA_ATTEMPT: u32 = 2000;
-/// The roads count as full for a type after this many attempts in a row have found no room for it.
-const FAILURES_WHEN_FULL: u32 = 300;
-/// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
-const FILLING_SPEED_SHARE: f32 = 0.8;
 /// A trip that has found no parked vehicle to take, and no way in at the map's edge, in this time fades in at any kerb.
 /// The wait is longer where there are spaces for the whole fleet, since one is then sure to turn up.
 const KERB_START_AFTER_S: f32 = 3.0;
@@ -150,27 +145,6 @@ fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool
     depart(context, Some(trip), departure, None).is_some()
 }
 
-/// Spreads up to `wanted` vehicles over the network before the first tick, already moving where there is room to.
-pub(super) fn fill_network(context: &mut RoutingContext, wanted: u32) {
-    let mut is_full: IdVec<VehicleTypeId, bool> = context.state.vehicles.types().ids().map(|_| false).collect();
-    let mut first_tries: Vec<_> = (0..wanted)
-        .map(|_| {
-            let type_id = context.state.vehicles.types().draw(context.random);
-            (type_id, draw_place(context, type_id, None))
-        })
-        .collect();
-    // Vehicles that start near each other then lie near each other in memory.
-    first_tries.sort_by_cached_key(|(_, place)| place.map(|(lane, _)| locality_key(context.network, lane)));
-    for (type_id, place) in first_tries {
-        if !is_full[type_id] && !place.is_some_and(|place| start_at(context, type_id, place, FILLING_SPEED_SHARE)) {
-            // A type is tried again until it fits, or small vehicles would take the places of large ones.
-            let start = |_| start_moving_trip(context, type_id, None, FILLING_SPEED_SHARE, |_| true);
-            is_full[type_id] = !(0..FAILURES_WHEN_FULL).any(start);
-        }
-    }
-    context.planner.forgive_debt();
-}
-
 /// Tries to start a trip in mid-lane, at one random place of a region or of the whole network, and at a share of the
 /// speed that the place allows. Returns whether it started.
 pub(super) fn start_moving_trip(
@@ -180,10 +154,11 @@ pub(super) fn start_moving_trip(
     speed_share: f32,
     is_allowed: impl Fn(DVec2) -> bool,
 ) -> bool {
-    let network = context.network;
-    draw_place(context, type_id, region)
-        .filter(|&(lane, position_m)| is_allowed(network.paths.at(&network.lanes[lane].path, position_m).position))
-        .is_some_and(|place| start_at(context, type_id, place, speed_share))
+    let paths = &context.network.paths;
+    draw_edge(context, type_id, region)
+        .and_then(|edge| draw_moving_departure(context, (type_id, edge), speed_share))
+        .filter(|it| is_allowed(paths.at(&context.network.lanes[it.lane].path, it.position_m).position))
+        .is_some_and(|departure| depart(context, None, departure, None).is_some())
 }
 
 /// Tries to start a trip with a vehicle that is parked at one random place of a region. Returns whether it started.
@@ -193,34 +168,10 @@ pub(super) fn start_from_random_space(
     region: Option<&RegionRanges>,
 ) -> bool {
     uses_spaces(context.state, type_id)
-        && draw_place(context, type_id, region)
-            .is_some_and(|(lane, _)| leave_space(context, (type_id, None), context.network.lanes[lane].edge))
+        && draw_edge(context, type_id, region).is_some_and(|edge| leave_space(context, (type_id, None), edge))
 }
 
-fn draw_place(
-    context: &mut RoutingContext,
-    type_id: VehicleTypeId,
-    region: Option<&RegionRanges>,
-) -> Option<(LaneId, f32)> {
+fn draw_edge(context: &mut RoutingContext, type_id: VehicleTypeId, region: Option<&RegionRanges>) -> Option<EdgeId> {
     let class = context.state.vehicles.types()[type_id].class;
-    context.planner.trip_ends().draw_anywhere(context.network, class, region, context.random)
-}
-
-fn start_at(
-    context: &mut RoutingContext,
-    type_id: VehicleTypeId,
-    (lane, position_m): (LaneId, f32),
-    speed_share: f32,
-) -> bool {
-    let driver = draw_driver(context, type_id);
-    let mut departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
-    departure.speed_m_s = speed_share * joining_speed_m_s(context.network, context.state, &departure);
-    depart(context, None, departure, None).is_some()
-}
-
-/// The row and the column of the square that a lane's edge starts in.
-fn locality_key(network: &Network, lane: LaneId) -> [i32; 2] {
-    const SQUARE_M: f64 = 2000.0;
-    let square = (network.edges[network.lanes[lane].edge].start / SQUARE_M).floor().as_ivec3();
-    [square.y, square.x]
+    context.planner.trip_ends().draw_any_edge(class, region, context.random)
 }

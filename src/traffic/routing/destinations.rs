@@ -5,11 +5,10 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::weighted_sampler::WeightedSampler;
-use crate::roads::network::{EdgeId, LaneId, RegionRanges};
+use crate::roads::network::{EdgeId, RegionRanges};
 use crate::roads::search::Reachability;
 use crate::roads::{Network, RoadClass, VehicleClass};
-use crate::traffic::decide::kerb::{kerb_shift_m, parking_range_m};
-use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
+use crate::traffic::decide::kerb::parking_range_m;
 use crate::traffic::state::routes::Destination;
 
 /// A place in a scene or a command that is further than this from any road is a mistake.
@@ -136,21 +135,14 @@ impl TripEndSampler {
         self.by_class[class as usize].reachability.has_no_way_back(edge)
     }
 
-    /// Draws any lane of one region or of the whole network, and a position on it, for a vehicle that is already
-    /// moving.
-    pub(crate) fn draw_anywhere(
+    /// Draws an edge of one region or of the whole network, for a vehicle that is already moving.
+    pub(crate) fn draw_any_edge(
         &self,
-        network: &Network,
         class: VehicleClass,
         region: Option<&RegionRanges>,
         random: &mut Rng,
-    ) -> Option<(LaneId, f32)> {
-        let edge = self.by_class[class as usize].anywhere.draw(region, random)?;
-        let lane = random
-            .choice(network.edges[edge].lanes.iter())
-            .filter(|&lane| !is_barred_fast_lane(&network.lanes[lane], class))?;
-        let ((first_m, last_m), shift_m) = (parking_range_m(network, lane, class)?, kerb_shift_m(class.size()));
-        Some((lane, first_m - shift_m + random.f32() * (last_m - first_m + 2.0 * shift_m)))
+    ) -> Option<EdgeId> {
+        self.by_class[class as usize].anywhere.draw(region, random)
     }
 
     pub(crate) fn draw_origin(&self, network: &Network, class: VehicleClass, random: &mut Rng) -> Option<TripOrigin> {

@@ -1,5 +1,6 @@
 //! Choosing destinations and finding routes to them, within a budget of search for each tick.
 
+pub(crate) mod batch_search;
 pub(crate) mod destinations;
 pub(crate) mod extension;
 mod missed_turns;

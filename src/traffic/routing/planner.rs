@@ -43,6 +43,21 @@ pub(crate) fn turns_from_lane(
         .collect()
 }
 
+/// Searches by the measured travel times, and keeps off closed edges. Returns the time that `route` takes.
+pub(super) fn search_open_roads(
+    network: &Network,
+    times: &TravelTimes,
+    router: &mut AStar,
+    (starts, goal): (&SearchStarts, EdgeId),
+    class: VehicleClass,
+    route: &mut Vec<EdgeId>,
+) -> Option<f32> {
+    let is_open = |node: RoutingNodeId| !times.is_closed(network.routing_graph.edge_of(node));
+    // A search with no start ends at once, where one for a closed goal would go through the whole network.
+    let open_starts = starts.iter().copied().filter(|&(node, _)| is_open(node) && !times.is_closed(goal));
+    router.search(network, open_starts, goal, class, |edge| times.cost_s(edge), route)
+}
+
 /// The part of [`RoutePlanner`] that belongs to one network.
 pub(crate) struct RoutingTables {
     pub router: AStar,
@@ -124,22 +139,16 @@ impl RoutePlanner {
         self.credit_nodes >= self.budget_nodes * 2 / 3
     }
 
-    /// The fastest route from any of `starts` to the edge `goal`, as its edges in reverse order.
+    /// The fastest route from any of some starts to a goal, as its edges in reverse order.
     pub(crate) fn search(
         &mut self,
         network: &Network,
         times: &TravelTimes,
-        (starts, goal): (&SearchStarts, EdgeId),
+        ends: (&SearchStarts, EdgeId),
         class: VehicleClass,
     ) -> Option<&[EdgeId]> {
-        if times.is_closed(goal) {
-            self.failed_searches += 1;
-            return None;
-        }
-        let open_starts =
-            starts.iter().copied().filter(|&(node, _)| !times.is_closed(network.routing_graph.edge_of(node)));
         let router = &mut self.tables.router;
-        let time_s = router.search(network, open_starts, goal, class, |edge| times.cost_s(edge), &mut self.buffer);
+        let time_s = search_open_roads(network, times, router, ends, class, &mut self.buffer);
         self.credit_nodes -= i64::from(router.expanded_count);
         self.failed_searches += u64::from(time_s.is_none());
         time_s.map(|_| &self.buffer[..])

@@ -106,7 +106,7 @@ fn every_flow_that_does_not_suit_the_roads_is_named_with_its_cause() {
 
 #[test]
 fn a_long_route_is_driven_as_it_was_found_and_avoids_a_closure_at_its_far_end() {
-    let mut traffic = written(&grid_roads(45, 1), &["traffic.vehicles=40"]);
+    let mut traffic = written(&grid_roads(45, 1), &["traffic.vehicles=80"]);
     let network = Arc::clone(traffic.network());
     let routes = |traffic: &Traffic, id| Vec::from_iter(traffic.state.routes[id].all_edges(&network));
     let mut ids = Vec::from_iter(traffic.state.vehicles.on_road());

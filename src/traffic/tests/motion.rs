@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::judge::Judge;
 use super::{grid_roads, scene, written};
 use crate::traffic::decide::following::scan_constraints;
-use crate::traffic::{TickThreads, TrafficCommand, VehicleView, VisibleVehicles};
+use crate::traffic::{TickThreads, TrafficCommand, VehicleView, ViewSector, VisibleVehicles};
 
 #[test]
 fn a_steady_tick_allocates_nothing() {
@@ -104,22 +104,35 @@ fn a_vehicle_that_stands_in_a_junction_is_brought_up_to_date_every_second() {
 }
 
 #[test]
-fn distant_vehicles_are_seen_where_they_are() {
-    let mut traffic = scene("assets/scenes/town.toml", &[]);
-    let (reach, mut visible) = (80.0, VisibleVehicles::new([20.0, 80.0]));
-    for tick in 0..200 {
-        while tick % 2 == 1 && (traffic.prepare_step() || visible.gather_ahead(&traffic, DVec2::ZERO)) {}
-        traffic.step();
-        visible.gather(&traffic, DVec2::ZERO);
-        assert!((30..290).contains(&visible.views().len()), "{}", visible.views().len());
+fn every_vehicle_in_a_sector_is_seen_where_it_is_and_most_others_are_left_out() {
+    let mut traffic = written(&grid_roads(14, 1), &["traffic.vehicles=600", "traffic.pedestrians=0"]);
+    let (sight @ [detailed, reach], mut random) = ([20.0, 300.0], Rng::with_seed(1));
+    let (mut visible, mut wanted, mut gathered) = (VisibleVehicles::new(sight), 0, 0);
+    for _ in 0..200 {
+        (0..10).for_each(|_| traffic.step());
+        let sector = ViewSector {
+            eye: traffic.vehicles().nth(random.usize(..100)).unwrap().rear_axle.truncate(),
+            forward: glam::Vec2::from_angle(7.0 * random.f32()),
+            half_angle_rad: *random.choice(&[0.3, 0.8, 1.5, std::f32::consts::PI]).unwrap(),
+        };
+        visible.gather(&traffic, sector);
+        let turned = |by_rad| ViewSector { forward: sector.forward.rotate(glam::Vec2::from_angle(by_rad)), ..sector };
+        assert!(visible.are_current_for(&turned(0.19)));
+        assert_eq!(visible.are_current_for(&turned(0.21)), sector.half_angle_rad > 3.0);
+        gathered += visible.views().len();
         for exact in traffic.vehicles() {
-            let beyond_m = exact.rear_axle.truncate().length() - reach * f64::from(exact.kind.body().length_m);
+            let offset = (exact.rear_axle.truncate() - sector.eye).as_vec2();
+            let is_in_sector = sector.forward.angle_to(offset).abs() < sector.half_angle_rad + 0.19;
+            let lengths = offset.length() / exact.kind.body().length_m;
+            let is_wanted = lengths < if is_in_sector { reach } else { detailed } - 0.1;
+            wanted += usize::from(is_wanted);
             match Vec::from_iter(visible.views().iter().filter(|seen| seen.id == exact.id))[..] {
-                [seen] => assert!(beyond_m < 2.0 && exact.previous.centre.distance(seen.previous.centre) < 0.3),
-                ref seen => assert!(seen.is_empty() && beyond_m > -2.0),
+                [seen] => assert!(lengths < reach + 0.1 && exact.previous.centre.distance(seen.previous.centre) < 0.3),
+                ref seen => assert!(seen.is_empty() && !is_wanted),
             }
         }
     }
+    assert!(wanted > 10_000 && gathered < 2 * wanted, "{gathered} for {wanted}");
 }
 
 #[test]
@@ -148,16 +161,17 @@ fn five_thousand_vehicles_on_a_grid_are_sound() {
 fn a_tick_gives_the_same_state_on_any_threads_and_in_any_parts() {
     let events =
         "[[traffic.event]]\ntime = 2\nbreak_down = [320, 198]\n[[traffic.event]]\ntime = 9\nclose = [100, 400]\n";
-    let [mut whole, mut shared, mut spread] =
-        [(); 3].map(|()| written(&format!("{events}{}", grid_roads(24, 2)), &["traffic.vehicles=7000"]));
+    let pool_of = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let filled = || written(&format!("{events}{}", grid_roads(24, 2)), &["traffic.vehicles=7000"]);
+    let [mut whole, mut shared, mut spread] = [1, 3, 2].map(|threads| pool_of(threads).install(filled));
     assert!(whole.state.motion.slice_count() >= 4);
-    let (pool, mut random) = (rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap(), Rng::with_seed(1));
+    let (pool, mut random) = (pool_of(3), Rng::with_seed(1));
     for tick in 0..1200 {
         let command = || TrafficCommand::SetVehicles(7000 + tick);
         whole.step();
         pool.install(|| shared.step_on(TickThreads::All));
         let before_s = spread.time_s();
-        (0..random.u32(1..24)).for_each(|_| _ = spread.prepare_step());
+        (0..random.u32(1..32)).for_each(|_| _ = spread.prepare_step());
         spread.command(TrafficCommand::SetFocus(DVec2::ZERO));
         if tick % 50 == 0 {
             [&mut whole, &mut shared, &mut spread].into_iter().for_each(|it| _ = it.command(command()));

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::drivers::{CarefulDriver, RecklessDriver, Waypoint, WaypointPath};
 use super::{BRAKE, Drive, pedals};
 use crate::formats::{Scene, SceneOverride};
-use crate::traffic::tests::judge::{longest_wait, state_of};
+use crate::traffic::tests::judge::state_of;
 use crate::traffic::user_car::autopilot::pedals_for;
 use crate::traffic::{DriveCommand, DriveControls, TrafficCommand, VehicleKind};
 use crate::world::build::StaticWorld;
@@ -187,13 +187,21 @@ fn the_road_is_always_there_on_a_long_drive_through_the_endless_country() {
                 drive.contacts()
             );
         } else if course.points.len() > 60 {
-            drive.command(DriveCommand::Start(course.points[20].position.truncate()));
-            course.points.drain(..19);
+            // A car that is asked for in a junction starts on a road nearby, which need not be the leader's.
+            let (network, place) = (drive.traffic().network(), course.points[20].position.truncate());
+            if network.junctions.iter().all(|junction| junction.centre.truncate().distance(place) > 30.0) {
+                drive.command(DriveCommand::Start(place));
+            }
+            course.points.drain(..if drive.traffic().user_car().is_some() { 19 } else { 1 });
         }
         drive.simulation.stream_round_user_car().unwrap();
         drive.simulation.step();
         let km = drive.traffic().drive_totals().distance_m / 1000.0;
-        assert!(drive.traffic().time_s() < 600.0 + 300.0 * km, "{:.1?} {}", drive.car(), longest_wait(drive.traffic()));
+        let near = || {
+            let near = drive.traffic().vehicles().filter(|it| it.pose.centre.distance(drive.car().pose.centre) < 20.0);
+            Vec::from_iter(near.map(|it| format!("{:.1?} {}", it.pose, state_of(drive.traffic(), it.id))))
+        };
+        assert!(drive.traffic().time_s() < 600.0 + 300.0 * km, "{:.1?} near {:#?}", drive.car().pose, near());
         if km >= reported_km + 5.0 {
             let (memory_mb, place) =
                 (memory_stats::memory_stats().unwrap().physical_mem >> 20, drive.car().pose.centre);
