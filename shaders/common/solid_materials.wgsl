@@ -46,10 +46,12 @@ fn brick_albedo(albedo: vec3f, bond: vec2f) -> vec3f {
 }
 
 // The tilt (xyz) and the brightness (w) of the uppermost leaf at a point of a hedge. Three layers of leaves, each on a
-// grid of its own, lie over a dark inside. The pattern fades to its mean as the leaves get smaller than a pixel.
-fn hedge_leaves(position_m: vec2f, filter_width_m: f32) -> vec4f {
+// grid of its own, lie over a dark inside. As the leaves get smaller than a pixel, the pattern fades to that of their
+// `sprigs`, which is noise round zero.
+fn hedge_leaves(position_m: vec2f, filter_width_m: vec2f, sprigs: vec4f) -> vec4f {
     const LEAVES_PER_M = 20.0;
-    let strength = saturate(1.6 - filter_width_m * LEAVES_PER_M * 2.0);
+    // A face that is seen aslant keeps its leaves, since they stick out of it.
+    let strength = saturate(1.5 - sqrt(filter_width_m.x * filter_width_m.y) * LEAVES_PER_M * 1.6);
     var leaf = vec4f(0.0, 0.0, 0.0, 0.22);
     for (var layer = 0u; layer < 3u && strength > 0.0; layer++) {
         let grid = rotate_2d(position_m, vec2f(cos(f32(layer) * 1.1), sin(f32(layer) * 1.1))) * LEAVES_PER_M;
@@ -60,7 +62,7 @@ fn hedge_leaves(position_m: vec2f, filter_width_m: f32) -> vec4f {
             leaf = vec4f(random.wxy * 1.5, (0.75 + 0.35 * f32(layer)) * (1.0 + random.z * 0.6 + local.x * 0.5));
         }
     }
-    return mix(vec4f(0.0, 0.0, 0.0, 0.92), leaf, strength);
+    return mix(vec4f(sprigs.gbr * 2.5, clamp(0.92 + sprigs.g * 2.6 + sprigs.r * 1.8, 0.25, 1.7)), leaf, strength);
 }
 
 // The surface of any material that has no room behind it.
@@ -140,7 +142,7 @@ fn solid_surface(colour: vec3f, material: u32, position: vec3f, at: WeatheredPoi
             surface.albedo *= 1.0 - 0.7 * bond.x;
         }
         case MATERIAL_FOLIAGE: {
-            let leaf = hedge_leaves(at.uv, max(width.x, width.y));
+            let leaf = hedge_leaves(at.uv, width, at.grain);
             let albedo = colour * (0.72 + at.pattern.g * 0.7 + at.pattern.a * 0.4) * mix(vec3f(1.0), vec3f(1.12, 1.0, 0.8), leaf.y) * leaf.w;
             surface = matt_surface(MODEL_HEDGE, albedo, normal + at.pattern.grb * vec3f(1.4, 1.4, 0.6) + leaf.xyz);
         }
