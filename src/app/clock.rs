@@ -36,13 +36,14 @@ pub(super) struct SimulationClock {
     step_s: f64,
     /// The time that has passed but is not yet simulated. Between frames it is less than one step.
     accumulator_s: f64,
+    must_tick: bool,
     /// The simulated seconds that pass in each real second. It is zero while the simulation is paused.
     pub rate: f64,
 }
 
 impl SimulationClock {
     pub(super) fn new(step_s: f64) -> Self {
-        Self { step_s, accumulator_s: 0.0, rate: 1.0 }
+        Self { step_s, accumulator_s: 0.0, must_tick: false, rate: 1.0 }
     }
 
     /// Runs the ticks that are due, and returns the simulated seconds that had to be dropped.
@@ -56,6 +57,11 @@ impl SimulationClock {
         let ticks = ((self.accumulator_s + frame_s) / self.step_s + 1e-9).floor();
         self.accumulator_s = (self.accumulator_s + frame_s - ticks * self.step_s).max(0.0);
         (0..ticks as u64).for_each(|_| tick());
+    }
+
+    /// Makes sure that the next [`Self::advance`] runs a tick, even if it must skip to it.
+    pub(super) fn skip_to_tick(&mut self) {
+        self.must_tick = true;
     }
 
     /// The fraction of a step, from 0 to 1, by which this frame lies between the last two ticks.
@@ -73,6 +79,9 @@ impl SimulationClock {
         let start = Instant::now();
         let stalled_s = (frame_s - MAX_FRAME_S).max(0.0);
         self.accumulator_s += (frame_s - stalled_s) * self.rate;
+        if std::mem::take(&mut self.must_tick) {
+            self.accumulator_s = self.accumulator_s.max(self.step_s);
+        }
         while self.accumulator_s >= self.step_s {
             tick();
             self.accumulator_s -= self.step_s;
@@ -134,5 +143,16 @@ mod tests {
     fn a_paused_clock_runs_no_ticks_and_drops_no_time() {
         let mut clock = SimulationClock { rate: 0.0, ..SimulationClock::new(0.05) };
         assert_eq!(clock.advance(3.0, || panic!("ticked")), 0.0);
+    }
+
+    #[test]
+    fn skipping_to_a_tick_adds_only_the_time_that_is_missing() {
+        for (frame_s, alpha) in [(0.0, 0.0), (0.02, 0.2)] {
+            let (mut clock, mut ticks) = (SimulationClock::new(0.05), 0);
+            clock.advance(0.04, || ticks += 1);
+            clock.skip_to_tick();
+            clock.advance(frame_s, || ticks += 1);
+            assert!(ticks == 1 && (clock.tick_alpha() - alpha).abs() < 1e-6);
+        }
     }
 }

@@ -12,9 +12,9 @@ const SMOOTHING: f32 = 0.25;
 
 #[derive(Default)]
 pub(super) struct TickPacer {
-    /// The expected time of each part that can be done ahead, and of the rest, which the tick's own frame must do.
+    /// The expected time of each part that can be done ahead, and of gathering the poses in the tick's own frame.
     parts_s: Vec<f32>,
-    rest_s: f32,
+    gathering_s: f32,
     /// The number of the next tick's parts that are done.
     done: usize,
 }
@@ -31,12 +31,13 @@ impl TickPacer {
     /// Does the parts that are left, as the tick is due.
     pub(super) fn finish(&mut self, mut part: impl FnMut() -> bool) {
         while self.time_part(&mut part) {}
-        self.parts_s.truncate(std::mem::take(&mut self.done));
+        // The list shrinks slowly, since a tick that a command has completed only seems to have had fewer parts.
+        self.parts_s.truncate(std::mem::take(&mut self.done).max(self.parts_s.len() * 9 / 10));
     }
 
-    /// Takes the time that the tick's own frame has spent after the tick, on gathering its poses.
-    pub(super) fn record_rest(&mut self, rest_s: f32) {
-        self.rest_s += SMOOTHING * (rest_s - self.rest_s);
+    /// Records the time that the tick's own frame has spent on gathering the poses.
+    pub(super) fn record_gathering(&mut self, gathering_s: f32) {
+        self.gathering_s += SMOOTHING * (gathering_s - self.gathering_s);
     }
 
     fn share(&self, frames_between: u32) -> usize {
@@ -45,7 +46,7 @@ impl TickPacer {
         }
         let (left, frames) = (&self.parts_s[self.done..], frames_between as f32 + 1.0);
         let left_s: f32 = left.iter().sum();
-        let mut share_s = (left_s / frames).min((left_s + self.rest_s) / (frames + 1.0));
+        let mut share_s = (left_s / frames).min((left_s + self.gathering_s) / (frames + 1.0));
         let fits = |&&part_s: &&f32| {
             share_s -= part_s;
             share_s >= -part_s / 2.0
@@ -55,8 +56,8 @@ impl TickPacer {
 
     fn time_part(&mut self, part: &mut impl FnMut() -> bool) -> bool {
         let start = Instant::now();
-        let is_done = part();
-        if is_done {
+        let had_part = part();
+        if had_part {
             let taken_s = start.elapsed().as_secs_f32();
             match self.parts_s.get_mut(self.done) {
                 Some(part_s) => *part_s += SMOOTHING * (taken_s - *part_s),
@@ -64,7 +65,7 @@ impl TickPacer {
             }
             self.done += 1;
         }
-        is_done
+        had_part
     }
 }
 
@@ -74,8 +75,8 @@ mod tests {
 
     #[test]
     fn each_frame_gets_an_equal_share_and_a_quick_tick_is_not_spread() {
-        let shares = |part_s: f32, rest_s: f32, frames: u32| {
-            let mut pacer = TickPacer { parts_s: vec![part_s; 60], rest_s, done: 0 };
+        let shares = |part_s: f32, gathering_s: f32, frames: u32| {
+            let mut pacer = TickPacer { parts_s: vec![part_s; 60], gathering_s, done: 0 };
             Vec::from_iter((0..frames - 1).rev().map(|between| {
                 let share = pacer.share(between);
                 pacer.done += share;

@@ -88,6 +88,8 @@ pub(super) struct Session {
     /// The view at the moment when streaming and culling were frozen.
     frozen_camera: Option<Camera>,
     pacer: TickPacer,
+    /// The frames between this one and the next tick, if this one is to do a share of that tick.
+    frames_before_tick: Option<u32>,
     vehicles: VisibleVehicles,
     street_life: VisibleStreetLife,
     /// The width of the latest frame over its height.
@@ -110,6 +112,7 @@ impl Session {
             camera: FlyCamera::new(opening.placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
             pacer: TickPacer::default(),
+            frames_before_tick: None,
             vehicles: VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS),
             street_life: VisibleStreetLife::default(),
             aspect: 1.0,
@@ -157,7 +160,7 @@ impl Session {
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
         self.vehicles = VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS);
-        self.street_life = VisibleStreetLife::default();
+        (self.street_life, self.pacer) = Default::default();
         let wanted = self.quality_wanted();
         (self.light, self.quality) = (world.scene().light, renderer.quality());
         self.last_time_of_day = self.light.time_of_day();
@@ -232,6 +235,10 @@ impl Session {
     fn advance_traffic(&mut self, controls: &FlightControls, frame_s: f64) {
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
+        if self.world.traffic().is_moving_vehicles() {
+            // The tick was expected in this frame, and no frame may show only some of the vehicles moved.
+            self.clock.skip_to_tick();
+        }
         let mut ticked_at = None;
         let dropped_s = self.clock.advance(frame_s, || {
             self.pacer.finish(|| self.world.simulation_mut().prepare_step());
@@ -248,11 +255,19 @@ impl Session {
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
         if let Some(ticked_at) = ticked_at {
-            self.pacer.record_rest(ticked_at.elapsed().as_secs_f32());
-        } else if self.clock.rate > 0.0 {
-            let simulation = self.world.simulation_mut();
-            self.pacer.work_ahead(self.clock.frames_before_tick(frame_s), || simulation.prepare_step());
+            self.pacer.record_gathering(ticked_at.elapsed().as_secs_f32());
         }
+        self.frames_before_tick =
+            (ticked_at.is_none() && self.clock.rate > 0.0).then(|| self.clock.frames_before_tick(frame_s));
+    }
+
+    /// Does this frame's share of the next tick. Vehicles move only once the last frame before that tick is drawn.
+    fn work_ahead(&mut self) {
+        let Some(frames_between) = self.frames_before_tick.take() else { return };
+        let (_scope, simulation) = (timing::scope("traffic"), self.world.simulation_mut());
+        self.pacer.work_ahead(frames_between, || {
+            (frames_between == 0 || !simulation.traffic().is_ready_to_move()) && simulation.prepare_step()
+        });
     }
 
     /// Brings the explorers of the debug views that are on up to date with the camera and the traffic.
@@ -307,6 +322,7 @@ impl Session {
 
     fn advance_without_dropping(&mut self, frame_s: f64, mut after_tick: impl FnMut(&mut World)) {
         self.clock.advance_without_dropping(frame_s, || {
+            self.pacer.finish(|| false);
             tick(&mut self.world, &mut self.trends, &mut self.vehicles);
             after_tick(&mut self.world);
         });
@@ -372,11 +388,11 @@ impl Session {
         Ok(())
     }
 
-    /// Draws one frame. Without a target, it does all the work except rasterising.
+    /// Draws one frame. Without a target, it does all the work except rasterising. Then it works on the next tick.
     pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<InterfaceFrame>) {
         self.aspect = size[0] as f32 / size[1] as f32;
         self.gather_vehicles();
-        let _scope = timing::scope("drawing");
+        let scope = timing::scope("drawing");
         let tick_alpha = self.clock.tick_alpha();
         let frame = Frame {
             traffic: Some(self.world.traffic()),
@@ -402,6 +418,8 @@ impl Session {
             Some(target) => self.renderer.draw(overlay, &frame, target, size),
             None => self.renderer.dry_run(&frame, size),
         };
+        drop(scope);
+        self.work_ahead();
     }
 
     /// Ends the profiler's frame, and starts its next.

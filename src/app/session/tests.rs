@@ -50,6 +50,20 @@ fn the_traffic_is_the_same_whatever_the_workers_the_frame_rate_and_the_flight() 
 }
 
 #[test]
+fn a_pause_never_shows_a_tick_that_has_moved_only_some_vehicles() {
+    let mut session = start(&Gpu::headless().unwrap(), 1);
+    let before_s = session.world.traffic().time_s();
+    while !session.world.traffic().is_moving_vehicles() {
+        assert!(session.world.simulation_mut().prepare_step());
+    }
+    session.toggles.flip(Toggle::Pause);
+    (0..3).for_each(|_| session.advance(&FlightControls::default(), 0.016));
+    let traffic = session.world.traffic();
+    assert!(traffic.is_between_ticks() && (traffic.time_s() - before_s - traffic.step_s()).abs() < 1e-9);
+    assert!(session.vehicles().iter().all(|seen| traffic.vehicle(seen.id).unwrap().rear_axle == seen.rear_axle));
+}
+
+#[test]
 fn a_lost_device_is_replaced_and_shows_the_same_picture() {
     let lost = Gpu::headless().unwrap();
     let mut session = start(&lost, 1);

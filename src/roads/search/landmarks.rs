@@ -65,8 +65,9 @@ impl Landmarks {
             let (from, index) = (dijkstra_times_s(landmark, &forward), rank % GROUP_LANDMARKS);
             if index == 0 {
                 let bound_s = |to: EdgeId| greatest_bound_s(groups.iter().map(|group| (&group[landmark], &group[to])));
-                let slack_s = |&to: &EdgeId| TIGHT_SHARE * f64::from(from[to]) - f64::from(bound_s(to));
-                if rank > 0 && main.iter().map(slack_s).sum::<f64>() <= 0.0 {
+                let shortfall_s = |&to: &EdgeId| TIGHT_SHARE * f64::from(from[to]) - f64::from(bound_s(to));
+                // The times from the next landmark serve as a sample of how tight the bounds are so far.
+                if rank > 0 && main.iter().map(shortfall_s).sum::<f64>() <= 0.0 {
                     break;
                 }
                 groups.push(network.edges.map(|_| GroupDistances::default()));

@@ -1,7 +1,7 @@
 //! Fills the roads with vehicles on random trips before the first tick.
 //!
-//! The vehicles are placed in rounds, each with at most one vehicle on an edge. A round's vehicles then leave each
-//! other's gaps alone, so their routes can be searched together, with the graph in the cache and on several threads.
+//! The vehicles are placed in rounds, each with at most one vehicle on an edge. A round's vehicles then seldom take
+//! each other's gaps, so their routes can be searched together, with the graph in the cache and on several threads.
 
 use super::departure::{
     Departure, Itinerary, depart, draw_moving_departure, find_gap, first_turns, has_room_for, is_congested,
@@ -22,7 +22,7 @@ const TRIES_ON_OWN_EDGE: u32 = 3;
 const FAILURES_WHEN_FULL: u32 = 300;
 /// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
 const FILLING_SPEED_SHARE: f32 = 0.8;
-/// All the rounds of this many neighbouring vehicles come before the next, so that they lie together in memory.
+/// The vehicles are placed in batches of this many neighbours, so that neighbours lie together in memory.
 const BATCH_VEHICLES: usize = 4096;
 
 /// A vehicle that is yet to be placed, with the edge that it has drawn.
@@ -80,7 +80,7 @@ fn place_round(
     let routes = search.search_roughly(context.network, &context.state.travel_times, &queries);
     for (departure, route) in departures.into_iter().zip(routes) {
         let RoutingContext { network, state, .. } = context;
-        // The two directions of a single track do share their gaps.
+        // The gap is checked again, since a vehicle may have been placed the other way along a single track.
         if let Some((edges, destination)) = route.filter(|(edges, _)| has_room_for(network, state, &departure, edges))
             && let Some(follower) = find_gap(network, state, &departure)
         {
@@ -100,7 +100,8 @@ fn draw_free_place(context: &mut RoutingContext, (type_id, edge): DrawnVehicle) 
         .then_some(departure)
 }
 
-/// The search for the way to a random destination, unless there is none or it needs no search.
+/// The search for the way to a random destination, unless none is found or it is just ahead. Such a vehicle then
+/// draws again, and is routed on its own.
 fn draw_query(context: &mut RoutingContext, departure: &Departure) -> Option<RouteQuery> {
     let (network, vehicle_type) = (context.network, &context.state.vehicles.types()[departure.type_id]);
     let (edge, class) = (network.lanes[departure.lane].edge, vehicle_type.class);

@@ -51,7 +51,7 @@ impl Motion {
     /// The bytes of one vehicle that the kernel touches on every tick.
     #[cfg(feature = "bench")]
     pub(crate) const BYTES_PER_VEHICLE: usize = size_of::<VehicleBlock>() / BLOCK_WIDTH + 2 * size_of::<TickProgress>();
-    /// A vehicle that reaches its greatest distance from its anchor drives on for one tick before it gets another.
+    /// The furthest that a vehicle is from its rough position. It drives on for one tick before it gets a new anchor.
     #[cfg(any(test, feature = "viewer"))]
     pub(crate) const ROUGH_POSITION_ERROR_M: f32 = block::MAX_FROM_ANCHOR_M + 20.0;
 
@@ -78,7 +78,10 @@ impl Motion {
     }
 
     pub(crate) fn size_bytes(&self) -> usize {
-        size_of_val(&*self.blocks) + size_of_val(&*self.poses) + 2 * size_of_val(&*self.progress)
+        size_of_val(&*self.blocks)
+            + size_of_val(&*self.poses)
+            + size_of_val(&*self.rough_positions)
+            + 2 * size_of_val(&*self.progress)
     }
 
     pub(crate) fn look_ahead(&self) -> LookAhead {

@@ -112,10 +112,22 @@ impl Traffic {
         self.phase == TickPhase::Begin
     }
 
-    /// Whether the next tick has moved vehicles before it was due, so that their poses are a step too far on.
-    #[cfg(any(test, feature = "viewer"))]
+    /// Whether the tick that is under way has done all that comes before moving the vehicles.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn is_ready_to_move(&self) -> bool {
+        self.phase >= TickPhase::Drive(0)
+    }
+
+    /// Whether the tick that is under way has moved some of its vehicles and people, and not yet all.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn is_moving_vehicles(&self) -> bool {
+        self.phase > TickPhase::Drive(0) && self.phase < TickPhase::Done
+    }
+
+    /// Whether a command has completed the next tick before it was due, so that the poses are a step too far on.
+    #[cfg(feature = "viewer")]
     pub(crate) fn is_ahead_of_time(&self) -> bool {
-        self.phase > TickPhase::Drive(0)
+        self.phase == TickPhase::Done
     }
 
     /// A hash that is equal for two runs only if every vehicle and person is in exactly the same place at the same speed.

@@ -96,26 +96,28 @@ impl VisibleVehicles {
     /// Narrows the fleet down by rough positions alone, and then by each vehicle's length. Neither test can be
     /// predicted, so each candidate is written, and counted only if it passes.
     fn find_candidates(&mut self, state: &TrafficState, sector: ViewSector) {
-        let (length_shares, longest_m) = (self.sight_lengths.map(f32::recip), state.vehicles.types().longest_body_m());
+        let (lengths_per_distance, longest_m) =
+            (self.sight_lengths.map(f32::recip), state.vehicles.types().longest_body_m());
         let (eye, (sin, cos)) = (sector.eye.as_vec2(), sector.half_angle_rad.sin_cos());
         let (slots, mut kept) = (state.vehicles.slots().len(), 0);
         self.candidates.resize(slots, (VehicleId::from_index(0), 0.0));
         for (id, position) in state.motion.rough_positions().take(slots) {
             let offset = position - eye;
-            let least_m = offset.length() - Motion::ROUGH_POSITION_ERROR_M;
+            let min_distance_m = offset.length() - Motion::ROUGH_POSITION_ERROR_M;
+            // This is the distance outside the nearer of the lines that bound the sector.
             let outside_m = sector.forward.perp_dot(offset).abs() * cos - sector.forward.dot(offset) * sin;
             let is_in_sector = outside_m < Motion::ROUGH_POSITION_ERROR_M + MOVE_MARGIN_M;
-            let shortest_m = least_m * length_shares[usize::from(is_in_sector)];
-            self.candidates[kept] = (id, shortest_m);
-            kept += usize::from(shortest_m < longest_m);
+            let min_length_m = min_distance_m * lengths_per_distance[usize::from(is_in_sector)];
+            self.candidates[kept] = (id, min_length_m);
+            kept += usize::from(min_length_m < longest_m);
         }
         let mut in_reach = 0;
         for rank in 0..kept {
             prefetch(&state.vehicles[self.candidates[(rank + PREFETCH_AHEAD).min(kept - 1)].0]);
-            let (id, shortest_m) = self.candidates[rank];
-            self.candidates[in_reach] = (id, shortest_m);
+            let (id, min_length_m) = self.candidates[rank];
+            self.candidates[in_reach] = (id, min_length_m);
             let length_m = state.vehicles.type_of(id).body.length_m;
-            in_reach += usize::from(state.vehicles.is_on_road(id) & (shortest_m < length_m));
+            in_reach += usize::from(state.vehicles.is_on_road(id) & (min_length_m < length_m));
         }
         self.candidates.truncate(in_reach);
     }
