@@ -9,9 +9,8 @@ use super::departure::{
 };
 use super::random_trips::start_moving_trip;
 use crate::geom::IdVec;
-use crate::roads::Network;
 use crate::roads::network::EdgeId;
-use crate::traffic::routing::batch_search::{BatchSearch, RouteQuery};
+use crate::traffic::routing::batch_search::{BatchSearch, RouteQuery, locality_key};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::TripSource;
 use crate::traffic::vehicle_type::VehicleTypeId;
@@ -23,7 +22,7 @@ const FAILURES_WHEN_FULL: u32 = 300;
 /// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
 const FILLING_SPEED_SHARE: f32 = 0.8;
 /// The vehicles are placed in batches of this many neighbours, so that neighbours lie together in memory.
-const BATCH_VEHICLES: usize = 4096;
+const BATCH_VEHICLES: usize = 16_384;
 
 /// A vehicle that is yet to be placed, with the edge that it has drawn.
 type DrawnVehicle = (VehicleTypeId, EdgeId);
@@ -52,13 +51,6 @@ pub(super) fn fill_network(context: &mut RoutingContext, wanted: u32) {
         }
     }
     context.planner.forgive_debt();
-}
-
-/// The row and the column of the square that an edge starts in.
-fn locality_key(network: &Network, edge: EdgeId) -> [i32; 2] {
-    const SQUARE_M: f64 = 2000.0;
-    let square = (network.edges[edge].start / SQUARE_M).floor().as_ivec3();
-    [square.y, square.x]
 }
 
 /// Starts each vehicle's trip on its own edge, and returns the types of those that have found no gap or no route.

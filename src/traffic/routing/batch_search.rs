@@ -22,6 +22,9 @@ pub(crate) struct RouteQuery {
     pub class: VehicleClass,
 }
 
+/// A query, with its place among those of its batch.
+type RankedQuery<'a> = (usize, &'a RouteQuery);
+
 /// One thread's search, and the routes that it has found in the latest batch.
 struct ThreadSearch {
     router: AStar,
@@ -44,34 +47,48 @@ impl BatchSearch {
     }
 
     /// Each query's route in reverse order, with its destination. A route may be a little slower than the fastest.
-    pub(crate) fn search_roughly<'a>(
-        &'a mut self,
+    pub(crate) fn search_roughly(
+        &mut self,
         network: &Network,
         times: &TravelTimes,
-        queries: &'a [Option<RouteQuery>],
-    ) -> impl Iterator<Item = Option<(&'a [EdgeId], Destination)>> + use<'a> {
-        let share = queries.len().div_ceil(self.0.len()).max(MIN_SHARE_ROUTES);
-        let work = |(search, queries): (&mut ThreadSearch, &[Option<RouteQuery>])| search.run(network, times, queries);
-        if queries.len() > share {
-            self.0.par_iter_mut().zip(queries.par_chunks(share)).for_each(work);
+        queries: &[Option<RouteQuery>],
+    ) -> Vec<Option<(&[EdgeId], Destination)>> {
+        let mut ordered =
+            Vec::from_iter(queries.iter().enumerate().filter_map(|(rank, it)| Some((rank, it.as_ref()?))));
+        // Searches for neighbouring destinations read much the same part of the graph, which is then in the cache.
+        ordered.sort_by_cached_key(|(_, query)| locality_key(network, query.destination.edge));
+        let share = ordered.len().div_ceil(self.0.len()).max(MIN_SHARE_ROUTES);
+        let work = |(search, queries): (&mut ThreadSearch, &[RankedQuery])| search.run(network, times, queries);
+        if ordered.len() > share {
+            self.0.par_iter_mut().zip(ordered.par_chunks(share)).for_each(work);
         } else {
-            work((&mut self.0[0], queries));
+            work((&mut self.0[0], &ordered));
         }
-        let routes = self.0.iter().flat_map(|it| it.routes.iter().map(|range| Some(&it.edges[range.clone()?])));
-        queries.iter().zip(routes).map(|(query, edges)| Some((edges?, query.as_ref()?.destination)))
+        let found = self.0.iter().flat_map(|it| it.routes.iter().map(|range| Some(&it.edges[range.clone()?])));
+        let mut routes = vec![None; queries.len()];
+        for (&(rank, query), edges) in ordered.iter().zip(found) {
+            routes[rank] = edges.map(|edges| (edges, query.destination));
+        }
+        routes
     }
 }
 
 impl ThreadSearch {
-    fn run(&mut self, network: &Network, times: &TravelTimes, queries: &[Option<RouteQuery>]) {
+    fn run(&mut self, network: &Network, times: &TravelTimes, queries: &[RankedQuery]) {
         let (Self { router, edges, routes }, mut route) = (self, Vec::new());
         edges.clear();
         routes.clear();
-        routes.extend(queries.iter().map(|query| {
-            let RouteQuery { starts, destination, class } = query.as_ref()?;
+        routes.extend(queries.iter().map(|(_, RouteQuery { starts, destination, class })| {
             search_open_roads(network, times, router, (starts, destination.edge), *class, &mut route)?;
             edges.extend_from_slice(&route);
             Some(edges.len() - route.len()..edges.len())
         }));
     }
+}
+
+/// The row and the column of the square that an edge starts in, by which neighbours sort together.
+pub(crate) fn locality_key(network: &Network, edge: EdgeId) -> [i32; 2] {
+    const SQUARE_M: f64 = 2000.0;
+    let square = (network.edges[edge].start / SQUARE_M).floor().as_ivec3();
+    [square.y, square.x]
 }
