@@ -161,5 +161,11 @@ fn a_sign_beside_a_parking_bay_stands_on_the_pavement() {
         let poles = Vec::from_iter(poles.map(|arm| super::furniture::approach_pole(&network, arm.incoming.unwrap()).0));
         let is_on_pavement = |foot: &DVec3| surfaces_over(&tiles, foot.xy()).iter().all(|&(_, z)| z > 0.1);
         assert!(poles.len() == 2 && poles.iter().all(is_on_pavement), "{poles:?}");
+        let has_pole_at = |tile: &RoadTile, foot: DVec3| {
+            let from_foot = |at: [f32; 3]| glam::Vec3::from(at) - tile.to_local(foot);
+            let mut offsets = tile.structures.vertices.iter().map(|vertex| from_foot(vertex.position));
+            offsets.any(|offset| offset.xy().length() < 0.05 && offset.z > 2.0)
+        };
+        assert!(poles.iter().all(|&foot| tiles.iter().any(|tile| has_pole_at(tile, foot))), "{poles:?}");
     }
 }

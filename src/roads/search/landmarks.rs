@@ -28,9 +28,9 @@ const UNREACHABLE_S: f32 = 1e6;
 /// For one edge and a group of landmarks, the free-flow time from each and then the negated free-flow time to each.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-struct GroupDistances([f32; 2 * GROUP_LANDMARKS]);
+struct LandmarkDistances([f32; 2 * GROUP_LANDMARKS]);
 
-impl GroupDistances {
+impl LandmarkDistances {
     /// Four lower bounds on the time from this edge to another.
     #[inline(always)]
     fn bounds_s(&self, to: &Self) -> Vec4 {
@@ -44,7 +44,7 @@ impl GroupDistances {
 pub(crate) struct Landmarks {
     groups: usize,
     /// Each edge's groups lie together.
-    distances: Vec<GroupDistances>,
+    distances: Vec<LandmarkDistances>,
 }
 
 /// The arcs that leave each edge, or those that enter it, with their free-flow times.
@@ -57,7 +57,7 @@ impl Landmarks {
         let reach = Reachability::new(network, VehicleClass::Car);
         let main: Vec<EdgeId> = network.edges.ids().filter(|&edge| reach.in_main_component(edge)).collect();
         let mut remoteness_s = network.edges.map(|edge| edge.start.truncate().element_sum() as f32);
-        let mut groups: Vec<IdVec<EdgeId, GroupDistances>> = Vec::new();
+        let mut groups: Vec<IdVec<EdgeId, LandmarkDistances>> = Vec::new();
         for rank in 0..GROUP_LANDMARKS * network.edges.len().div_ceil(EDGES_PER_GROUP).min(MAX_GROUPS) {
             let Some(&landmark) = main.iter().max_by(|&&a, &&b| remoteness_s[a].total_cmp(&remoteness_s[b])) else {
                 break;
@@ -70,7 +70,7 @@ impl Landmarks {
                 if rank > 0 && main.iter().map(shortfall_s).sum::<f64>() <= 0.0 {
                     break;
                 }
-                groups.push(network.edges.map(|_| GroupDistances::default()));
+                groups.push(network.edges.map(|_| LandmarkDistances::default()));
             }
             let from = with_bounds_beyond(from, &backward);
             let to = with_bounds_beyond(dijkstra_times_s(landmark, &backward), &forward);
@@ -100,7 +100,7 @@ impl Landmarks {
 }
 
 #[inline(always)]
-fn greatest_bound_s<'a>(groups: impl Iterator<Item = (&'a GroupDistances, &'a GroupDistances)>) -> f32 {
+fn greatest_bound_s<'a>(groups: impl Iterator<Item = (&'a LandmarkDistances, &'a LandmarkDistances)>) -> f32 {
     groups.fold(Vec4::ZERO, |greatest, (from, to)| greatest.max(from.bounds_s(to))).max_element()
 }
 

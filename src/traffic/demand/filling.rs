@@ -7,10 +7,10 @@ use super::departure::{
     Departure, Itinerary, depart, draw_moving_departure, find_gap, first_turns, has_room_for, is_congested,
     is_just_ahead, spawn,
 };
-use super::random_trips::start_moving_trip;
+use super::random_trips::{draw_edge, start_moving_trip};
 use crate::geom::IdVec;
 use crate::roads::network::EdgeId;
-use crate::traffic::routing::batch_search::{BatchSearch, RouteQuery, locality_key};
+use crate::traffic::routing::batch_search::{BatchRouteSearch, RouteQuery, locality_key};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::TripSource;
 use crate::traffic::vehicle_type::VehicleTypeId;
@@ -30,14 +30,13 @@ type DrawnVehicle = (VehicleTypeId, EdgeId);
 /// Spreads up to `wanted` vehicles over the network, already moving where there is room to.
 pub(super) fn fill_network(context: &mut RoutingContext, wanted: u32) {
     let draw = |_| {
-        let types = context.state.vehicles.types();
-        let type_id = types.draw(context.random);
-        Some((type_id, context.planner.trip_ends().draw_any_edge(types[type_id].class, None, context.random)?))
+        let type_id = context.state.vehicles.types().draw(context.random);
+        Some((type_id, draw_edge(context, type_id, None)?))
     };
     let mut drawn: Vec<DrawnVehicle> = (0..wanted).filter_map(draw).collect();
     drawn.sort_by_cached_key(|&(_, edge)| (locality_key(context.network, edge), edge));
     let mut is_full: IdVec<VehicleTypeId, bool> = context.state.vehicles.types().ids().map(|_| false).collect();
-    let mut search = BatchSearch::new(context.planner.router(), drawn.len());
+    let mut search = BatchRouteSearch::new(context.planner.router(), drawn.len());
     for batch in drawn.chunks(BATCH_VEHICLES) {
         let mut by_edge: Vec<&[DrawnVehicle]> = batch.chunk_by(|a, b| a.1 == b.1).collect();
         while !by_edge.is_empty() {
@@ -56,7 +55,7 @@ pub(super) fn fill_network(context: &mut RoutingContext, wanted: u32) {
 /// Starts each vehicle's trip on its own edge, and returns the types of those that have found no gap or no route.
 fn place_round(
     context: &mut RoutingContext,
-    search: &mut BatchSearch,
+    search: &mut BatchRouteSearch,
     round: impl Iterator<Item = DrawnVehicle>,
 ) -> Vec<VehicleTypeId> {
     let (mut departures, mut queries, mut unplaced) = (Vec::new(), Vec::new(), Vec::new());

@@ -171,7 +171,11 @@ pub(super) fn start_from_random_space(
         && draw_edge(context, type_id, region).is_some_and(|edge| leave_space(context, (type_id, None), edge))
 }
 
-fn draw_edge(context: &mut RoutingContext, type_id: VehicleTypeId, region: Option<&RegionRanges>) -> Option<EdgeId> {
+pub(super) fn draw_edge(
+    context: &mut RoutingContext,
+    type_id: VehicleTypeId,
+    region: Option<&RegionRanges>,
+) -> Option<EdgeId> {
     let class = context.state.vehicles.types()[type_id].class;
     context.planner.trip_ends().draw_any_edge(class, region, context.random)
 }

@@ -3,12 +3,13 @@
 use glam::DVec2;
 
 use super::view::VehicleView;
+use super::visible::MOVE_MARGIN_M;
 use crate::traffic::{DoorwayView, PEOPLE_SIGHT_M, PersonView, Traffic};
 
 /// Parked vehicles are drawn within this distance.
 pub(crate) const PARKED_SIGHT_M: f64 = 700.0;
 /// The views are gathered from this much further than they are drawn, so they last while the camera moves as far.
-const MARGIN_M: f64 = 100.0;
+const MARGIN_M: f64 = MOVE_MARGIN_M as f64;
 
 #[derive(Default)]
 pub(crate) struct VisibleStreetLife {

@@ -17,7 +17,7 @@ use crate::traffic::motion::path::path_point;
 use crate::traffic::traffic_state::TrafficState;
 
 /// The views last until the camera has moved this far, or has turned by this angle.
-const MOVE_MARGIN_M: f32 = 100.0;
+pub(super) const MOVE_MARGIN_M: f32 = 100.0;
 const TURN_MARGIN_RAD: f32 = 0.2;
 /// The distant vehicles' data is asked for this many vehicles before it is read.
 const PREFETCH_AHEAD: usize = 12;

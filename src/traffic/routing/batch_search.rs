@@ -26,22 +26,22 @@ pub(crate) struct RouteQuery {
 type RankedQuery<'a> = (usize, &'a RouteQuery);
 
 /// One thread's search, and the routes that it has found in the latest batch.
-struct ThreadSearch {
+struct ThreadRouter {
     router: AStar,
     edges: Vec<EdgeId>,
     /// Each query's range of `edges`, if it has a route.
     routes: Vec<Option<Range<usize>>>,
 }
 
-pub(crate) struct BatchSearch(Vec<ThreadSearch>);
+pub(crate) struct BatchRouteSearch(Vec<ThreadRouter>);
 
-impl BatchSearch {
+impl BatchRouteSearch {
     /// Prepares for about `routes` searches in all, with the landmarks of `router`.
     pub(crate) fn new(router: &AStar, routes: usize) -> Self {
         let search = |_| {
             let mut router = router.clone();
             router.estimate_factor = ROUGH_ROUTE_FACTOR;
-            ThreadSearch { router, edges: Vec::new(), routes: Vec::new() }
+            ThreadRouter { router, edges: Vec::new(), routes: Vec::new() }
         };
         Self((0..routes.div_ceil(MIN_ROUTES_PER_THREAD).min(rayon::current_num_threads())).map(search).collect())
     }
@@ -58,7 +58,7 @@ impl BatchSearch {
         // Searches for neighbouring destinations read much the same part of the graph, which is then in the cache.
         ordered.sort_by_cached_key(|(_, query)| locality_key(network, query.destination.edge));
         let share = ordered.len().div_ceil(self.0.len()).max(MIN_SHARE_ROUTES);
-        let work = |(search, queries): (&mut ThreadSearch, &[RankedQuery])| search.run(network, times, queries);
+        let work = |(search, queries): (&mut ThreadRouter, &[RankedQuery])| search.run(network, times, queries);
         if ordered.len() > share {
             self.0.par_iter_mut().zip(ordered.par_chunks(share)).for_each(work);
         } else {
@@ -73,7 +73,7 @@ impl BatchSearch {
     }
 }
 
-impl ThreadSearch {
+impl ThreadRouter {
     fn run(&mut self, network: &Network, times: &TravelTimes, queries: &[RankedQuery]) {
         let (Self { router, edges, routes }, mut route) = (self, Vec::new());
         edges.clear();
